@@ -1,0 +1,1 @@
+"""The exact results of Hugging Face `tokenizers`, much faster."""

@@ -1,0 +1,1 @@
+"""Compiled tables and loops that turn text into ids."""

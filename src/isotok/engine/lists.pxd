@@ -1,0 +1,16 @@
+from cpython.object cimport PyObject
+from libc.stdint cimport uint32_t
+
+cdef extern from "Python.h":
+    PyObject* new_int "PyLong_FromUnsignedLong"(unsigned long value) except NULL
+    PyObject* new_tuple "PyTuple_New"(Py_ssize_t size) except NULL
+    PyObject** list_items "PySequence_Fast_ITEMS"(object items)
+    void set_tuple_item "PyTuple_SET_ITEM"(PyObject* items, Py_ssize_t index, PyObject* item)
+    void add_reference "Py_INCREF"(PyObject* item)
+    void untrack "PyObject_GC_UnTrack"(PyObject* item)
+
+cdef PyObject** new_int_table() except NULL
+cdef PyObject* shared_int(PyObject** table, uint32_t value) except NULL
+cdef list id_list(const uint32_t* ids, Py_ssize_t count)
+cdef list span_list(const uint32_t* edges, Py_ssize_t count)
+cpdef list unpack_ids(bytes ids)

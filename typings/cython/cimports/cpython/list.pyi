@@ -1,0 +1,3 @@
+from typing import Any
+
+def PyList_New(size: int) -> list[Any]: ...
