@@ -1,0 +1,63 @@
+"""The `decoder` section."""
+
+from isotok.spec.fields import ByteLevelFields, Char, MetaspaceFields, ReplaceFields
+from isotok.spec.record import Record
+
+
+class BPEDecoder(Record, tag="ignored"):
+    suffix: str
+
+
+class ByteLevel(ByteLevelFields):
+    pass
+
+
+class WordPiece(Record, tag="ignored"):
+    prefix: str
+    cleanup: bool
+
+
+class Metaspace(MetaspaceFields):
+    pass
+
+
+class CTC(Record, tag="ignored"):
+    pad_token: str
+    word_delimiter_token: str
+    cleanup: bool
+
+
+class Sequence(Record):
+    decoders: "tuple[Decoder, ...]"
+
+
+class Replace(ReplaceFields, tag="ignored"):
+    pass
+
+
+class Fuse(Record):
+    pass
+
+
+class Strip(Record, tag="ignored"):
+    content: Char
+    start: int
+    stop: int
+
+
+class ByteFallback(Record):
+    pass
+
+
+Decoder = (
+    BPEDecoder
+    | ByteLevel
+    | WordPiece
+    | Metaspace
+    | CTC
+    | Sequence
+    | Replace
+    | Fuse
+    | Strip
+    | ByteFallback
+)

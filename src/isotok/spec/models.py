@@ -1,0 +1,63 @@
+"""The `model` section. The engine checks the entries of a vocabulary while it builds its tables."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from isotok.spec.reading import mismatch, read_exactly
+from isotok.spec.record import Record
+
+if TYPE_CHECKING:
+    from isotok.engine.merges import Merges
+
+
+def _read_merges(value: Any, path: str) -> "Merges":
+    from isotok.engine.merges import Merges
+
+    return value if isinstance(value, Merges) else Merges(read_exactly(list, value, path))
+
+
+def _read_probability(value: Any, path: str) -> float | None:
+    if value is not None and (type(value) not in (int, float) or not 0 <= value <= 1):
+        raise mismatch(path, "a number from 0 to 1", value)
+    return None if value is None else float(value)
+
+
+Vocab = Annotated[dict[str, int], partial(read_exactly, dict)]
+
+
+class BPE(Record, tag="optional"):
+    vocab: Vocab
+    merges: Annotated["Merges", _read_merges]
+    dropout: Annotated[float | None, _read_probability] = None
+    unk_token: str | None = None
+    continuing_subword_prefix: str | None = None
+    end_of_word_suffix: str | None = None
+    fuse_unk: bool = False
+    byte_fallback: bool = False
+    ignore_merges: bool = False
+
+    @classmethod
+    def upgrade_json(cls, fields: dict[str, Any], path: str) -> dict[str, Any]:
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+class WordPiece(Record, tag="optional", complete=True):
+    vocab: Vocab
+    unk_token: str = "[UNK]"
+    continuing_subword_prefix: str = "##"
+    max_input_chars_per_word: int = 100
+
+
+class WordLevel(Record, tag="optional", complete=True):
+    vocab: Vocab
+    unk_token: str = "<unk>"
+
+
+class Unigram(Record, tag="optional"):
+    vocab: Annotated[list[list[Any]], partial(read_exactly, list)]
+    """[piece, score] by id."""
+    unk_id: int | None = None
+    byte_fallback: bool = False
+
+
+Model = BPE | WordPiece | WordLevel | Unigram
