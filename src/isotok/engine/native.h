@@ -1,1 +1,75 @@
-/* wrappers */
+/* One-line wrappers for the instructions that Cython cannot say. */
+#pragma once
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+#define prefetch(p) ((void)(p))
+#define likely_true(x) (x)
+#define take_ticket(p) _InterlockedExchangeAdd64((volatile __int64 *)(p), 1)
+#else
+#define lowest_bit(x) __builtin_ctzll(x)
+#define prefetch(p) __builtin_prefetch(p)
+#define likely_true(x) __builtin_expect(!!(x), 1)
+#define take_ticket(p) __atomic_fetch_add(p, 1, __ATOMIC_RELAXED)
+#endif
+
+static inline uint64_t load64(const void *p) { uint64_t x; memcpy(&x, p, 8); return x; }
+static inline void store64(void *p, uint64_t x) { memcpy(p, &x, 8); }
+static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#define ask_for_huge_pages(p, size) ((void)madvise(p, size, MADV_HUGEPAGE))
+#else
+#define ask_for_huge_pages(p, size) ((void)0)
+#endif
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#define has_avx512() (has_avx2() && __builtin_cpu_supports("avx512bw"))
+#else
+#define has_avx2() 0
+#define has_avx512() 0
+#endif
+
+/* A Block is WIDTH bytes in one register. The portable kernel has none, and reads tables. */
+#if defined(ISOTOK_AVX512)
+#include <immintrin.h>
+#define WIDTH 64
+typedef __m512i Block;
+#define VECTOR(name) _mm512_##name
+#define BITWISE(name) _mm512_##name##_si512
+#define block_of_row(p) _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(p)))
+#define high_bits(a) ((uint64_t)_mm512_movepi8_mask(a))
+#define common_bits(a, b) ((uint64_t)_mm512_test_epi8_mask(a, b))
+#elif defined(ISOTOK_AVX2)
+#include <immintrin.h>
+#define WIDTH 32
+typedef __m256i Block;
+#define VECTOR(name) _mm256_##name
+#define BITWISE(name) _mm256_##name##_si256
+#define block_of_row(p) _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(p)))
+#define high_bits(a) ((uint64_t)(uint32_t)_mm256_movemask_epi8(a))
+#define common_bits(a, b) (high_bits(_mm256_cmpeq_epi8((a) & (b), block_of(0))) ^ 0xFFFFFFFF)
+#else
+#define WIDTH 1
+typedef int Block;
+#define VECTOR(name) 0 && UNUSED
+#define BITWISE(name) 0 && UNUSED
+#define UNUSED(...) 0
+#define block_of_row(p) 0
+#define high_bits(a) 0
+#define common_bits(a, b) 0
+#endif
+#define block_of(byte) (VECTOR(set1_epi8)(byte))
+#define load_block(p) (BITWISE(loadu)((const Block *)(p)))
+#define store_block(p, a) ((void)(BITWISE(storeu)((Block *)(p), a)))
+#define block_and(a, b) (BITWISE(and)(a, b))
+#define block_xor(a, b) (BITWISE(xor)(a, b))
+#define shuffle(row, indexes) (VECTOR(shuffle_epi8)(row, indexes))
+#define subtract_saturating(a, b) (VECTOR(subs_epi8)(a, b))
+#define high_nibbles(a) block_and(VECTOR(srli_epi16)(a, 4), block_of(15))

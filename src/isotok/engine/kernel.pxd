@@ -1,0 +1,63 @@
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from isotok.engine.native cimport Bytes
+
+cdef enum:
+    # The most bytes that one call of find_cuts takes.
+    WINDOW = 2048
+
+ctypedef struct ByteSet:
+    uint8_t members[256]
+    # By low nibble, one bit for each high nibble: 16 bytes for ASCII, then 16 for the rest.
+    uint8_t rows[32]
+
+# A value for each code point: flat up to U+FFFF, sorted ranges above.
+ctypedef struct CharValues:
+    const uint16_t* flat
+    const uint32_t* starts
+    const uint16_t* values
+    size_t ranges
+
+# Up to eight rules, one bit each. There is a cut between two characters when the low byte of the
+# first one's value and the high byte of the second one's have a bit in common.
+ctypedef struct CutRules:
+    CharValues chars
+    # The ASCII part of each byte, in rows of 16. Each row is XORed with the one before.
+    uint8_t before[128]
+    uint8_t after[128]
+
+
+cdef class Kernel:
+    cdef Py_ssize_t transcode(
+        self, const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
+    cdef size_t find(
+        self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
+    ) noexcept nogil
+    cdef size_t find_cuts(
+        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
+
+
+cdef Kernel kernel()
+cdef void add_byte(ByteSet* members, uint8_t byte) noexcept nogil
+
+
+cdef inline uint16_t char_value(const CharValues* table, uint32_t code) noexcept nogil:
+    if code < 0x10000:
+        return table.flat[code]
+    cdef size_t low = 0, count = table.ranges
+    while count > 1:
+        low += count // 2 * (table.starts[low + count // 2] <= code)
+        count -= count // 2
+    return table.values[low]
+
+
+cdef inline size_t skip_to(
+    Kernel kernel, const ByteSet* wanted, Bytes data, size_t at, size_t end
+) noexcept nogil:
+    """The first place from `at` with a wanted byte, or `end`. Near ones need no vector scan."""
+    cdef size_t near = min(at + 8, end)
+    while at < near:
+        if wanted.members[data[at]]:
+            return at
+        at += 1
+    return kernel.find(wanted, NULL, data, at, end) if at < end else end

@@ -1,0 +1,74 @@
+# cython: infer_types=True
+"""The interface of the vector loops, and the choice of the build that this processor runs."""
+
+from __future__ import annotations
+
+import os
+
+import cython
+from cython.cimports.isotok.engine.kernel import ByteSet, CutRules
+from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
+from cython.cimports.libc.stdint import uint8_t, uint16_t
+
+
+class Kernel:
+    """Implemented in `vector`. Each loop may read and write a buffer's slack."""
+
+    def transcode(
+        self,
+        units: cython.p_const_void,
+        kind: cython.int,
+        count: cython.size_t,
+        out: cython.pointer[uint8_t],
+    ) -> cython.Py_ssize_t:
+        """Writes code points of `kind` bytes as UTF-8. Returns its size, or -1 at a surrogate."""
+        return -1
+
+    def find(
+        self,
+        first: cython.pointer[cython.const[ByteSet]],
+        second: cython.pointer[cython.const[ByteSet]],
+        data: Bytes,
+        at: cython.size_t,
+        end: cython.size_t,
+    ) -> cython.size_t:
+        """The first place with a byte of `first`, then one of `second` if given; or `end`."""
+        return end
+
+    def find_cuts(
+        self,
+        rules: cython.pointer[cython.const[CutRules]],
+        data: Bytes,
+        size: cython.size_t,
+        cuts: cython.pointer[uint16_t],
+    ) -> cython.size_t:
+        """Lists the cuts strictly inside a window of whole characters, and counts them."""
+        return 0
+
+
+def available_kernels() -> list[str]:
+    """The builds that this processor can run, slowest first."""
+    return ["portable"] + ["avx2"] * bool(has_avx2()) + ["avx512"] * bool(has_avx512())
+
+
+def kernel_name() -> str:
+    available = available_kernels()
+    name = os.environ.get("ISOTOK_KERNEL") or available.pop()
+    if name not in available_kernels():
+        raise ValueError(f"ISOTOK_KERNEL is {name!r}, but this processor runs only {available}")
+    return name
+
+
+chosen: list[Kernel] = []
+
+
+def kernel() -> Kernel:
+    if not chosen:
+        module = __import__(f"isotok.engine.vector_{kernel_name()}", fromlist=["VectorKernel"])
+        chosen.append(module.VectorKernel())
+    return chosen[0]
+
+
+def add_byte(members: cython.pointer[ByteSet], byte: uint8_t) -> None:
+    members.members[byte] = 1
+    members.rows[(byte >> 7) * 16 + (byte & 15)] |= 1 << (byte >> 4 & 7)

@@ -1,0 +1,30 @@
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+ctypedef const uint8_t* Bytes
+
+cdef extern from "native.h" nogil:
+    int lowest_bit(uint64_t bits)
+    void prefetch(const void* address)
+    bint likely_true(bint condition)
+    int64_t take_ticket(int64_t* counter)
+    uint64_t load64(const void* address)
+    void store64(void* address, uint64_t value)
+    void store32(void* address, uint32_t value)
+    void ask_for_huge_pages(void* address, size_t size)
+    bint has_avx2()
+    bint has_avx512()
+
+    enum: WIDTH
+    ctypedef struct Block:
+        pass
+    Block block_of(int byte)
+    Block block_of_row(Bytes sixteen)
+    Block load_block(Bytes address)
+    void store_block(uint8_t* address, Block block)
+    Block block_and(Block first, Block second)
+    Block block_xor(Block first, Block second)
+    Block shuffle(Block row, Block indexes)
+    Block subtract_saturating(Block first, Block second)
+    Block high_nibbles(Block block)
+    uint64_t high_bits(Block block)
+    uint64_t common_bits(Block first, Block second)

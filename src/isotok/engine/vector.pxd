@@ -1,0 +1,30 @@
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+from isotok.engine.kernel cimport WINDOW, ByteSet, CutRules, Kernel
+from isotok.engine.native cimport Bytes
+
+ctypedef uint8_t WindowBytes[WINDOW + 160]
+ctypedef uint16_t BitPlaces[256 * 8]
+ctypedef uint8_t BitCounts[256]
+ctypedef uint8_t Row[16]
+
+
+cdef class VectorKernel(Kernel):
+    cdef Py_ssize_t transcode(
+        self, const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
+    cdef size_t find(
+        self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
+    ) noexcept nogil
+    cdef size_t find_cuts(
+        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
+
+
+cdef void list_bit_places() noexcept
+cdef uint32_t unit_at(const void* units, int kind, size_t index) noexcept nogil
+cdef uint64_t bits_with(Bytes data, int bit) noexcept nogil
+cdef uint64_t first_bits(size_t count) noexcept nogil
+cdef uint64_t member_bits(const ByteSet* members, Bytes data) noexcept nogil
+cdef uint64_t shared_bits(Bytes first, Bytes second) noexcept nogil
+cdef Py_ssize_t transcode_units(
+    const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
+cdef void mark_ascii(const CutRules* rules, Bytes data, uint8_t* before, uint8_t* after) noexcept nogil

@@ -1,0 +1,230 @@
+# cython: infer_types=True
+"""The loops that look at every byte, 64 at a time. Built once for each instruction set."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Kernel, char_value
+from cython.cimports.isotok.engine.native import (
+    WIDTH,
+    Bytes,
+    block_of,
+    block_of_row,
+    block_xor,
+    common_bits,
+    high_bits,
+    high_nibbles,
+    load64,
+    load_block,
+    lowest_bit,
+    shuffle,
+    store32,
+    store64,
+    store_block,
+    subtract_saturating,
+)
+from cython.cimports.isotok.engine.utf8 import read_char, write_char
+from cython.cimports.isotok.engine.vector import BitCounts, BitPlaces, Row, WindowBytes
+from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
+
+# For each byte, where its set bits are and how many it has.
+BIT_PLACES = cython.declare(BitPlaces)
+BIT_COUNTS = cython.declare(BitCounts)
+NIBBLE_BITS = cython.declare(Row, [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128])
+
+
+def list_bit_places() -> None:
+    for byte in range(256):
+        for bit in range(8):
+            if byte >> bit & 1:
+                BIT_PLACES[byte * 8 + BIT_COUNTS[byte]] = bit
+                BIT_COUNTS[byte] += 1
+
+
+list_bit_places()
+
+
+def bits_with(data: Bytes, bit: cython.int) -> uint64_t:
+    """One bit for each of 64 bytes, set where it has that bit."""
+    bits: uint64_t = 0
+    if WIDTH == 1:
+        for i in range(8):
+            ones = load64(data + 8 * i) >> bit & cython.cast(uint64_t, 0x0101010101010101)
+            bits |= ones * cython.cast(uint64_t, 0x0102040810204080) >> 56 << 8 * i
+    else:
+        for i in range(64 // WIDTH):
+            block = load_block(data + i * WIDTH)
+            found = high_bits(block) if bit == 7 else common_bits(block, block_of(1 << bit))
+            bits |= found << i * WIDTH
+    return bits
+
+
+def first_bits(count: cython.size_t) -> uint64_t:
+    none: uint64_t = 0
+    return ~none if count >= 64 else ~(~none << count)
+
+
+def member_bits(members: cython.pointer[cython.const[ByteSet]], data: Bytes) -> uint64_t:
+    """One bit for each of WIDTH bytes, set where it is a member."""
+    if WIDTH == 1:
+        return members.members[data[0]]
+    block = load_block(data)
+    # A shuffle gives zero for an index with its top bit set, so one of these two is zero.
+    narrow = shuffle(block_of_row(members.rows), block)
+    wide = shuffle(block_of_row(members.rows + 16), block_xor(block, block_of(-128)))
+    powers = block_of_row(NIBBLE_BITS)
+    return common_bits(block_xor(narrow, wide), shuffle(powers, high_nibbles(block)))
+
+
+def shared_bits(first: Bytes, second: Bytes) -> uint64_t:
+    """One bit for each of 64 pairs of bytes, set where the two have a bit in common."""
+    bits: uint64_t = 0
+    for i in range(64 // WIDTH):
+        if WIDTH == 1:
+            bits |= cython.cast(uint64_t, first[i] & second[i] != 0) << i
+        else:
+            at = i * WIDTH
+            bits |= common_bits(load_block(first + at), load_block(second + at)) << at
+    return bits
+
+
+def mark_ascii(
+    rules: cython.pointer[cython.const[CutRules]],
+    data: Bytes,
+    before: cython.pointer[uint8_t],
+    after: cython.pointer[uint8_t],
+) -> None:
+    """Looks up the rules of WIDTH bytes. Bytes outside ASCII get none."""
+    if WIDTH == 1:
+        value = rules.chars.flat[data[0]] if data[0] < 0x80 else 0
+        before[0] = value & 0xFF
+        after[0] = value >> 8
+        return
+    indexes = load_block(data)
+    lows = highs = block_of(0)
+    for row in range(8):  # a byte picks from every row up to its own, and the others cancel
+        lows = block_xor(lows, shuffle(block_of_row(rules.before + 16 * row), indexes))
+        highs = block_xor(highs, shuffle(block_of_row(rules.after + 16 * row), indexes))
+        indexes = subtract_saturating(indexes, block_of(16))
+    store_block(before, lows)
+    store_block(after, highs)
+
+
+def unit_at(units: cython.p_const_void, kind: cython.int, index: cython.size_t) -> uint32_t:
+    if kind == 1:
+        return cython.cast(cython.pointer[uint8_t], units)[index]
+    if kind == 2:
+        return cython.cast(cython.pointer[uint16_t], units)[index]
+    return cython.cast(cython.pointer[uint32_t], units)[index]
+
+
+def transcode_units(
+    units: cython.p_const_void, kind: cython.int, count: cython.size_t, out: cython.pointer[uint8_t]
+) -> cython.Py_ssize_t:
+    start = out
+    at: cython.size_t = 0
+    surrogates: uint32_t = 0
+    narrowed = cython.declare(WindowBytes)
+    while at < count:
+        stop = count
+        if at + 64 <= count:
+            for i in range(64):
+                narrowed[i] = min(unit_at(units, kind, at + i), 255)
+            for i in range(8):
+                store64(out + 8 * i, load64(narrowed + 8 * i))
+            wide = bits_with(narrowed, 7)
+            if not wide:
+                at += 64
+                out += 64
+                continue
+            # Take the ASCII so far, then one character, or the whole block if it is dense.
+            plain = lowest_bit(wide)
+            stop = at + (64 if wide >> plain & 0xE else plain + 1)
+            at += plain
+            out += plain
+        while at < stop:
+            code = unit_at(units, kind, at)
+            at += 1
+            if code > 0xFFFF:
+                out += write_char(out, code)
+                continue
+            surrogates |= code >> 11 == 0x1B
+            two: uint32_t = 0x80C0 | code >> 6 | (code & 0x3F) << 8
+            three: uint32_t = 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16
+            is_wide: uint32_t = code >= 0x80
+            is_long: uint32_t = code >= 0x800
+            store32(out, code ^ (code ^ two) & -is_wide ^ (two ^ three) & -is_long)
+            out += 1 + is_wide + is_long
+    return -1 if surrogates else out - start
+
+
+class VectorKernel(Kernel):
+    def transcode(
+        self,
+        units: cython.p_const_void,
+        kind: cython.int,
+        count: cython.size_t,
+        out: cython.pointer[uint8_t],
+    ) -> cython.Py_ssize_t:
+        # A constant kind lets the compiler make one vector loop for each.
+        if kind == 1:
+            return transcode_units(units, 1, count, out)
+        if kind == 2:
+            return transcode_units(units, 2, count, out)
+        return transcode_units(units, 4, count, out)
+
+    def find(
+        self,
+        first: cython.pointer[cython.const[ByteSet]],
+        second: cython.pointer[cython.const[ByteSet]],
+        data: Bytes,
+        at: cython.size_t,
+        end: cython.size_t,
+    ) -> cython.size_t:
+        while at < end:
+            bits = member_bits(first, data + at)
+            if bits and second:
+                bits &= member_bits(second, data + at + 1)
+            if bits:
+                return min(at + lowest_bit(bits), end)
+            at += WIDTH
+        return end
+
+    def find_cuts(
+        self,
+        rules: cython.pointer[cython.const[CutRules]],
+        data: Bytes,
+        size: cython.size_t,
+        cuts: cython.pointer[uint16_t],
+    ) -> cython.size_t:
+        # Both are indexed by the place of a cut: the rules of what ends there, and of what starts.
+        before = cython.declare(WindowBytes)
+        after = cython.declare(WindowBytes)
+        before[0] = 0
+        at: cython.size_t = 0
+        for at in range(0, size, 64):
+            for i in range(64 // WIDTH):
+                place = at + i * WIDTH
+                mark_ascii(rules, data + place, before + place + 1, after + place)
+        for at in range(0, size, 64):
+            wide = bits_with(data + at, 7)
+            if not wide:
+                continue
+            leads = wide & bits_with(data + at, 6) & first_bits(size - at)
+            while leads:
+                place = at + lowest_bit(leads)
+                leads &= leads - 1
+                char = read_char(data + place)
+                value = char_value(cython.address(rules.chars), char.code)
+                after[place] = value >> 8
+                before[place + char.width] = value & 0xFF
+        count: cython.size_t = 0
+        for at in range(0, size, 64):
+            bits = shared_bits(before + at, after + at) & first_bits(size - at)
+            for i in range(8):  # eight places are written whatever their count: no branch
+                byte = bits >> 8 * i & 0xFF
+                base: uint64_t = (at + 8 * i) * cython.cast(uint64_t, 0x0001000100010001)
+                store64(cuts + count, load64(BIT_PLACES + 8 * byte) + base)
+                store64(cuts + count + 4, load64(BIT_PLACES + 8 * byte + 4) + base)
+                count += BIT_COUNTS[byte]
+        return count
