@@ -1,0 +1,1 @@
+"""Probes that read Unicode data off the behaviour of `tokenizers`."""
