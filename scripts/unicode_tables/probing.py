@@ -26,14 +26,6 @@ def changes(normalizer: Normalizer) -> dict[str, str]:
     return {char: result for char, result in results if char != result}
 
 
-def span_edges(spans: Iterable[tuple[int, int]]) -> list[int]:
-    """The edges of the set that these spans of EVERY_CHAR cover."""
-    edges = set()
-    for span in spans:
-        edges ^= {ord(EVERY_CHAR[i]) if i < len(EVERY_CHAR) else CODE_POINTS for i in span}
-    return sorted(edges)
-
-
 def set_edges(chars: Iterable[str]) -> list[int]:
     starts, values = value_ranges(dict.fromkeys(chars, 1))
     return starts[1 - values[0] :] + [CODE_POINTS] * values[-1]

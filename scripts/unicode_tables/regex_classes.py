@@ -3,9 +3,9 @@
 from functools import partial
 
 from tokenizers import Regex
-from tokenizers.pre_tokenizers import Split
+from tokenizers.normalizers import Replace
 
-from unicode_tables.probing import EVERY_CHAR, span_edges
+from unicode_tables.probing import CODE_POINTS, EVERY_CHAR, SURROGATES
 
 CATEGORIES = """
     L Letter  LC Cased_Letter  Lu Uppercase_Letter  Ll Lowercase_Letter  Lt Titlecase_Letter
@@ -30,8 +30,13 @@ POSIX = "alnum alpha ascii blank cntrl digit graph lower print punct space upper
 
 
 def members(spelling: str) -> list[int]:
-    runs = Split(Regex(spelling + "+"), "removed", invert=True).pre_tokenize_str(EVERY_CHAR)
-    return span_edges(span for _, span in runs)
+    # Each run of members becomes a mark that rising code points cannot spell.
+    gaps = Replace(Regex(spelling + "+"), "ba").normalize_str(EVERY_CHAR).split("ba")
+    edges = {0, CODE_POINTS}
+    for gap in filter(None, gaps):
+        end = ord(gap[-1]) + 1
+        edges ^= {ord(gap[0]), SURROGATES.stop if end == SURROGATES.start else end}
+    return sorted(edges)
 
 
 SPELLINGS = [

@@ -32,10 +32,9 @@ def turned_into(result: str, normalizer: normalizers.Normalizer) -> list[int]:
 
 
 def numeric() -> list[int]:
-    # Doubled, a character stands alone in a piece only if it is split from itself.
-    doubled = "".join(char + char for char in EVERY_CHAR)
-    digits = pre_tokenizers.Digits(individual_digits=True)
-    return set_edges(piece for piece in pieces(digits, doubled) if len(piece) == 1)
+    # Runs of other characters and of digits alternate, and NUL is no digit.
+    runs = pieces(pre_tokenizers.Digits(individual_digits=False), EVERY_CHAR)
+    return set_edges("".join(runs[1::2]))
 
 
 def rust_word() -> list[int]:

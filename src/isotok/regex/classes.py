@@ -6,6 +6,7 @@ from isotok.unicode import CharSet, char_set
 MAX_DEPTH = 40
 _MAX_EDGES = 400_000
 _CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "a": "\a", "e": "\x1b"}
+_BEYOND_ASCII = CharSet((0x80, 0xD800, 0xE000, 0x110000))
 _HEX_DIGITS = "0123456789abcdefABCDEF"
 
 
@@ -16,6 +17,7 @@ class ClassReader:
         self.pattern = pattern
         self.position = 0
         self._edges_seen = 0
+        self._nested_negations = 0
 
     def at(self, text: str | tuple[str, ...]) -> bool:
         return self.pattern.startswith(text, self.position)
@@ -73,13 +75,18 @@ class ClassReader:
         negated = self.skip("^")
         if depth > MAX_DEPTH or self.at(":"):
             raise UnsupportedError("brackets nested too deeply, or a stray POSIX class")
+        negations = self._nested_negations
         chars = self._operand(depth, opens_class=True)
         while self.skip("&&"):
-            chars = self.counted(chars & self._operand(depth, opens_class=False))
+            chars = self._counted(chars & self._operand(depth, opens_class=False))
         self.take()
+        # An inner negation sets Oniguruma's bits for the bytes from 0x80 too. If no character
+        # beyond ASCII is left in the class, those bits then match parts of characters.
+        if depth == 0 and self._nested_negations > negations and not chars & _BEYOND_ASCII:
+            raise UnsupportedError("an ASCII class with an inner negation")
         return chars, negated
 
-    def counted(self, chars: CharSet) -> CharSet:
+    def _counted(self, chars: CharSet) -> CharSet:
         """Bounds the time that one pattern spends on large sets."""
         self._edges_seen += len(chars.edges)
         if self._edges_seen > _MAX_EDGES:
@@ -90,10 +97,10 @@ class ClassReader:
         members: list[CharSet] = []
         # A "]" that opens a class is a member.
         while not self.at(("]", "&&")) or (opens_class and not members and self.at("]")):
-            if self.at("-") and (members or not opens_class) and not self.at("-]"):
-                raise UnsupportedError("a hyphen that is neither in a range nor at an end")
             first = self._member(depth)
             if isinstance(first, CharSet):
+                if self.at("-") and not self.at("-]"):
+                    raise UnsupportedError("a range that starts at a class")
                 members.append(first)
                 continue
             last: str | CharSet = first
@@ -116,11 +123,12 @@ class ClassReader:
             negated = self.skip("^")
             return self._table(f"[[:{self.take_until(':]')}:]]", negated)
         chars, negated = self.brackets(depth + 1)
-        return self.counted(~chars if negated else chars)
+        self._nested_negations += negated
+        return self._counted(~chars if negated else chars)
 
     def _table(self, name: str, negated: bool) -> CharSet:
         try:
-            chars = self.counted(char_set(name))
+            chars = self._counted(char_set(name))
         except KeyError:
             raise UnsupportedError(f"no table for {name}") from None
         return ~chars if negated else chars

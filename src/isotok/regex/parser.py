@@ -5,7 +5,7 @@ from isotok.regex.folding import LIGATURES, fold_char, fold_class
 from isotok.regex.syntax import Chain, Char, Choice, Look, Node, Repeat, UnsupportedError
 from isotok.unicode import CharSet, char_set
 
-_MAX_LENGTH = 20_000
+_MAX_LENGTH = 5000  # Also keeps a class under the 10,000 ranges at which Oniguruma refuses it.
 _NOTHING = CharSet()
 _NEWLINE = CharSet.of("\n")
 _TEXT_START = Look(_NOTHING, at_edge=True, behind=True)
@@ -15,6 +15,8 @@ _LINE_END = Look(_NEWLINE, at_edge=True, behind=False)
 _LINE_START = Choice(
     [_TEXT_START, Chain([Look(_NEWLINE, at_edge=False, behind=True), _TEXT_END.negated()])]
 )
+_DOT = Char(~_NEWLINE)
+_MULTILINE_DOT = Char(~_NOTHING)
 _REPEAT_SIGNS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
@@ -39,6 +41,7 @@ class _Parser(ClassReader):
     def __init__(self, pattern: str) -> None:
         super().__init__(pattern)
         self._depth = 0
+        self._captures = 0
         self._last_folded = ""
 
     def choice(self, flags: frozenset[str]) -> Node:
@@ -56,7 +59,13 @@ class _Parser(ClassReader):
         items = []
         while self.position < len(self.pattern) and not self.at(("|", ")")):
             items.append(self._repeats(self._atom(flags)))
-        return items[0] if len(items) == 1 else Chain(items)
+        if len(items) == 1:
+            return items[0]
+        chain = Chain(items)
+        # Oniguruma does not retry a leading .* within its line, even if an anchor made it fail.
+        if items and _consumes_nothing(items[0]) and _opens_with_dot_run(chain):
+            raise UnsupportedError("an anchor before a leading run of dots")
+        return chain
 
     def _atom(self, flags: frozenset[str]) -> Node:
         if self._bounds() is not None:
@@ -70,7 +79,7 @@ class _Parser(ClassReader):
                 chars = fold_class(chars)
             return Char(~chars if negated else chars)
         if char == ".":
-            return Char(~_NOTHING if "m" in flags else ~_NEWLINE)
+            return _MULTILINE_DOT if "m" in flags else _DOT
         if char == "^":
             return _LINE_START
         if char == "$":
@@ -100,26 +109,38 @@ class _Parser(ClassReader):
         return Char(fold_char(char))
 
     def _group(self, flags: frozenset[str]) -> Node:
-        if not self.skip("?") or self.skip(":"):
+        if not self.skip("?"):
+            return self._capture(flags)
+        if self.skip(":"):
             return self._group_body(flags)
         if self.skip(">"):
             return _atomic(self._group_body(flags))
         if self.at(("=", "!", "<=", "<!")):
-            behind = self.skip("<")
-            negated = self.take() == "!"
-            look = _look(self._group_body(flags), behind)
-            return look.negated() if negated else look
+            return self._lookaround(flags)
         if self.at(("<", "'")):
             name = self.take_until(">" if self.take() == "<" else "'")
             if not (name.isascii() and name.isidentifier()):
                 raise UnsupportedError("an unusual group name")
-            return self._group_body(flags)
+            return self._capture(flags)
         flags = self._flags(flags)
         if self.skip(":"):
             return self._group_body(flags)
         self.take()
         # a(?i)b|c means a(?i:b|c).
         return self.choice(flags)
+
+    def _capture(self, flags: frozenset[str]) -> Node:
+        self._captures += 1
+        return self._group_body(flags)
+
+    def _lookaround(self, flags: frozenset[str]) -> Node:
+        behind = self.skip("<")
+        negated = self.take() == "!"
+        captures = self._captures
+        look = _look(self._group_body(flags), behind)
+        if behind and negated and self._captures > captures:
+            raise UnsupportedError("a capture in a negative lookbehind")
+        return look.negated() if negated else look
 
     def _group_body(self, flags: frozenset[str]) -> Node:
         body = self.choice(flags)
@@ -200,6 +221,22 @@ def _look(body: Node, behind: bool) -> Look:
         else:
             raise UnsupportedError("a lookaround of more than one character")
     return Look(CharSet.union(sets), at_edge=at_edge, behind=behind)
+
+
+def _consumes_nothing(node: Node) -> bool:
+    if isinstance(node, Chain | Choice):
+        return all(map(_consumes_nothing, node.items if isinstance(node, Chain) else node.options))
+    return isinstance(node, Look)
+
+
+def _opens_with_dot_run(node: Node) -> bool:
+    if isinstance(node, Repeat):
+        is_run = node.most is None and node.body in (_DOT, _MULTILINE_DOT)
+        return is_run or _opens_with_dot_run(node.body)
+    if isinstance(node, Chain):
+        first = next((item for item in node.items if not _consumes_nothing(item)), None)
+        return first is not None and _opens_with_dot_run(first)
+    return isinstance(node, Choice) and any(map(_opens_with_dot_run, node.options))
 
 
 def _word_boundary(negated: bool) -> Node:
