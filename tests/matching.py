@@ -52,3 +52,19 @@ def reference_outcome(pattern, text):
     regex = Regex(pattern)
     pieces = Split(regex, "removed", invert=True).pre_tokenize_str(text)
     return [span for _, span in pieces], Replace(regex, MARK).normalize_str(text)
+
+
+def assert_well_formed(dfa):
+    """What the engine relies on, beyond the matches."""
+    width = dfa.class_count + 1
+    rows = [tuple(dfa.table[start : start + width]) for start in range(0, len(dfa.table), width)]
+    assert dfa.starts[0] == 0 and dfa.starts == sorted(set(dfa.starts))
+    assert len(dfa.starts) == len(dfa.classes) and set(dfa.classes) == set(range(dfa.class_count))
+    assert len(dfa.initial) == width
+    assert not any(rows[0]) and all(row[-1] < 2 for row in rows)
+    assert len(set(rows)) == len(rows)
+    assert len(set(list(zip(dfa.initial, *rows, strict=True))[:-1])) == dfa.class_count
+    hopeless = set(range(len(rows)))
+    while hopeful := {s for s in hopeless if any(e & 1 or e >> 1 not in hopeless for e in rows[s])}:
+        hopeless -= hopeful
+    assert hopeless == {0}

@@ -39,9 +39,13 @@ def members(spelling: str) -> list[int]:
     return sorted(edges)
 
 
+def table_name(spelling: str) -> str:
+    return spelling.lower().replace("_", "")
+
+
 SPELLINGS = [
     *(r"\s", r"\d", r"\h", r"\w", r"[\w]"),
     *(f"[[:{name}:]]" for name in [*POSIX.split(), "word"]),
     *(f"\\p{{{name}}}" for name in f"{CATEGORIES} {SCRIPTS} {PROPERTIES} {POSIX}".split()),
 ]
-SETS = {spelling.lower().replace("_", ""): partial(members, spelling) for spelling in SPELLINGS}
+SETS = {table_name(spelling): partial(members, spelling) for spelling in SPELLINGS}

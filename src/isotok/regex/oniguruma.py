@@ -28,6 +28,9 @@ class Program:
     bytes from `beg[0]` to `end[0]`, and the result is then at least 0. MISMATCH (-1) means no
     match. Anything lower is an error for `error_message`, on which the reference panics: -17 after
     10 million retries at one position, -5 when out of memory.
+
+    Check a match before using it: with `\\K` in a lookbehind it can begin before `start`, and a few
+    classes, such as `[[^[:^ascii:]]]`, can end it inside a character.
     """
 
     def __init__(self, pattern: str) -> None:
