@@ -1,0 +1,1 @@
+"""Ids to text: a table of each id's bytes, and the few rules that apply around it."""

@@ -1,0 +1,66 @@
+"""Turns a decoder's description into steps, and runs them one by one."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from isotok.decoding import steps
+from isotok.decoding.steps import Step, run_steps
+from isotok.spec import Decoder, decoders, normalizers
+
+
+def decode_tokens(decoder: Decoder | None, tokens: Sequence[str]) -> str:
+    """What `decoder` makes of token strings."""
+    if isinstance(tokens, str) or not all(isinstance(token, str) for token in tokens):
+        raise TypeError("tokens must be a sequence of str")
+    return run_steps(compile_chain(decoder), list(map(str.__str__, tokens)))
+
+
+@lru_cache(maxsize=32)
+def compile_chain(decoder: Decoder | None) -> tuple[Step, ...]:
+    if isinstance(decoder, decoders.Sequence):
+        return tuple(step for inner in decoder.decoders for step in compile_chain(inner))
+    return (compile_step(decoder),)
+
+
+def compile_step(decoder: Decoder | None) -> Step:
+    match decoder:
+        case decoders.ByteLevel():
+            return steps.ByteLevel()
+        case decoders.ByteFallback():
+            return steps.ByteFallback()
+        case decoders.Fuse():
+            return steps.Fuse()
+        case decoders.Replace():
+            return compile_replace(decoder)
+        case decoders.Strip():
+            return steps.Strip(decoder.content, decoder.start, decoder.stop)
+        case decoders.Metaspace():
+            first_space = " " if decoder.prepend_scheme == "never" else ""
+            return steps.Metaspace(decoder.replacement, first_space)
+        case decoders.WordPiece():
+            return steps.WordPiece(decoder.prefix, decoder.cleanup)
+        case decoders.BPEDecoder():
+            return steps.WordEnds(decoder.suffix)
+        case decoders.CTC():
+            return steps.Ctc(decoder.pad_token, decoder.word_delimiter_token, decoder.cleanup)
+        case None:
+            return steps.WordPiece(None, cleanup=False)
+    raise TypeError(f"expected a decoder, not {type(decoder).__name__}")
+
+
+def compile_replace(decoder: decoders.Replace) -> Step:
+    pattern, content = decoder.pattern, decoder.content
+    if not pattern.is_regex:
+        return steps.ReplaceText(pattern.text, content)
+
+    from isotok.decoding.patterns import fixed_text, leading_text
+
+    if text := fixed_text(pattern.text):
+        return steps.ReplaceText(text, content)
+    if not content and (text := leading_text(pattern.text)) and len(text) == 1:
+        return steps.Strip(text, 1, 0)
+
+    from isotok.engine.stages import Stages
+
+    normalizer = normalizers.Replace(pattern=pattern, content=content)
+    return steps.ReplaceRegex(Stages(normalizer=normalizer).normalize)

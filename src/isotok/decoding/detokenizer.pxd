@@ -1,0 +1,30 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from isotok.decoding.table cimport PieceTable
+
+@cython.final
+cdef class Detokenizer:
+    cdef PieceTable table
+    cdef readonly object plan
+    cdef tuple steps
+    cdef tuple rest
+    cdef tuple inner
+    cdef bint folded
+    cdef bint appends
+    cdef bint shows_broken_end
+    cdef bint start_differs
+    cdef bint drops_repeats
+    cdef frozenset added_ids
+    cdef object labels
+    cdef list ready
+
+    cpdef str decode(self, object ids, bint skip_special_tokens)
+    cdef str text(self, const uint32_t* ids, Py_ssize_t count, int silent)
+    cdef str continuation(self, const uint32_t* ids, Py_ssize_t count, int silent)
+    cdef int prepare(self, uint32_t token_id) except -1
+    cdef bytes middle_bytes(self, uint32_t token_id)
+    cdef object make_labels(self)
+
+cdef bint ends_broken(str text) except -1
+cdef bytes rewrite_middle(object steps, bytes piece)

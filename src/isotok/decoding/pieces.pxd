@@ -1,0 +1,43 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+from isotok.engine.buffers cimport Buffer
+
+cdef enum:
+    SIZE_BITS = 0x0F
+    LONG = 0x10
+    FALLBACK = 0x20
+    SPECIAL = 0x40
+    ABSENT = 0x80
+    SLOT_SIZE = 16
+
+cdef struct Slot:
+    uint8_t data[15]
+    uint8_t tag
+
+cdef struct Span:
+    const uint8_t* data
+    Py_ssize_t size
+
+cdef struct Ending:
+    uint32_t state
+    uint32_t recent
+    bint in_run
+    bint spoiled
+
+cdef bint fill_slot(Slot* slot, bytes piece) except -1
+cdef Span slot_span(const Slot* slot) noexcept nogil
+cdef uint32_t next_state(uint32_t state, uint8_t byte) noexcept nogil
+cdef void follow(Ending* ending, const Slot* slot) noexcept nogil
+cdef bint is_broken(const Ending* ending) noexcept nogil
+cdef void close_run(Buffer buffer, Py_ssize_t run) noexcept nogil
+cdef Py_ssize_t write_piece(Buffer buffer, Py_ssize_t run, const Slot* slot) except -1 nogil
+cdef Py_ssize_t write_pieces(
+    Buffer buffer,
+    Py_ssize_t run,
+    const Slot* slots,
+    size_t limit,
+    const uint32_t* ids,
+    Py_ssize_t count,
+    int silent,
+) except -1 nogil
+cdef str written_text(Buffer buffer, Py_ssize_t run)

@@ -1,0 +1,168 @@
+"""A token's bytes in a 16-byte slot, and how such pieces join into text.
+
+    short piece   | up to 15 bytes                   | tag: flags and the size
+    long piece    | pointer to a bytes object | ...  | tag: flags and LONG
+
+A short piece is written by copying its whole slot and advancing by its size.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.decoding.pieces import (
+    FALLBACK,
+    LONG,
+    SIZE_BITS,
+    SLOT_SIZE,
+    Ending,
+    Slot,
+    Span,
+)
+from cython.cimports.isotok.engine.buffers import Buffer, append, reserve
+from cython.cimports.isotok.engine.strings import decode_utf8
+from cython.cimports.libc.stdint import uint8_t, uint32_t
+from cython.cimports.libc.string import memcpy, memset
+
+INVALID = cython.declare(uint32_t, 1)
+
+
+def fill_slot(slot: cython.pointer[Slot], piece: bytes) -> cython.bint:
+    """Returns whether the slot points into `piece`, which must then outlive it."""
+    data = cython.cast(cython.p_char, piece)
+    if len(piece) <= SIZE_BITS:
+        memcpy(slot.data, data, len(piece))
+        slot.tag = len(piece)
+        return False
+    if len(piece) >> 32:
+        raise ValueError("a token cannot decode to 4 GiB or more")
+    size: uint32_t = len(piece)
+    memcpy(slot.data, cython.address(data), cython.sizeof(cython.p_void))
+    memcpy(slot.data + 8, cython.address(size), 4)
+    slot.tag = LONG
+    return True
+
+
+def slot_span(slot: cython.pointer[cython.const[Slot]]) -> Span:
+    span = cython.declare(Span)
+    span.data = cython.cast(cython.p_uchar, slot.data)
+    size: uint32_t = slot.tag & SIZE_BITS
+    if slot.tag & LONG:
+        memcpy(cython.address(span.data), slot.data, cython.sizeof(cython.p_void))
+        memcpy(cython.address(size), slot.data + 8, 4)
+    span.size = size
+    return span
+
+
+def next_state(state: uint32_t, byte: uint8_t) -> uint32_t:
+    """Validates UTF-8. The state is 0 between characters, and INVALID for good after a fault.
+
+    Inside a character its three bytes are: bytes to come, the next one's least and greatest value.
+    """
+    if state:
+        if state == INVALID or not (state >> 8) & 0xFF <= byte <= state & 0xFF:
+            return INVALID
+        return 0 if state >> 16 == 1 else ((state >> 16) - 1) << 16 | 0x80BF
+    if byte < 0x80:
+        return 0
+    if byte < 0xC2 or byte > 0xF4:
+        return INVALID
+    if byte < 0xE0:
+        return 0x180BF
+    if byte < 0xF0:
+        return 0x2A0BF if byte == 0xE0 else 0x2809F if byte == 0xED else 0x280BF
+    return 0x390BF if byte == 0xF0 else 0x3808F if byte == 0xF4 else 0x380BF
+
+
+def follow(ending: cython.pointer[Ending], slot: cython.pointer[cython.const[Slot]]) -> None:
+    """Updates what is known of a text's end for one more piece.
+
+    One fault spoils a whole run of fallback bytes; elsewhere decoding starts again after it.
+    """
+    in_run: cython.bint = slot.tag & FALLBACK != 0
+    if ending.in_run and not in_run:
+        ending.spoiled |= ending.state != 0
+        ending.state = 0
+    ending.in_run = in_run
+    span = slot_span(slot)
+    state: uint32_t = ending.state
+    recent: uint32_t = ending.recent
+    i: cython.Py_ssize_t
+    for i in range(span.size):
+        state = next_state(state, span.data[i])
+        if state == INVALID and not in_run:
+            state = next_state(0, span.data[i])
+        recent = recent << 8 | span.data[i]
+    ending.state = state
+    ending.recent = recent
+
+
+def is_broken(ending: cython.pointer[cython.const[Ending]]) -> cython.bint:
+    """Whether the text ends in U+FFFD, be it for a fault or spelled out."""
+    return bool(ending.state != 0 or ending.recent & 0xFFFFFF == 0xEFBFBD)
+
+
+def close_run(buffer: Buffer, run: cython.Py_ssize_t) -> None:
+    """If the last `run` bytes are invalid, turns each into one that decodes to U+FFFD."""
+    start = buffer.data + buffer.size - run
+    state: uint32_t = 0
+    i: cython.Py_ssize_t
+    for i in range(run):
+        state = next_state(state, start[i])
+    if state:
+        memset(start, 0xFF, run)
+
+
+def write_piece(
+    buffer: Buffer, run: cython.Py_ssize_t, slot: cython.pointer[cython.const[Slot]]
+) -> cython.Py_ssize_t:
+    """Takes and returns `run`, the number of fallback bytes at the end of the buffer."""
+    if run and not slot.tag & FALLBACK:
+        close_run(buffer, run)
+    if slot.tag & LONG:
+        span = slot_span(slot)
+        append(buffer, span.data, span.size)
+    else:
+        memcpy(reserve(buffer, SLOT_SIZE), slot, SLOT_SIZE)
+        buffer.size += slot.tag & SIZE_BITS
+    return run + 1 if slot.tag & FALLBACK else 0
+
+
+def write_pieces(
+    buffer: Buffer,
+    run: cython.Py_ssize_t,
+    slots: cython.pointer[cython.const[Slot]],
+    limit: cython.size_t,
+    ids: cython.pointer[cython.const[uint32_t]],
+    count: cython.Py_ssize_t,
+    silent: cython.int,
+) -> cython.Py_ssize_t:
+    """Leaves out ids whose tag has a `silent` flag. `slots[limit]` is for all unknown ids."""
+    unusual: cython.int = silent | LONG | FALLBACK
+    i: cython.Py_ssize_t = 0
+    reserve(buffer, 5 * count)
+    while i < count:
+        if not run:
+            room: cython.Py_ssize_t = (buffer.capacity - buffer.size) // SLOT_SIZE
+            stop: cython.Py_ssize_t = min(count, i + room)
+            target = buffer.data + buffer.size
+            while i < stop:
+                slot: cython.pointer[cython.const[Slot]] = slots + min(ids[i], limit)
+                tag: uint8_t = slot.tag
+                if tag & unusual:
+                    break
+                memcpy(target, slot, SLOT_SIZE)
+                target += tag & SIZE_BITS
+                i += 1
+            buffer.size = target - buffer.data
+        if i < count:
+            slot = slots + min(ids[i], limit)
+            if not slot.tag & silent:
+                run = write_piece(buffer, run, slot)
+            i += 1
+    return run
+
+
+def written_text(buffer: Buffer, run: cython.Py_ssize_t) -> str:
+    close_run(buffer, run)
+    # Python and Rust both replace each maximal invalid subpart with one U+FFFD.
+    return decode_utf8(cython.cast(cython.p_char, buffer.data), buffer.size, "replace")

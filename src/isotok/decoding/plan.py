@@ -1,0 +1,77 @@
+"""Works out how much of a chain of steps a table of each id's bytes can stand for.
+
+    head            joint                         rest
+    token by token  ByteLevel, ByteFallback,      on the whole text, if the joint
+                    Fuse or nothing               fuses the tokens into one
+
+The head sees one token at a time, so its results can be stored. What it makes of the first and
+the last token may differ, and is worked out at each call.
+"""
+
+from itertools import takewhile
+
+from isotok.decoding.steps import (
+    ByteFallback,
+    ByteLevel,
+    Ctc,
+    Fuse,
+    Metaspace,
+    ReplaceText,
+    Step,
+    Strip,
+    TokenStep,
+    WordEnds,
+    WordPiece,
+)
+
+
+def is_storable(step: Step) -> bool:
+    """Stripping from the end can fail, which must not happen for ids that nobody decodes."""
+    return isinstance(step, TokenStep) and not (isinstance(step, Strip) and step.stop)
+
+
+def replaces_character(step: Step) -> bool:
+    """Such a step gives the same text before and after any joining of tokens."""
+    return isinstance(step, ReplaceText) and len(step.old) == 1
+
+
+def keeps_broken_end(step: Step) -> bool:
+    """A step that looks for no U+FFFD leaves a final one in place."""
+    return all(needle and "\ufffd" not in needle for needle in step.needles)
+
+
+class Plan:
+    def __init__(self, steps: tuple[Step, ...]) -> None:
+        self.steps = steps
+        self.head = tuple(takewhile(is_storable, steps))
+        self.first_differs = any(isinstance(step, Metaspace | WordPiece) for step in self.head)
+        self.last_differs = any(isinstance(step, WordEnds) for step in self.head)
+        self.drops_repeats = bool(steps) and isinstance(steps[0], Ctc)
+
+        rest = steps[len(self.head) :]
+        self.byte_level = bool(rest) and isinstance(rest[0], ByteLevel)
+        self.byte_fallback = bool(rest) and isinstance(rest[0], ByteFallback)
+        rest = rest[self.byte_level or self.byte_fallback :]
+        replacements = tuple(takewhile(replaces_character, rest))
+        others = rest[len(replacements) :]
+        fuses = bool(others) and isinstance(others[0], Fuse)
+
+        # Whether decoding is: join the stored pieces, then run the rest on that one string.
+        self.folded = self.byte_level or fuses or not others
+        self.rest = replacements + others[fuses:]
+        # The part of the rest that can reach the middle of a text.
+        self.inner = tuple(s for s in self.rest if not (self.folded and isinstance(s, Strip)))
+        # A replacement that finds nothing the second time can be stored as well. It still runs
+        # on the text, for characters spelled in fallback bytes, but there is little left to do.
+        self.after_fallback = tuple(
+            step
+            for step in replacements[: self.byte_fallback]
+            if isinstance(step, ReplaceText) and step.old not in step.new
+        )
+
+        # Whether the text ends in U+FFFD whenever the joined pieces do.
+        self.shows_broken_end = not self.last_differs and all(map(keeps_broken_end, self.rest))
+        # Whether more ids only add their own text, once there is some text. A Strip that leaves
+        # something has finished, and a replaced character does not depend on its neighbours.
+        self.appends = self.folded and self.shows_broken_end
+        self.appends &= all(map(replaces_character, self.inner))

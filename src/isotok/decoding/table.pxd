@@ -1,0 +1,29 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from isotok.decoding.pieces cimport Slot
+from isotok.engine.buffers cimport Buffer, Table
+
+@cython.final
+cdef class PieceTable:
+    cdef Table memory
+    cdef Slot* slots
+    cdef Py_ssize_t size
+    cdef list tokens
+    cdef list long_pieces
+    cdef tuple head
+    cdef tuple after_fallback
+    cdef bint byte_level
+    cdef bint byte_fallback
+    cdef bint first_differs
+    cdef bint last_differs
+
+    cdef const Slot* slot(self, uint32_t token_id) noexcept nogil
+    cdef bytes piece(self, uint32_t token_id)
+    cdef bytes make_slot(self, Slot* slot, str token, bint first, bint last)
+    cdef Py_ssize_t write_edge(
+        self, Buffer buffer, Py_ssize_t run, uint32_t token_id, bint first, bint last
+    ) except -1
+    cdef str join(self, const uint32_t* ids, Py_ssize_t count, int silent, bint from_start)
+
+cdef int silent_flags(bint skip_special_tokens) noexcept nogil

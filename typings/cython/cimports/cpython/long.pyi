@@ -1,0 +1,3 @@
+from cython import pointer
+
+def PyLong_AsLongAndOverflow(value: object, overflow: pointer[int]) -> int: ...
