@@ -56,10 +56,14 @@ def program_search(program, text):
         r"(?W:\w+)",
         r"\d{1,3}+",
         "",
+        # Builds from after the release of 6.9.10 read these differently, under the same version.
+        r"\pL",
+        r"a|\u",
+        r"[^['-ß]&&[^\D]]",
     ],
 )
 def test_matches_as_the_reference_does(pattern):
-    text = " aabc-!!éé É 1234567 ß\r\n\U00010d4a e\u0301 😀\n"
+    text = " aabc-pL !!éé É 1234567 ß\r\n\U00010d4a e\u0301 😀\n"
     found = outcome(program_search(Program(pattern), text), text)
     assert found == reference_outcome(pattern, text)
 

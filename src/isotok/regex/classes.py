@@ -81,7 +81,7 @@ class ClassReader:
             chars = self._counted(chars & self._operand(depth, opens_class=False))
         self.take()
         # An inner negation sets Oniguruma's bits for the bytes from 0x80 too. If no character
-        # beyond ASCII is left in the class, those bits then match parts of characters.
+        # beyond ASCII is left in the class, those bits match parts of characters.
         if depth == 0 and self._nested_negations > negations and not chars & _BEYOND_ASCII:
             raise UnsupportedError("an ASCII class with an inner negation")
         return chars, negated
