@@ -21,7 +21,7 @@ DIRECTIVES = {
     "initializedcheck": False,
     "wraparound": False,
 }
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-w"]
 KERNELS = {"portable": []}
 if sysconfig.get_platform().endswith("x86_64"):
     KERNELS["avx2"] = ["-DISOTOK_AVX2", "-mavx2", "-mbmi", "-mbmi2"]
@@ -66,6 +66,7 @@ setup(
         modules(),
         build_dir="build/c",
         compiler_directives=DIRECTIVES,
+        nthreads=0 if sys.platform != "linux" else os.cpu_count(),
         include_path=[str(SOURCE), str(COPIES)],
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -24,6 +24,7 @@ cdef class Table:
     cdef void* allocation
 
     cdef int allocate(self, size_t size) except -1 nogil
+    cdef void take_over(self, Table other) noexcept nogil
 
 
 cdef int out_of_memory() except -1 nogil

@@ -78,3 +78,8 @@ class Table:
         if size >= HUGE_PAGE:
             ask_for_huge_pages(self.data, size)
         return 0
+
+    def take_over(self, other: Table) -> None:
+        free(self.allocation)
+        self.data, self.allocation = other.data, other.allocation
+        other.data, other.allocation = cython.NULL, cython.NULL

@@ -40,6 +40,7 @@ cdef class Strings:
 
 cdef Units units_in(object text, Py_ssize_t start, Py_ssize_t end) except *
 cdef bint append_utf8(Kernel kernel, Buffer buffer, Units units) except -1 nogil
+cdef bint has_surrogate(Units units) noexcept nogil
 cdef int refuse_surrogate(object text) except -1
 cdef Buffer utf8_buffer(str text)
 cdef str to_str(Bytes data, size_t size)

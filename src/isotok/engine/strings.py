@@ -17,6 +17,7 @@ from cython.cimports.isotok.engine.strings import (
     string_at,
     units_of,
 )
+from cython.cimports.libc.stdint import uint16_t, uint32_t
 
 
 def units_in(text: object, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Units:
@@ -39,6 +40,17 @@ def append_utf8(kernel: Kernel, buffer: Buffer, units: Units) -> cython.bint:
     size = kernel.transcode(units.data, units.kind, units.count, out)
     buffer.size += max(size, 0)
     return size >= 0
+
+
+def has_surrogate(units: Units) -> cython.bint:
+    found: uint16_t = 0
+    if units.kind == 2:
+        for i in range(units.count):
+            found |= cython.cast(cython.pointer[uint16_t], units.data)[i] >> 11 == 0x1B
+    elif units.kind == 4:
+        for i in range(units.count):
+            found |= cython.cast(cython.pointer[uint32_t], units.data)[i] >> 11 == 0x1B
+    return found != 0
 
 
 def refuse_surrogate(text: object) -> cython.int:

@@ -41,3 +41,10 @@ cdef inline uint32_t write_char(uint8_t* at, uint32_t code) noexcept nogil:
         code >>= 6
     at[0] = code if width == 1 else code | 0xF00 >> width
     return width
+
+
+cdef inline size_t count_chars(Bytes data, size_t size) noexcept nogil:
+    cdef size_t i, count = 0
+    for i in range(size):
+        count += not is_continuation(data[i])
+    return count

@@ -1,0 +1,63 @@
+cimport cython
+from libc.stdint cimport int64_t, uint64_t
+
+from isotok.engine.buffers cimport Buffer
+from isotok.engine.chunks cimport Worker
+from isotok.engine.native cimport Bytes
+from isotok.engine.pipeline cimport Pipeline
+from isotok.engine.strings cimport Units
+
+cdef extern from "Python.h":
+    int resize_bytearray "PyByteArray_Resize"(object array, Py_ssize_t size) except -1
+
+cdef enum:
+    # In characters: what a thread takes at a time, what pays for starting one, and how much is
+    # encoded between two looks at Ctrl-C.
+    TASK = 1 << 14
+    THREAD_WORTH = 1 << 15
+    ROUND = 1 << 22
+    # What a text costs beyond its length.
+    TEXT_COST = 16
+
+# A text, or the part of one between two seams.
+ctypedef struct Part:
+    Units units
+    size_t row
+    bint continues, is_last, needs_check
+    size_t ids_size
+
+ctypedef struct Task:
+    size_t end  # of its parts, which follow the last task's
+    size_t thread
+    size_t ids_start
+
+
+@cython.final
+cdef class Batch:
+    cdef Pipeline pipeline
+    cdef int matching
+    cdef uint64_t seed
+    cdef Buffer prefix, suffix, parts, tasks
+    cdef list workers, sources
+    cdef bytearray ids, starts
+    cdef bint keeps_ids
+    cdef size_t rows, ids_size, task_cost, round_cost
+    cdef int64_t next_task
+    cdef Py_ssize_t bad_row
+
+    cdef int add_text(self, object text) except -1
+    cdef int add_part(self, Units units, bint continues, bint is_last, bint needs_check) except -1
+    cdef int end_task(self) except -1
+    cdef int run_round(self) except -1
+    cdef int run_tasks(self, Worker worker, size_t thread) except -1 nogil
+    cdef int collect(self) except -1
+
+
+cdef bint is_utf8(Bytes data, size_t size) noexcept nogil
+
+
+@cython.final
+cdef class View:
+    cdef Py_buffer buffer
+    cdef Bytes data
+    cdef size_t size

@@ -1,0 +1,253 @@
+# cython: infer_types=True
+"""Encodes many texts, or one long one, on all cores and in bounded extra memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import cython
+from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.isotok.engine.batch import (
+    ROUND,
+    TASK,
+    TEXT_COST,
+    THREAD_WORTH,
+    Part,
+    Task,
+    resize_bytearray,
+)
+from cython.cimports.isotok.engine.buffers import Buffer, append, extend
+from cython.cimports.isotok.engine.chunks import Worker
+from cython.cimports.isotok.engine.native import Bytes, load64, take_ticket
+from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
+from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, to_str, units_in
+from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char
+from cython.cimports.libc.stdint import int64_t, uint64_t
+from cython.cimports.libc.string import memcpy
+
+from isotok.engine.seams import seams_every
+from isotok.engine.settings import get_threads
+from isotok.engine.threads import run_together
+
+
+def is_utf8(data: Bytes, size: cython.size_t) -> cython.bint:
+    at: cython.size_t = 0
+    while at < size:
+        if at + 8 <= size and not load64(data + at) & cython.cast(uint64_t, 0x8080808080808080):
+            at += 8
+            continue
+        width = char_width(data[at])
+        if is_continuation(data[at]) or data[at] > 0xF4 or at + width > size:
+            return False
+        for i in range(1, width):
+            if not is_continuation(data[at + i]):
+                return False
+        code = read_char(data + at).code
+        if width != 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000):
+            return False
+        if code >> 11 == 0x1B or code > 0x10FFFF:
+            return False
+        at += width
+    return True
+
+
+class Batch:
+    """Takes texts in order, and encodes them a round at a time."""
+
+    def __init__(
+        self, pipeline: Pipeline, matching: int, seed: int, prefix: bytes, suffix: bytes
+    ) -> None:
+        self.pipeline, self.matching, self.seed = pipeline, matching, seed
+        self.prefix, self.suffix, self.parts, self.tasks = Buffer(), Buffer(), Buffer(), Buffer()
+        append(self.prefix, cython.cast(cython.p_char, prefix), len(prefix))
+        append(self.suffix, cython.cast(cython.p_char, suffix), len(suffix))
+        self.workers: list[Worker] = []
+        self.sources: list[object] = []  # keeps the parts' memory alive
+        self.ids, self.starts = bytearray(), bytearray(8)
+        self.keeps_ids = True
+        self.rows = self.ids_size = self.task_cost = self.round_cost = 0
+        self.bad_row = -1
+
+    def add_text(self, text: object) -> cython.int:
+        units = units_in(text, 0, -1)
+        if units.count <= LONG // 2:
+            return self.add_part(units, False, True, False)
+        seams = seams_every(self.pipeline.plan, cython.cast(str, text), 2 * TASK)
+        for start, end in pairwise(seams):
+            self.add_part(
+                units_in(text, start, end), start > 0, end == seams[len(seams) - 1], False
+            )
+        return 0
+
+    def add_part(
+        self, units: Units, continues: cython.bint, is_last: cython.bint, needs_check: cython.bint
+    ) -> cython.int:
+        part = cython.cast(cython.pointer[Part], extend(self.parts, cython.sizeof(Part)))
+        part[0] = Part(units, self.rows, continues, is_last, needs_check, 0)
+        self.rows += is_last
+        self.task_cost += units.count + TEXT_COST
+        if self.task_cost >= TASK:
+            self.end_task()
+            if self.round_cost >= ROUND:
+                self.run_round()
+        return 0
+
+    def end_task(self) -> cython.int:
+        task = cython.cast(cython.pointer[Task], extend(self.tasks, cython.sizeof(Task)))
+        task[0] = Task(self.parts.size // cython.sizeof(Part), 0, 0)
+        self.round_cost += self.task_cost
+        self.task_cost = 0
+        return 0
+
+    def run_round(self) -> cython.int:
+        count = min(self.round_cost // THREAD_WORTH, self.tasks.size // cython.sizeof(Task))
+        count = min(count, get_threads()) if count > 1 else 1
+        self.workers = [self.pipeline.chunks.borrow() for _ in range(count)]
+        self.next_task = 0
+        if count > 1:
+            run_together(self.work, count)
+        else:
+            self.work(0)
+        if self.bad_row < 0:
+            self.collect()
+        while self.workers:  # in reverse, so that each thread gets its memo again
+            self.pipeline.chunks.give_back(self.workers.pop())
+        if self.bad_row >= 0:
+            raise BadText(self.bad_row)
+        self.parts.size = self.tasks.size = self.round_cost = 0
+        return PyErr_CheckSignals()
+
+    def work(self, thread: cython.size_t) -> None:
+        worker: Worker = self.workers[thread]
+        if self.round_cost < BRIEF:
+            self.run_tasks(worker, thread)
+        else:
+            with cython.nogil:
+                self.run_tasks(worker, thread)
+
+    def run_tasks(self, worker: Worker, thread: cython.size_t) -> cython.int:
+        tasks = cython.cast(cython.pointer[Task], self.tasks.data)
+        while True:
+            number: cython.size_t = take_ticket(cython.address(self.next_task))
+            if number >= self.tasks.size // cython.sizeof(Task):
+                return 0
+            tasks[number].thread, tasks[number].ids_start = thread, worker.ids.size
+            for i in range(tasks[number - 1].end if number else 0, tasks[number].end):
+                part = cython.cast(cython.pointer[Part], self.parts.data) + i
+                units, before = part.units, worker.ids.size
+                if not part.continues:
+                    append(worker.ids, self.prefix.data, self.prefix.size)
+                if (
+                    part.needs_check and not is_utf8(cython.cast(Bytes, units.data), units.count)
+                ) or not self.pipeline.add_ids(
+                    worker, units, self.matching, self.seed + part.row, part.continues
+                ):
+                    self.bad_row = part.row
+                if part.is_last:
+                    append(worker.ids, self.suffix.data, self.suffix.size)
+                part.ids_size = worker.ids.size - before
+
+    def collect(self) -> cython.int:
+        """Puts the round's ids in order."""
+        worker: Worker
+        if self.keeps_ids:
+            total = self.ids_size
+            for worker in self.workers:
+                total += worker.ids.size
+            resize_bytearray(self.ids, total)
+        resize_bytearray(self.starts, 8 * (self.rows + 1))
+        ids = cython.cast(cython.p_char, self.ids)
+        starts = cython.cast(cython.pointer[int64_t], cython.cast(cython.p_char, self.starts))
+        part = parts = cython.cast(cython.pointer[Part], self.parts.data)
+        for number in range(self.tasks.size // cython.sizeof(Task)):
+            task = cython.cast(cython.pointer[Task], self.tasks.data)[number]
+            start = self.ids_size
+            while part < parts + task.end:
+                self.ids_size += part.ids_size
+                if part.is_last:
+                    starts[part.row + 1] = self.ids_size // 4
+                part += 1
+            if self.keeps_ids and self.ids_size > start:
+                worker = self.workers[task.thread]
+                memcpy(ids + start, worker.ids.data + task.ids_start, self.ids_size - start)
+        return 0
+
+    def finish(self) -> tuple[bytearray, bytearray]:
+        self.end_task()
+        self.run_round()
+        return self.ids, self.starts
+
+
+class BadText(Exception):
+    """Holds the row that has a surrogate, or that is not UTF-8."""
+
+
+def run_texts(batch: Batch, texts: Sequence[object]) -> tuple[bytearray, bytearray]:
+    batch.sources = sources = list(texts)
+    try:
+        for text in sources:
+            batch.add_text(text)
+        return batch.finish()
+    except BadText as bad:
+        row = bad.args[0]
+    try:
+        refuse_surrogate(sources[row])
+    except ValueError as error:
+        raise ValueError(f"text {row}: {error}" if len(sources) > 1 else str(error)) from None
+    raise AssertionError(row)
+
+
+def encode_texts(
+    pipeline: Pipeline, texts: Sequence[str], matching: int, seed: int, prefix: bytes, suffix: bytes
+) -> tuple[bytearray, bytearray]:
+    return run_texts(Batch(pipeline, matching, seed, prefix, suffix), texts)
+
+
+def count_text(pipeline: Pipeline, text: object, matching: int, seed: int) -> int:
+    batch = Batch(pipeline, matching, seed, b"", b"")
+    batch.keeps_ids = False
+    run_texts(batch, [text])
+    return batch.ids_size // 4
+
+
+def encode_utf8(
+    pipeline: Pipeline,
+    data: object,
+    offsets: object,
+    matching: int,
+    seed: int,
+    prefix: bytes,
+    suffix: bytes,
+) -> tuple[bytearray, bytearray]:
+    batch = Batch(pipeline, matching, seed, prefix, suffix)
+    text, edges = View(data), View(offsets)
+    batch.sources = [text]
+    try:
+        for row in range(1, edges.size // 8):
+            start, end = load64(edges.data + 8 * row - 8), load64(edges.data + 8 * row)
+            if not start <= end <= text.size:
+                raise ValueError(f"the offsets of text {row - 1} are not within the data")
+            if end - start <= LONG or not is_utf8(text.data + start, end - start):
+                batch.add_part(Units(text.data + start, end - start, UTF8), False, True, True)
+            else:  # seams are found in a str
+                batch.sources.append(long_text := to_str(text.data + start, end - start))
+                batch.add_text(long_text)
+                batch.finish()
+                batch.sources.pop()
+        return batch.finish()
+    except BadText as bad:
+        raise ValueError(f"text {bad.args[0]} is not valid UTF-8") from None
+
+
+class View:
+    """The memory of any contiguous buffer."""
+
+    def __cinit__(self, source: object) -> None:
+        PyObject_GetBuffer(source, cython.address(self.buffer), PyBUF_SIMPLE)
+        self.data = cython.cast(Bytes, self.buffer.buf)
+        self.size: cython.size_t = self.buffer.len
+
+    def __dealloc__(self) -> None:
+        PyBuffer_Release(cython.address(self.buffer))

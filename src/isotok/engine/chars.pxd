@@ -1,0 +1,39 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from isotok.engine.buffers cimport Buffer, Table
+from isotok.engine.kernel cimport ByteSet, CharValues, Kernel, char_value, skip_to
+from isotok.engine.native cimport Bytes
+from isotok.engine.utf8 cimport Char, read_char
+
+
+@cython.final
+cdef class CharTable:
+    cdef CharValues values
+    cdef ByteSet leads
+    cdef Kernel kernel
+    cdef Table flat
+    cdef Buffer high_starts
+    cdef Buffer high_values
+
+    cdef int add_high(self, uint32_t start, uint16_t value) except -1
+
+
+cdef uint8_t lead_byte(uint32_t code) noexcept
+
+
+cdef inline uint16_t value_of(CharTable table, uint32_t code) noexcept nogil:
+    return char_value(&table.values, code)
+
+
+cdef inline size_t next_marked(CharTable table, Bytes data, size_t at, size_t end) noexcept nogil:
+    """The first character from `at` whose value is not zero, or `end`."""
+    cdef Char char_
+    while True:
+        at = skip_to(table.kernel, &table.leads, data, at, end)
+        if at == end:
+            return end
+        char_ = read_char(data + at)
+        if char_value(&table.values, char_.code):
+            return at
+        at += char_.width

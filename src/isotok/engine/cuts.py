@@ -1,0 +1,194 @@
+"""Works out between which two characters a piece can always be cut.
+
+A cut is safe if the steps and the model give for the two sides, each on its own, the tokens that
+they give for the whole. Going backwards from the model, a cut is safe before
+
+- a Split, if its matches are independent there, and it either always ends a piece there or the cut
+  is safe for what follows, which then sees one piece as two;
+- the Replace of one character, if the cut is safe between the images of the two characters;
+- a Prepend, if the right side starts with a character that turns it off.
+
+A relation between characters is a list of rows of bits, over one sample of each class of characters
+that the steps and the model tell apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import and_, or_
+
+from isotok.engine.boundaries import Boundaries, boundaries_of
+from isotok.engine.chars import CharTable
+from isotok.engine.models.model import Model
+from isotok.engine.steps.edges import Prepend
+from isotok.engine.steps.patterns import Replace, Split
+from isotok.engine.steps.step import Step
+
+Relation = list[int]
+ASCII = "".join(map(chr, range(128)))
+RULE_COUNT = 8
+# Kinds of characters in any text, and roughly how often each is seen. They only steer which safe
+# cuts get one of the few rules.
+KINDS: tuple[tuple[Callable[[str], bool], int], ...] = (
+    (" ".__eq__, 30),
+    ("\n".__eq__, 4),
+    (lambda char: char.isascii() and char.islower(), 50),
+    (lambda char: char.isascii() and char.isupper(), 6),
+    (ASCII[48:58].__contains__, 3),
+    (".,".__contains__, 5),
+    (lambda char: char.isascii() and char.isprintable(), 8),
+    (str.isalpha, 15),
+    (str.isprintable, 4),
+    (bool, 1),
+)
+
+
+def is_understood(step: Step) -> bool:
+    """Whether the step can run on chunks. It must then treat equal chunks alike."""
+    if isinstance(step, Split):
+        return boundaries_of(step.matcher.dfa) is not None
+    if isinstance(step, Replace):
+        return bool(step.only_char and step.content)
+    return isinstance(step, Prepend) and bool(step.unless) and not step.only_first
+
+
+def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> CharTable | None:
+    """The rules for `CutRules`. If `is_last` is false, unknown steps come before the model."""
+    named = ASCII + "".join(sorted({c for step in steps for c in _named_by(step)} - set(ASCII)))
+    splits = {step: _boundaries(step) for step in steps if isinstance(step, Split)}
+    samples, ranges = _classes(named, list(splits.values()))
+    safe = [0] * len(samples)
+    if is_last and not _always_ends_in_cuts(steps):
+        safe = _widen(model.safe_cuts(named), len(samples))
+    for step in reversed(steps):
+        if isinstance(step, Split):
+            safe = _before_split(step, splits[step], samples, safe)
+        elif isinstance(step, Replace):
+            safe = _before_replace(step, samples, safe)
+        elif isinstance(step, Prepend):
+            allowed = _bits(samples.index(char) for char in step.unless)
+            safe = [row & allowed for row in safe]
+    values = [0] * len(samples)
+    for rule, (befores, afters) in enumerate(_cover(safe, samples)):
+        for i in range(len(samples)):
+            values[i] |= (befores >> i & 1) << rule | (afters >> i & 1) << rule + 8
+    return CharTable([(start, end, values[i]) for start, end, i in ranges]) if any(values) else None
+
+
+def _always_ends_in_cuts(steps: Sequence[Step]) -> bool:
+    """Pieces as short as words gain nothing from the model's own cuts."""
+    return any(
+        isinstance(step, Split) and _boundaries(step).always_matches(ASCII[97:123])
+        for step in steps
+    )
+
+
+def _boundaries(step: Split) -> Boundaries:
+    boundaries = boundaries_of(step.matcher.dfa)
+    assert boundaries is not None
+    return boundaries
+
+
+def _named_by(step: Step) -> str:
+    if isinstance(step, Replace):
+        return step.only_char + step.content[0] + step.content[-1]
+    return step.unless if isinstance(step, Prepend) else ""
+
+
+def _bits(indexes: Iterable[int]) -> int:
+    return reduce(or_, (1 << i for i in indexes), 0)
+
+
+def _classes(named: str, splits: list[Boundaries]) -> tuple[str, list[tuple[int, int, int]]]:
+    """One sample of each class, the named characters first, and each range's class."""
+    edges = {edge for char in named for edge in (ord(char), ord(char) + 1)}
+    starts = sorted(edges.union(*(split.dfa.starts for split in splits)) - {0x110000})
+    keys = zip(*(split.classes_of(starts) for split in splits), [0] * len(starts), strict=True)
+    samples = list(named)
+    own = {ord(char): i for i, char in enumerate(named)}
+    shared: dict[tuple[int, ...], int] = {}
+    indexes = []
+    for start, key in zip(starts, keys, strict=True):
+        index = own[start] if start in own else shared.setdefault(key, len(samples))
+        if index == len(samples):
+            samples.append(chr(start))
+        indexes.append(index)
+    return "".join(samples), list(zip(starts, [*starts[1:], 0x110000], indexes, strict=True))
+
+
+def _widen(rows: Relation, count: int) -> Relation:
+    """Repeats the last row and the last bit, which are for all characters that are not named."""
+    last = len(rows) - 1
+    others = (1 << count) - (1 << last)
+    rows = [row | others if row >> last else row for row in rows]
+    return rows + [rows[last]] * (count - len(rows))
+
+
+def _before_split(step: Split, split: Boundaries, samples: str, safe: Relation) -> Relation:
+    classes = split.classes_of(map(ord, samples))
+    members = dict.fromkeys(classes, 0)
+    for i, kind in enumerate(classes):
+        members[kind] |= 1 << i
+
+    def always_ends_piece(a: int, b: int) -> bool:
+        return all(
+            not step.joins(first, second) if first or second else step.removes and step.invert
+            for first in split.is_match_before[a]
+            for second in split.is_match_after[b]
+        )
+
+    independent, ends = dict.fromkeys(members, 0), dict.fromkeys(members, 0)
+    for a in members:
+        if step.removes and split.is_match_before[a] == (not step.invert,):
+            continue  # a cut after what is thrown away would only double the number of chunks
+        for b, bits in members.items():
+            independent[a] |= bits * (split.independent[a] >> b & 1)
+            ends[a] |= bits * always_ends_piece(a, b)
+    return [independent[a] & (ends[a] | row) for a, row in zip(classes, safe, strict=True)]
+
+
+def _before_replace(step: Replace, samples: str, safe: Relation) -> Relation:
+    old, first, last = map(samples.index, _named_by(step))
+    rows = [row & ~(1 << old) | (row >> first & 1) << old for row in safe]
+    rows[old] = rows[last]
+    return rows
+
+
+def _cover(safe: Relation, samples: str) -> list[tuple[int, int]]:
+    """Picks rules, each a set of characters before and one after, that hold most safe cuts."""
+    kind_of = [next(k for k, (fits, _) in enumerate(KINDS) if fits(char)) for char in samples]
+    kinds = [_bits(i for i, of in enumerate(kind_of) if of == k) for k in range(len(KINDS))]
+    shares = [(bits, KINDS[k][1] / bits.bit_count()) for k, bits in enumerate(kinds) if bits]
+    weights: dict[int, float] = {}
+
+    def weight(bits: int) -> float:
+        if bits not in weights:
+            weights[bits] = sum((bits & kind).bit_count() * share for kind, share in shares)
+        return weights[bits]
+
+    holders: dict[int, int] = {}
+    for i, row in enumerate(safe):
+        holders[row] = holders.get(row, 0) | 1 << i
+    # A rule starts from what all of one kind allow after them, or from one kind after the cut.
+    seeds = {*sorted(holders, key=lambda row: -weight(holders[row]))[:12], *kinds}
+    seeds |= {reduce(and_, (r for r in holders if holders[r] & kind), -1) for kind in kinds}
+    seeds |= {first & second for first in seeds for second in seeds} if len(holders) < 24 else set()
+    candidates = {}
+    for seed in sorted(seed for seed in seeds if seed > 0):
+        if rows := [row for row in holders if row & seed == seed]:
+            candidates[reduce(and_, rows)] = rows
+
+    left = {row: row for row in holders}
+
+    def gain(afters: int) -> float:
+        return sum(weight(holders[row]) * weight(left[row] & afters) for row in candidates[afters])
+
+    rules: list[tuple[int, int]] = []
+    while candidates and len(rules) < RULE_COUNT:
+        afters = max(candidates, key=gain)
+        rows = candidates.pop(afters)
+        rules.append((reduce(or_, (holders[row] for row in rows)), afters))
+        for row in rows:
+            left[row] &= ~afters
+    return rules

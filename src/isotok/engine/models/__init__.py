@@ -1,0 +1,31 @@
+"""The algorithms that turn one piece of text into tokens."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isotok.spec import models
+
+if TYPE_CHECKING:
+    from isotok.engine.models.model import Model
+
+
+def compile_model(spec: models.Model) -> Model:
+    """Builds a model's tables. Only the module of its own algorithm is imported."""
+    match spec:
+        case models.BPE():
+            from isotok.engine.models.bpe import Bpe
+
+            return Bpe(spec)
+        case models.Unigram():
+            from isotok.engine.models.unigram import Unigram
+
+            return Unigram(spec)
+        case models.WordPiece():
+            from isotok.engine.models.words import WordPiece
+
+            return WordPiece(spec)
+        case models.WordLevel():
+            from isotok.engine.models.words import WordLevel
+
+            return WordLevel(spec)

@@ -1,0 +1,39 @@
+from libc.stdint cimport uint32_t
+
+from isotok.engine.buffers cimport Buffer, Table
+from isotok.engine.models.junctions cimport Junctions
+from isotok.engine.models.merging cimport Merger
+from isotok.engine.models.model cimport ByteIds, Model, Scratch
+from isotok.engine.models.pairs cimport PairTable
+from isotok.engine.models.vocabulary cimport Vocabulary
+from isotok.engine.native cimport Bytes
+from isotok.engine.strings cimport Slice
+
+# The symbols of a piece so far.
+ctypedef struct Row:
+    uint32_t last_id
+    uint32_t end
+    uint32_t unknown_size  # of an unknown token that is held back
+
+
+cdef class Bpe(Model):
+    cdef Vocabulary vocabulary
+    cdef PairTable table
+    cdef Merger merger
+    cdef Junctions junctions
+    cdef Table char_ids
+    cdef Buffer prefix, suffix
+    cdef ByteIds byte_ids
+    cdef uint32_t unknown_id
+    cdef bint has_unknown, fuse_unknown, byte_fallback, ignore_merges, is_plain, is_prepared
+    cdef object raw_twin
+
+    cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef int spell_out(
+        self, Scratch scratch, Bytes data, size_t start, size_t end, size_t size) except -1 nogil
+    cdef int add_missing(self, Scratch scratch, Row* row, Slice spelling, size_t width) except -1 nogil
+    cdef int flush_unknown(self, Scratch scratch, Row* row) except -1 nogil
+
+
+cdef int add_symbol(
+    Bpe bpe, Scratch scratch, Row* row, uint32_t id, size_t size, bint is_cut) except -1 nogil

@@ -1,0 +1,182 @@
+# cython: infer_types=True
+"""BPE over characters, with all of its options."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.isotok.engine.buffers import Table, append, refuse
+from cython.cimports.isotok.engine.models.bpe import Row
+from cython.cimports.isotok.engine.models.junctions import Junctions, may_merge
+from cython.cimports.isotok.engine.models.merging import CUT, Merger
+from cython.cimports.isotok.engine.models.model import Model, Scratch, add_token, token_count
+from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable, rank_of
+from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
+from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.strings import Slice, string_at, utf8_buffer
+from cython.cimports.isotok.engine.text import NO_TOKEN
+from cython.cimports.isotok.engine.utf8 import char_width, read_char
+from cython.cimports.libc.stdint import uint32_t
+
+if TYPE_CHECKING:
+    from isotok.spec import models
+
+UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
+
+
+def add_symbol(
+    bpe: Bpe,
+    scratch: Scratch,
+    row: cython.pointer[Row],
+    id: uint32_t,
+    size: cython.size_t,
+    is_cut: cython.bint,
+) -> cython.int:
+    link = CUT if is_cut or row.last_id == NO_ID else rank_of(bpe.table, row.last_id, id)
+    row.last_id = id
+    row.end += size
+    return add_token(scratch, id, link, row.end)
+
+
+class Bpe(Model):
+    def __init__(self, spec: models.BPE) -> None:
+        super().__init__(spec.vocab)
+        prefix, suffix = spec.continuing_subword_prefix or "", spec.end_of_word_suffix or ""
+        self.vocabulary = Vocabulary()
+        self.vocabulary.add_all(spec.vocab, NO_ID - 1)
+        self.vocabulary.index()
+        self.table = PairTable(spec.merges, self.vocabulary, prefix)
+        self.prefix, self.suffix = utf8_buffer(prefix), utf8_buffer(suffix)
+        self.has_unknown = spec.unk_token is not None
+        self.unknown_id = NO_TOKEN if spec.unk_token is None else self.find(spec.unk_token)
+        self.fuse_unknown = spec.fuse_unk
+        self.byte_fallback = spec.byte_fallback
+        if self.byte_fallback:
+            self.find_fallback_bytes(self.byte_ids)
+        self.has_shared_ids = self.vocabulary.has_shared_ids()
+        self.has_loose_spans = self.byte_fallback and len(prefix + suffix) > 0
+        has_odd_merges = self.has_shared_ids or self.table.has_empty_part or len(prefix) > 0
+        ties = getattr(spec, "tied_merges", ())
+        self.merger = Merger(self.table, spec.dropout or 0, ties, has_odd_merges)
+        self.is_random = self.merger.dropout > 0
+        self.ignore_merges = spec.ignore_merges and not self.is_random
+        # In a plain BPE a token is the text that it was made from, wherever it stands.
+        self.is_plain = not (has_odd_merges or suffix or self.is_random)
+        self.is_prepared = False
+        self.raw_twin: Model | None = None
+
+    def for_raw_bytes(self) -> Model | None:
+        if self.raw_twin is None and self.is_plain and not self.merger.needs_queue:
+            from isotok.engine.models.byte_bpe import ByteBpe
+
+            self.raw_twin = ByteBpe(self)
+        return self.raw_twin
+
+    def prepare(self) -> None:
+        if self.is_prepared or not self.is_plain:
+            return
+        junctions = Junctions(self.table, self.vocabulary, self.vocabulary.id_limit)
+        char_ids = Table()
+        char_ids.allocate(4 * 0x10000)
+        for number in range(self.vocabulary.strings.count):
+            token = string_at(self.vocabulary.strings, number)
+            if token.size < 4 and token.size == char_width(token.data[0]):
+                inverted = cython.cast(cython.pointer[uint32_t], char_ids.data)  # zero is NO_TOKEN
+                inverted[read_char(token.data).code] = ~ids_of(self.vocabulary)[number]
+        if not self.is_prepared:
+            self.junctions, self.char_ids, self.is_prepared = junctions, char_ids, True
+
+    def safe_cuts(self, chars: str) -> list[int]:
+        """A cut needs a known character on one side, so that no unknown token is held across it.
+
+        Dropped characters would let others meet, and stand-ins for unknown ones must never merge.
+        """
+        self.prepare()
+        stand_ins = {self.unknown_id}
+        drops = not self.has_unknown
+        if self.byte_fallback:
+            stand_ins.update(self.byte_ids)
+            drops &= NO_TOKEN in [self.byte_ids[byte] for byte in UTF8_BYTES]
+        if drops or self.ignore_merges or not self.is_plain or self.table.merges_any(stand_ins):
+            return [0] * (len(chars) + 1)
+        known = sum([1 << i for i, char in enumerate(chars) if char in self.ids_by_token])
+        rows = self.junctions.safe_cuts(chars)
+        return [row if known >> i & 1 else row & known for i, row in enumerate(rows)]
+
+    def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
+        if self.ignore_merges:
+            token_id = id_of(self.vocabulary, data, size)
+            if token_id != NO_TOKEN:
+                return add_token(scratch, token_id, 0, size)
+        first = token_count(scratch)
+        row = Row(NO_ID, 0, 0)
+        is_prepared: cython.bint = self.is_prepared
+        last_code: uint32_t = NO_TOKEN  # of the last symbol, if that is a character's own token
+        at: cython.size_t = 0
+        while at < size:
+            char = read_char(data + at)
+            spelling = Slice(data + at, char.width)
+            if is_prepared and char.code < 0x10000:
+                token_id = ~cython.cast(cython.pointer[uint32_t], self.char_ids.data)[char.code]
+            else:
+                self.spell_out(scratch, data, at, at + char.width, size)
+                spelling = Slice(scratch.spelling.data, scratch.spelling.size)
+                token_id = id_of(self.vocabulary, spelling.data, spelling.size)
+            at += char.width
+            if token_id == NO_TOKEN:
+                self.add_missing(scratch, cython.address(row), spelling, char.width)
+                last_code = NO_TOKEN
+                continue
+            if row.unknown_size:
+                self.flush_unknown(scratch, cython.address(row))
+            is_cut: cython.bint = (
+                is_prepared
+                and last_code != NO_TOKEN
+                and not may_merge(self.junctions, last_code, char.code)
+            )
+            add_symbol(self, scratch, cython.address(row), token_id, char.width, is_cut)
+            last_code = char.code
+        self.flush_unknown(scratch, cython.address(row))
+        return self.merger.merge(scratch, first)
+
+    def spell_out(
+        self,
+        scratch: Scratch,
+        data: Bytes,
+        start: cython.size_t,
+        end: cython.size_t,
+        size: cython.size_t,
+    ) -> cython.int:
+        """Writes a character with the prefix and suffix that its place in the piece calls for."""
+        scratch.spelling.size = 0
+        if start:
+            append(scratch.spelling, self.prefix.data, self.prefix.size)
+        append(scratch.spelling, data + start, end - start)
+        if end == size:
+            append(scratch.spelling, self.suffix.data, self.suffix.size)
+        return 0
+
+    def add_missing(
+        self, scratch: Scratch, row: cython.pointer[Row], spelling: Slice, width: cython.size_t
+    ) -> cython.int:
+        """A character with no token becomes bytes, or unknown, or else leaves no trace at all."""
+        has_bytes: cython.bint = self.byte_fallback
+        for i in range(spelling.size):
+            has_bytes &= self.byte_ids[spelling.data[i]] != NO_TOKEN
+        if has_bytes:  # these go before an unknown token that is held back
+            for i in range(spelling.size):
+                add_symbol(self, scratch, row, self.byte_ids[spelling.data[i]], 1, False)
+        elif self.has_unknown:
+            if self.unknown_id == NO_TOKEN:
+                refuse(b"a character needs the model's unk_token, which is not in the vocabulary")
+            if not self.fuse_unknown:
+                self.flush_unknown(scratch, row)
+            row.unknown_size += width
+        return 0
+
+    def flush_unknown(self, scratch: Scratch, row: cython.pointer[Row]) -> cython.int:
+        if row.unknown_size:
+            add_symbol(self, scratch, row, self.unknown_id, row.unknown_size, False)
+            row.unknown_size = 0
+        return 0

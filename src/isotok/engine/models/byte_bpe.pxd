@@ -1,0 +1,32 @@
+from libc.stdint cimport uint32_t
+
+from isotok.engine.buffers cimport Table
+from isotok.engine.models.bpe cimport Bpe
+from isotok.engine.models.junctions cimport Junctions
+from isotok.engine.models.merging cimport Merger
+from isotok.engine.models.model cimport ByteIds, Model, Scratch
+from isotok.engine.models.pairs cimport PairTable
+from isotok.engine.models.vocabulary cimport Vocabulary
+from isotok.engine.native cimport Bytes
+from isotok.engine.utf8 cimport Char
+
+# What the bytes of one character merge to among themselves.
+ctypedef struct KnownChar:
+    uint32_t symbols[3]  # an id below where it ends in the character (bits 24 and up)
+    uint32_t limit  # more than the rank of each of those merges; zero if not worked out yet
+
+
+cdef class ByteBpe(Model):
+    cdef Bpe bpe
+    cdef PairTable table
+    cdef Merger merger
+    cdef Vocabulary vocabulary
+    cdef Junctions junctions
+    cdef Table byte_ranks, first_uses
+    cdef ByteIds byte_ids
+    cdef bint lacks_bytes, ignore_merges
+
+    cdef int unmap(self, Vocabulary mapped) except -1
+    cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef KnownChar merge_char(self, Bytes data, size_t width) noexcept nogil
+    cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil

@@ -1,0 +1,208 @@
+# cython: infer_types=True
+"""Byte-level BPE run on the bytes themselves, without ByteLevel's stand-in characters.
+
+A character starts from what its own bytes merge to if every merge that could join one of its
+symbols to a neighbour ranks above all those inner merges. That is exact: until the character is
+finished one of its inner merges is on offer, so no outer one that touches it is picked; and
+finishing it early only offers merges that rank above whatever is picked in the meantime.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.alphabet import byte_for, stand_in
+from cython.cimports.isotok.engine.buffers import Table, reserve
+from cython.cimports.isotok.engine.models.bpe import Bpe
+from cython.cimports.isotok.engine.models.byte_bpe import KnownChar
+from cython.cimports.isotok.engine.models.junctions import (
+    Junctions,
+    lowest_partial_rank,
+    may_merge,
+)
+from cython.cimports.isotok.engine.models.merging import CUT
+from cython.cimports.isotok.engine.models.model import (
+    Model,
+    Scratch,
+    Token,
+    add_token,
+    token_count,
+    tokens_of,
+)
+from cython.cimports.isotok.engine.models.pairs import NO_ID, NO_MERGE, rank_of
+from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
+from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.strings import string_at
+from cython.cimports.isotok.engine.text import NO_TOKEN
+from cython.cimports.isotok.engine.utf8 import read_char, write_char
+from cython.cimports.libc.stdint import uint32_t
+
+from isotok.engine.models.bpe import UTF8_BYTES
+
+
+class ByteBpe(Model):
+    def __init__(self, bpe: Bpe) -> None:
+        super().__init__(bpe.vocab())
+        self.bpe, self.table, self.merger = bpe, bpe.table, bpe.merger
+        self.ignore_merges = bpe.ignore_merges
+        self.vocabulary = Vocabulary()
+        self.unmap(bpe.vocabulary)
+        if self.ignore_merges:
+            self.vocabulary.index()
+        self.junctions = Junctions(self.table, self.vocabulary, bpe.vocabulary.id_limit)
+        byte: cython.int
+        for byte in range(256):
+            self.byte_ids[byte] = bpe.find(chr(stand_in(byte)))
+        self.lacks_bytes = NO_TOKEN in [self.byte_ids[byte] for byte in UTF8_BYTES]
+
+        self.byte_ranks, self.first_uses = Table(), Table()
+        self.byte_ranks.allocate(4 * 0x10000)
+        ranks = cython.cast(cython.pointer[uint32_t], self.byte_ranks.data)
+        for pair in range(0x10000):
+            left, right = self.byte_ids[pair >> 8], self.byte_ids[pair & 0xFF]
+            ranks[pair] = rank_of(self.table, min(left, NO_ID), min(right, NO_ID))
+        self.first_uses.allocate(4 * bpe.vocabulary.id_limit)
+        inverted = cython.cast(cython.pointer[uint32_t], self.first_uses.data)  # zero is never
+        for rank in range(self.table.count - 1, -1, -1):
+            parts = self.table.pairs[rank]
+            inverted[parts.left] = inverted[parts.right] = ~cython.cast(uint32_t, rank)
+
+    def unmap(self, mapped: Vocabulary) -> cython.int:
+        """Takes over the tokens that are all stand-ins, as the bytes that they stand for."""
+        strings = self.vocabulary.strings
+        for number in range(mapped.strings.count):
+            token = string_at(mapped.strings, number)
+            out = reserve(strings.bytes, token.size)
+            at: cython.size_t = 0
+            size: cython.size_t = 0
+            while at < token.size:
+                char = read_char(token.data + at)
+                byte = byte_for(char.code)
+                if byte < 0:
+                    break
+                out[size] = byte
+                size += 1
+                at += char.width
+            else:
+                strings.bytes.size += size
+                strings.close()
+                self.vocabulary.add_id(ids_of(mapped)[number])
+        return 0
+
+    def safe_cuts(self, chars: str) -> list[int]:
+        if self.lacks_bytes or self.ignore_merges:
+            return [0] * (len(chars) + 1)
+        # A merge with part of a character could concern any that is not ASCII.
+        rows = self.junctions.safe_cuts(chars[:0x80])
+        others = (1 << len(chars) + 1) - (1 << 0x80)
+        rows = [row | others if row >> 0x80 else row for row in rows]
+        return rows + [rows[0x80]] * (len(chars) - 0x80)
+
+    def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
+        if self.ignore_merges:
+            token_id = id_of(self.vocabulary, data, size)
+            if token_id != NO_TOKEN:
+                return add_token(scratch, token_id, 0, size)
+        if self.lacks_bytes:
+            for i in range(size):
+                if self.byte_ids[data[i]] == NO_TOKEN:
+                    return self.split_stand_ins(scratch, data, size)
+        if not scratch.known_chars.data:
+            scratch.known_chars.allocate(0x10000 * cython.sizeof(KnownChar))
+        known_chars = cython.cast(cython.pointer[KnownChar], scratch.known_chars.data)
+        byte_ranks = cython.cast(cython.pointer[uint32_t], self.byte_ranks.data)
+        first = token_count(scratch)
+        room = reserve(scratch.tokens, size * cython.sizeof(Token))
+        out = cython.cast(cython.pointer[Token], room)
+        last_code: uint32_t = 0
+        last_is_whole: cython.bint = True  # the last character is one symbol
+        rank_before: uint32_t = NO_TOKEN
+        at: cython.size_t = 0
+        while at < size:
+            if data[at] | last_code < 0x80:
+                link = byte_ranks[last_code << 8 | data[at]]
+                out[0] = Token(self.byte_ids[data[at]], link, at + 1)
+                last_code = data[at]
+                out += 1
+                at += 1
+                continue
+            char = read_char(data + at)
+            end = at + char.width
+            if at:
+                rank_before = lowest_partial_rank(self.junctions, data[at - 1], data[at])
+            known: cython.pointer[KnownChar] = cython.NULL
+            if 1 < char.width < 4:
+                known = known_chars + char.code
+                if not known.limit:
+                    known[0] = self.merge_char(data + at, char.width)
+                rank_after = lowest_partial_rank(self.junctions, data[end - 1], data[end])
+                if known.limit > min(rank_before, rank_after if end < size else NO_TOKEN - 1):
+                    known = cython.NULL
+            symbol = known.symbols[0] if known else self.byte_ids[data[at]] | 1 << 24
+            is_whole: cython.bint = symbol >> 24 == char.width
+            link = CUT
+            if at and (
+                may_merge(self.junctions, last_code, char.code)
+                or (rank_before != NO_TOKEN and not (is_whole and last_is_whole))
+            ):
+                link = rank_of(self.table, (out - 1).id, symbol & 0xFFFFFF)
+            out[0] = Token(symbol & 0xFFFFFF, link, at + (symbol >> 24))
+            out += 1
+            i = 1
+            while (out - 1).end < end:
+                if known:
+                    symbol = known.symbols[i]
+                    out[0] = Token(symbol & 0xFFFFFF, NO_MERGE, at + (symbol >> 24))
+                else:
+                    link = byte_ranks[data[at + i - 1] << 8 | data[at + i]]
+                    out[0] = Token(self.byte_ids[data[at + i]], link, at + i + 1)
+                out += 1
+                i += 1
+            at, last_code, last_is_whole = end, char.code, is_whole
+        scratch.tokens.size = (out - tokens_of(scratch)) * cython.sizeof(Token)
+        return self.merger.merge(scratch, first)
+
+    def merge_char(self, data: Bytes, width: cython.size_t) -> KnownChar:
+        known = cython.declare(KnownChar)
+        symbols = known.symbols
+        for i in range(width):
+            symbols[i] = self.byte_ids[data[i]] | i + 1 << 24
+        known.limit = 1
+        while width > 1:
+            left = rank_of(self.table, symbols[0] & 0xFFFFFF, symbols[1] & 0xFFFFFF)
+            right: uint32_t = NO_MERGE
+            if width == 3:
+                right = rank_of(self.table, symbols[1] & 0xFFFFFF, symbols[2] & 0xFFFFFF)
+            rank = min(left, right)
+            if rank == NO_MERGE:
+                return known
+            at: cython.size_t = right < left
+            symbols[at] = self.table.results[rank] | symbols[at + 1] >> 24 << 24
+            if width == 3 and not at:
+                symbols[1] = symbols[2]
+            known.limit = max(known.limit, rank + 1)
+            width -= 1
+        first_use = ~cython.cast(cython.pointer[uint32_t], self.first_uses.data)[
+            symbols[0] & 0xFFFFFF
+        ]
+        if known.limit > first_use:
+            known.limit = NO_TOKEN
+        return known
+
+    def split_stand_ins(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
+        """The way without shortcuts, for a piece with a byte that has no token."""
+        mapped = reserve(scratch.stand_ins, 2 * size)
+        mapped_size: cython.size_t = 0
+        for at in range(size):
+            mapped_size += write_char(mapped + mapped_size, stand_in(data[at]))
+        first = token_count(scratch)
+        self.bpe.split(scratch, mapped, mapped_size)
+        at = 0
+        covered: cython.size_t = 1 + (stand_in(data[0]) >= 0x80)  # up to and with the byte `at`
+        for i in range(first, token_count(scratch)):
+            token = tokens_of(scratch) + i
+            token.start = at + (covered == token.start)
+            while covered < token.end:
+                at += 1
+                covered += 1 + (stand_in(data[at]) >= 0x80)
+            token.end = at + 1
+        return 0

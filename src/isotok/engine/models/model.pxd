@@ -1,0 +1,51 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from isotok.engine.buffers cimport Buffer, Table, extend
+from isotok.engine.native cimport Bytes
+
+cpdef enum:
+    HIGHEST_ID = 0xFFFFFF
+
+ctypedef struct Token:
+    uint32_t id
+    uint32_t start
+    uint32_t end
+
+ctypedef uint32_t ByteIds[256]
+
+
+@cython.final
+cdef class Scratch:
+    cdef Buffer tokens, work, queue, dropped, spelling, stand_ins
+    cdef Table known_chars
+    cdef uint64_t random
+
+    cdef void shrink(self) noexcept nogil
+
+
+cdef class Model:
+    cdef readonly size_t size
+    cdef readonly bint is_random, has_loose_spans, has_shared_ids
+    cdef uint32_t spelled_id
+    cdef dict ids_by_token
+    cdef list tokens_by_id
+
+    cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef int find_fallback_bytes(self, uint32_t* ids) except -1
+    cpdef uint32_t find(self, str token) except? 0
+    cpdef str spell(self, uint32_t id, str source, bint is_first)
+    cdef str own_spelling(self, Token token, Bytes data)
+
+
+cdef inline Token* tokens_of(Scratch scratch) noexcept nogil:
+    return <Token*>scratch.tokens.data
+
+
+cdef inline size_t token_count(Scratch scratch) noexcept nogil:
+    return scratch.tokens.size // sizeof(Token)
+
+
+cdef inline int add_token(Scratch scratch, uint32_t id, size_t start, size_t end) except -1 nogil:
+    (<Token*>extend(scratch.tokens, sizeof(Token)))[0] = Token(id, start, end)
+    return 0

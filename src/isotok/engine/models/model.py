@@ -1,0 +1,118 @@
+# cython: infer_types=True
+"""What all models have in common."""
+
+from __future__ import annotations
+
+import os
+
+import cython
+from cython.cimports.isotok.engine.buffers import Buffer, Table
+from cython.cimports.isotok.engine.models.model import Token, token_count, tokens_of
+from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.strings import utf8_buffer
+from cython.cimports.isotok.engine.text import NO_TOKEN, check_size
+from cython.cimports.libc.stdint import uint32_t
+
+
+class Scratch:
+    """One thread's memory for one model. `tokens` is where the model puts its result."""
+
+    def __init__(self) -> None:
+        self.tokens, self.work, self.spelling = Buffer(), Buffer(), Buffer()
+        self.queue, self.dropped, self.stand_ins = Buffer(), Buffer(), Buffer()
+        self.known_chars = Table()
+        self.random = 0
+
+    def shrink(self) -> None:
+        self.tokens.shrink()
+        self.work.shrink()
+        self.queue.shrink()
+        self.dropped.shrink()
+        self.spelling.shrink()
+        self.stand_ins.shrink()
+
+
+class Model:
+    """Immutable once built, apart from tables that are added on first use.
+
+    A model with `has_loose_spans` can give a token an end past its piece's. The string of a token
+    is its id's, unless that is `spelled_id` or the model `has_shared_ids`.
+    """
+
+    def __init__(self, vocab: dict[str, int]) -> None:
+        self.size = len(vocab)
+        self.ids_by_token = vocab
+        self.tokens_by_id: list[str | None] = []
+        self.spelled_id = NO_TOKEN
+        self.is_random = self.has_loose_spans = self.has_shared_ids = False
+
+    def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
+        """Adds the tokens of one piece, which is not empty, with their spans in it."""
+        return 0
+
+    def for_raw_bytes(self) -> Model | None:
+        """A model that gives for some bytes what this one gives for ByteLevel's map of them."""
+        return None
+
+    def prepare(self) -> None:
+        """Builds the tables that only pay on much text."""
+
+    def safe_cuts(self, chars: str) -> list[int]:
+        """Where a piece can be cut without changing its tokens.
+
+        Bit j of item i is for a cut between `chars[i]` and `chars[j]`. One more item and one more
+        bit stand for all other characters. `chars` starts with all of ASCII, in order.
+        """
+        return [0] * (len(chars) + 1)
+
+    def vocab(self) -> dict[str, int]:
+        return self.ids_by_token
+
+    def tokens(self) -> list[str | None]:
+        if not self.tokens_by_id:
+            tokens: list[str | None] = [None] * (max(self.ids_by_token.values(), default=-1) + 1)
+            for token, token_id in self.ids_by_token.items():
+                tokens[token_id] = token
+            self.tokens_by_id = tokens
+        return self.tokens_by_id
+
+    def find(self, token: str) -> uint32_t:
+        return self.ids_by_token.get(token, NO_TOKEN)
+
+    def find_fallback_bytes(self, ids: cython.pointer[uint32_t]) -> cython.int:
+        for byte in range(256):
+            ids[byte] = self.find(f"<0x{byte:02X}>")
+        return 0
+
+    def token_to_id(self, token: str) -> int | None:
+        token_id = self.find(token)
+        return None if token_id == NO_TOKEN else token_id
+
+    def id_to_token(self, id: int) -> str | None:
+        tokens = self.tokens()
+        return tokens[id] if 0 <= id < len(tokens) else None
+
+    def spell(self, id: uint32_t, source: str, is_first: cython.bint) -> str | None:
+        """The string of the token that was made from `source`."""
+        return source if id in (self.spelled_id, self.find(source)) else self.id_to_token(id)
+
+    def own_spelling(self, token: Token, data: Bytes) -> str | None:
+        """The token's string, if its id does not tell it."""
+        if self.has_loose_spans or not (self.has_shared_ids or token.id == self.spelled_id):
+            return None
+        source = data[token.start : token.end].decode(errors="replace")
+        return self.spell(token.id, source, not token.start)
+
+    def tokenize(self, text: str) -> list[tuple[int, str | None, tuple[int, int]]]:
+        """Each token's id, string and span in bytes."""
+        piece, scratch = utf8_buffer(text), Scratch()
+        check_size(piece.size)
+        scratch.random = int.from_bytes(os.urandom(8))
+        if piece.size:
+            self.split(scratch, piece.data, piece.size)
+        result = []
+        for i in range(token_count(scratch)):
+            token = tokens_of(scratch)[i]
+            spelling = self.own_spelling(token, piece.data) or self.id_to_token(token.id)
+            result.append((token.id, spelling, (token.start, token.end)))
+        return result

@@ -1,0 +1,32 @@
+from libc.stdint cimport uint32_t
+
+from isotok.engine.models.model cimport ByteIds, Model, Scratch
+from isotok.engine.native cimport Bytes
+from isotok.engine.trie cimport Trie
+
+# A place between two characters, with the best path that ends there.
+ctypedef struct Place:
+    double score
+    uint32_t previous  # the place where the path's last token starts; NO_TOKEN if not reached
+    uint32_t slot  # that token's in the trie; NO_TOKEN for an unknown character
+    uint32_t offset
+    uint32_t code  # of the next character
+
+
+cdef class Unigram(Model):
+    cdef list entries
+    cdef Trie trie
+    cdef ByteIds byte_ids
+    cdef uint32_t unknown_id
+    cdef double unknown_score
+    cdef bint byte_fallback, float32_sums
+
+    cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef int find_best_paths(self, Place* places, size_t count) except -1 nogil
+    cdef int add_unknown(
+        self, Scratch scratch, Bytes data, size_t start, size_t end) except -1 nogil
+    cpdef uint32_t find(self, str token) except? 0
+
+
+cdef bint offer(Place* place, double score, uint32_t previous, uint32_t slot) noexcept nogil
+cdef void rebase(Place* places, size_t start, size_t reached) noexcept nogil

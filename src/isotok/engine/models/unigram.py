@@ -1,0 +1,190 @@
+# cython: infer_types=True
+"""Unigram: the split with the highest sum of scores.
+
+Sums run left to right from zero, and a path gives way only to a strictly better one, because that
+is how the reference breaks ties.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import cython
+from cython.cimports.isotok.engine.buffers import Buffer, append, extend, refuse, reserve
+from cython.cimports.isotok.engine.models.model import HIGHEST_ID, Model, Scratch, add_token
+from cython.cimports.isotok.engine.models.unigram import Place
+from cython.cimports.isotok.engine.native import Bytes, store32
+from cython.cimports.isotok.engine.strings import Strings, utf8_buffer
+from cython.cimports.isotok.engine.text import NO_TOKEN
+from cython.cimports.isotok.engine.trie import (
+    HAS_CHILDREN,
+    IS_KEY,
+    Trie,
+    descend,
+    from_root,
+    longest_key,
+)
+from cython.cimports.isotok.engine.utf8 import read_char
+from cython.cimports.libc.math import INFINITY, fabs
+from cython.cimports.libc.stdint import uint32_t
+
+from isotok.errors import SpecError
+
+if TYPE_CHECKING:
+    from isotok.spec import models
+
+
+def offer(
+    place: cython.pointer[Place], score: cython.double, previous: uint32_t, slot: uint32_t
+) -> cython.bint:
+    is_better: cython.bint = (score > place.score) | (place.previous == NO_TOKEN)
+    place.score = score if is_better else place.score
+    place.previous = previous if is_better else place.previous
+    place.slot = slot if is_better else place.slot
+    return is_better
+
+
+def rebase(places: cython.pointer[Place], start: cython.size_t, reached: cython.size_t) -> None:
+    """SentencePiece's way to keep 32-bit sums precise."""
+    base = places[start].score
+    for at in range(start, reached + 1):
+        places[at].score = cython.cast(cython.float, places[at].score - base)
+
+
+class Unigram(Model):
+    def __init__(self, spec: models.Unigram) -> None:
+        super().__init__({})
+        self.entries: list[list[Any]] = spec.vocab
+        self.size = len(self.entries)
+        if self.size > HIGHEST_ID:
+            raise SpecError("model.vocab", f"more than {HIGHEST_ID} pieces")
+        if spec.unk_id is not None and spec.unk_id >= len(self.entries):
+            raise SpecError("model.unk_id", f"{spec.unk_id} is not in the vocabulary")
+        self.unknown_id = self.spelled_id = NO_TOKEN if spec.unk_id is None else spec.unk_id
+        self.byte_fallback = spec.byte_fallback
+        self.float32_sums = getattr(spec, "float32_sums", False)
+        reserved = frozenset(getattr(spec, "reserved_ids", ()))
+        pieces, ids, scores = Strings(), Buffer(), Buffer()
+        lowest: cython.double = INFINITY
+        score: cython.double
+        index: cython.size_t = 0
+        try:
+            for entry in self.entries:
+                is_pair = isinstance(entry, (list, tuple)) and len(entry) == 2
+                if not is_pair or type(entry[1]) not in (float, int):
+                    raise ValueError(f"expected a piece and its score, not {entry!a:.80}")
+                score = entry[1]
+                if self.float32_sums:
+                    score = cython.cast(cython.float, score)
+                if not reserved or index not in reserved:
+                    pieces.add(entry[0], 0, -1)
+                    store32(extend(ids, 4), index)
+                    append(scores, cython.address(score), 8)
+                    lowest = min(lowest, score)
+                index += 1
+        except (TypeError, ValueError, OverflowError) as error:
+            raise SpecError(f"model.vocab[{index}]", str(error)) from None
+        self.unknown_score = lowest - 10
+        if self.float32_sums:
+            self.unknown_score = cython.cast(cython.float, self.unknown_score)
+        self.trie = Trie()
+        self.trie.build(
+            pieces,
+            cython.cast(cython.pointer[uint32_t], ids.data),
+            cython.cast(cython.pointer[cython.double], scores.data),
+        )
+        if self.byte_fallback:
+            self.find_fallback_bytes(self.byte_ids)
+
+    def vocab(self) -> dict[str, int]:
+        if not self.ids_by_token:
+            self.ids_by_token = {entry[0]: index for index, entry in enumerate(self.entries)}
+        return self.ids_by_token
+
+    def tokens(self) -> list[str | None]:
+        if not self.tokens_by_id:
+            self.tokens_by_id = [entry[0] for entry in self.entries]
+        return self.tokens_by_id
+
+    def find(self, token: str) -> uint32_t:
+        # The trie spares a load the dict, but lacks the empty piece and the reserved ones.
+        if self.ids_by_token or self.float32_sums or not token:
+            return self.vocab().get(token, NO_TOKEN)
+        piece = utf8_buffer(token)
+        found = longest_key(self.trie, from_root(), piece.data, 0, piece.size)
+        return found.value if found.end == piece.size else NO_TOKEN
+
+    def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
+        room = reserve(scratch.work, (size + 1) * cython.sizeof(Place))
+        places = cython.cast(cython.pointer[Place], room)
+        count: cython.size_t = 0
+        at: cython.size_t = 0
+        while at < size:
+            char = read_char(data + at)
+            places[count] = Place(0, NO_TOKEN, NO_TOKEN, at, char.code)
+            at += char.width
+            count += 1
+        places[count] = Place(0, NO_TOKEN, NO_TOKEN, size, 0)
+        self.find_best_paths(places, count)
+
+        at = count
+        while at:  # turns the path around, reusing `code` as the link forward
+            places[places[at].previous].code = at
+            at = places[at].previous
+        unknown_from: cython.size_t = 0
+        while at < count:
+            start, at = places[at].offset, places[at].code
+            slot = places[at].slot
+            token_id = self.unknown_id if slot == NO_TOKEN else self.trie.values[slot]
+            if token_id != self.unknown_id:
+                if unknown_from < start:
+                    self.add_unknown(scratch, data, unknown_from, start)
+                unknown_from = places[at].offset
+                add_token(scratch, token_id, start, unknown_from)
+        if unknown_from < size:
+            self.add_unknown(scratch, data, unknown_from, size)
+        return 0
+
+    def find_best_paths(self, places: cython.pointer[Place], count: cython.size_t) -> cython.int:
+        reached: cython.size_t = 0
+        for start in range(count):
+            if self.float32_sums and fabs(places[start].score) > 100000:
+                rebase(places, start, max(start, reached))
+            base = places[start].score
+            walk = from_root()
+            node = descend(self.trie, cython.address(walk), places[start].code)
+            if not node.edge & IS_KEY:
+                score = base + self.unknown_score
+                if self.float32_sums:
+                    score = cython.cast(cython.float, score)
+                is_taken: cython.bint = offer(places + start + 1, score, start, NO_TOKEN)
+                if is_taken and self.unknown_id == NO_TOKEN:
+                    refuse(b"the text has a character with no piece, and the model has no unk_id")
+            end = start + 1
+            while True:
+                if node.edge & IS_KEY:
+                    score = base + node.score
+                    if self.float32_sums:
+                        score = cython.cast(cython.float, score)
+                    offer(places + end, score, start, walk.slot)
+                if end == count or not node.edge & HAS_CHILDREN:
+                    break
+                node = descend(self.trie, cython.address(walk), places[end].code)
+                end += 1
+            reached = max(reached, end)
+        return 0
+
+    def add_unknown(
+        self, scratch: Scratch, data: Bytes, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
+        """A run of unknowns is looked up again, then becomes its bytes or one unknown token."""
+        found = longest_key(self.trie, from_root(), data, start, end)
+        if found.end == end and not self.float32_sums:
+            return add_token(scratch, found.value, start, end)
+        before = scratch.tokens.size
+        for at in range(start, end):
+            if not self.byte_fallback or self.byte_ids[data[at]] == NO_TOKEN:
+                scratch.tokens.size = before
+                return add_token(scratch, self.unknown_id, start, end)
+            add_token(scratch, self.byte_ids[data[at]], start, end)
+        return 0

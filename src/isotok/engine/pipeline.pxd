@@ -1,0 +1,30 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from isotok.engine.chunks cimport ChunkEncoder, Worker
+from isotok.engine.models.model cimport Model
+from isotok.engine.steps.step cimport Chain
+from isotok.engine.strings cimport Units
+
+cdef enum:
+    # In characters. Below the first, releasing the GIL costs more than it gives; above the second,
+    # a text is encoded in parts, on all cores.
+    BRIEF = 2048
+    LONG = 1 << 17
+
+
+@cython.final
+cdef class Pipeline:
+    cdef readonly object plan
+    cdef readonly Model model
+    cdef Chain first_steps, all_steps
+    cdef ChunkEncoder chunks
+    cdef bint needs_tracking
+
+    cdef bint add_ids(
+        self, Worker worker, Units units, int matching, uint64_t seed, bint continues
+    ) except -1 nogil
+    cdef Worker worker_with_ids(
+        self, object text, Py_ssize_t start, Py_ssize_t end, int matching, uint64_t seed)
+    cdef int add_spans(self, Worker worker, bint is_ascii) except -1 nogil
+    cpdef bytes encode(self, object text, int matching, uint64_t seed)

@@ -1,0 +1,217 @@
+# cython: infer_types=True
+"""A whole tokenizer but for its post-processor: from a text to ids and offsets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.isotok.engine.buffers import extend
+from cython.cimports.isotok.engine.chunks import Worker
+from cython.cimports.isotok.engine.inspection import index_chars
+from cython.cimports.isotok.engine.lists import span_list
+from cython.cimports.isotok.engine.models.model import Model, add_token, token_count, tokens_of
+from cython.cimports.isotok.engine.native import store32
+from cython.cimports.isotok.engine.pipeline import BRIEF, LONG
+from cython.cimports.isotok.engine.steps.step import run_chain
+from cython.cimports.isotok.engine.strings import (
+    UTF8,
+    Units,
+    has_surrogate,
+    refuse_surrogate,
+    units_in,
+)
+from cython.cimports.isotok.engine.text import NO_TOKEN, Span, origin_of, piece_count, pieces_of
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+from isotok.engine.plan import Plan
+from isotok.engine.steps.added import MATCH_ALL as MATCH_ALL
+from isotok.engine.steps.added import MATCH_NON_SPECIAL as MATCH_NON_SPECIAL
+from isotok.engine.steps.added import MATCH_NONE as MATCH_NONE
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from isotok.engine.plan import Added
+    from isotok.engine.stages import Stages
+
+
+class Pipeline:
+    """Immutable, and shared by threads. Ids come as packed native uint32.
+
+    `matching` says which added tokens are found in the text. `seed` matters only to BPE dropout:
+    every method gives the same tokens for the same seed.
+    """
+
+    def __init__(
+        self, model: Model, stages: Stages, added: Added, previous: Pipeline | None = None
+    ) -> None:
+        """`previous` lends its memos, if they hold for this pipeline too."""
+        self.plan = plan = Plan(model, stages, added, None if previous is None else previous.plan)
+        self.model = model
+        self.first_steps, self.all_steps = plan.first_steps, plan.all_steps
+        self.chunks = plan.chunks
+        self.needs_tracking = plan.needs_tracking
+
+    def add_ids(
+        self,
+        worker: Worker,
+        units: Units,
+        matching: cython.int,
+        seed: uint64_t,
+        continues: cython.bint,
+    ) -> cython.bint:
+        """Returns False if the text has a surrogate."""
+        if not worker.text.load(units, self.needs_tracking):
+            return False
+        worker.text.matching, worker.text.continues = matching, continues
+        worker.scratch.random = seed
+        run_chain(self.first_steps, worker.text)
+        for i in range(piece_count(worker.text)):
+            piece = pieces_of(worker.text) + i
+            if piece.token == NO_TOKEN:
+                self.chunks.encode(worker, piece.start, piece.end, False)
+            else:
+                store32(extend(worker.ids, 4), piece.token)
+        return True
+
+    def worker_with_ids(
+        self,
+        text: object,
+        start: cython.Py_ssize_t,
+        end: cython.Py_ssize_t,
+        matching: cython.int,
+        seed: uint64_t,
+    ) -> Worker:
+        """Encodes the text between two seams. The caller gives the worker back."""
+        units = units_in(text, start, end)
+        worker = self.chunks.borrow()
+        try:
+            if units.count < BRIEF:
+                is_valid = self.add_ids(worker, units, matching, seed, start > 0)
+            else:
+                with cython.nogil:
+                    is_valid = self.add_ids(worker, units, matching, seed, start > 0)
+            if not is_valid:
+                refuse_surrogate(text)
+        except ValueError:
+            self.chunks.give_back(worker)
+            raise
+        return worker
+
+    def encode(self, text: object, matching: cython.int, seed: uint64_t) -> bytes:
+        if units_in(text, 0, -1).count > LONG:
+            return bytes(self.encode_batch([cython.cast(str, text)], matching, seed, b"", b"")[0])
+        worker = self.worker_with_ids(text, 0, -1, matching, seed)
+        ids = worker.ids.to_bytes()
+        self.chunks.give_back(worker)
+        return ids
+
+    def count(self, text: object, matching: cython.int, seed: uint64_t) -> int:
+        if units_in(text, 0, -1).count > LONG:
+            from isotok.engine.batch import count_text
+
+            return count_text(self, text, matching, seed)
+        worker = self.worker_with_ids(text, 0, -1, matching, seed)
+        count = worker.ids.size // 4
+        self.chunks.give_back(worker)
+        return count
+
+    def encode_edge(
+        self, text: object, matching: cython.int, seed: uint64_t, count: int, from_end: bool
+    ) -> tuple[bytes, int]:
+        """At least `count` ids from one end, if there are so many, and where their text stops.
+
+        Only that much text is encoded; the rest is just checked for surrogates.
+        """
+        from isotok.engine.seams import seam_near
+
+        size: cython.Py_ssize_t = units_in(text, 0, -1).count
+        parts: list[bytes] = []
+        missing = count
+        done: cython.Py_ssize_t = 0
+        while done < size and (missing > 0 or not done):
+            reach = done + max(5 * missing, done // 2, 64)
+            seam = None
+            while seam is None and reach + BRIEF < size:
+                seam = seam_near(self.plan, text, size - reach if from_end else reach)
+                if seam is not None and from_end and size - seam <= done:
+                    seam = None
+                reach *= 2
+            if seam is None and not done:
+                return self.encode(text, matching, seed), 0 if from_end else size
+            stop = size if seam is None else size - seam if from_end else seam
+            start, end = (size - stop, size - done) if from_end else (done, stop)
+            worker = self.worker_with_ids(text, start, end, matching, seed)
+            parts.append(worker.ids.to_bytes())
+            missing -= worker.ids.size // 4
+            self.chunks.give_back(worker)
+            done = stop
+        if has_surrogate(units_in(text, 0, -1)):
+            refuse_surrogate(text)
+        return (b"".join(reversed(parts)), size - done) if from_end else (b"".join(parts), done)
+
+    def encode_batch(
+        self, texts: Sequence[str], matching: int, seed: int, prefix: bytes, suffix: bytes
+    ) -> tuple[bytearray, bytearray]:
+        """All rows' ids, each between a prefix and a suffix, and the int64 starts of the rows."""
+        from isotok.engine.batch import encode_texts
+
+        return encode_texts(self, texts, matching, seed, prefix, suffix)
+
+    def encode_utf8_batch(
+        self, data: object, offsets: object, matching: int, seed: int, prefix: bytes, suffix: bytes
+    ) -> tuple[bytearray, bytearray]:
+        """The same for a buffer of UTF-8 and a buffer of the int64 offsets of its rows."""
+        from isotok.engine.batch import encode_utf8
+
+        return encode_utf8(self, data, offsets, matching, seed, prefix, suffix)
+
+    def offsets(self, text: object, matching: cython.int, seed: uint64_t) -> list[tuple[int, int]]:
+        """Each token's span, in characters."""
+        if self.model.has_loose_spans:
+            return self.trace(text, matching, seed)[0]
+        units = units_in(text, 0, -1)
+        worker = self.chunks.borrow()
+        try:
+            worker.text.load_str(text, True)
+            worker.text.matching, worker.scratch.random = matching, seed
+            if units.count < BRIEF:
+                self.add_spans(worker, units.kind == UTF8)
+            else:
+                with cython.nogil:
+                    self.add_spans(worker, units.kind == UTF8)
+            edges = cython.cast(cython.pointer[uint32_t], worker.ids.data)
+            return span_list(edges, token_count(worker.scratch))
+        finally:
+            self.chunks.give_back(worker)
+
+    def add_spans(self, worker: Worker, is_ascii: cython.bint) -> cython.int:
+        """Leaves the spans of the loaded text in `worker.ids`."""
+        if not is_ascii:
+            index_chars(worker.text, worker.char_at)
+        run_chain(self.first_steps, worker.text)
+        for i in range(piece_count(worker.text)):
+            piece = pieces_of(worker.text) + i
+            if piece.token == NO_TOKEN:
+                self.chunks.encode(worker, piece.start, piece.end, True)
+            else:
+                add_token(worker.scratch, piece.token, piece.start, piece.end)
+        tokens, count = tokens_of(worker.scratch), token_count(worker.scratch)
+        spans = cython.cast(cython.pointer[Span], extend(worker.ids, count * cython.sizeof(Span)))
+        char_at = cython.cast(cython.pointer[uint32_t], worker.char_at.data)
+        for i in range(count):
+            span = origin_of(worker.text, tokens[i].start, tokens[i].end)
+            if not is_ascii:  # a token with part of a character gets all of it
+                start = char_at[span.start]
+                span = Span(start, char_at[span.end - 1] + 1 if span.end > span.start else start)
+            spans[i] = span
+        return 0
+
+    def trace(
+        self, text: object, matching: int, seed: int
+    ) -> tuple[list[tuple[int, int]], list[int], dict[int, str]]:
+        """Each token's span and word, and the strings that the tokens' ids do not tell."""
+        from isotok.engine.tracing import trace
+
+        return trace(self.all_steps, self.model, text, matching, seed)

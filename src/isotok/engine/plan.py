@@ -1,0 +1,86 @@
+"""Decides which steps run on the whole text, and which only on chunks that the memo lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from isotok.engine.chunks import ChunkEncoder
+from isotok.engine.cuts import cut_rules, is_understood
+from isotok.engine.stages import Stages, bytes_to_stand_ins
+from isotok.engine.steps.added import AddedTokens
+from isotok.engine.steps.edges import Prepend
+from isotok.engine.steps.patterns import Split
+from isotok.engine.steps.rewriter import Rewriter
+from isotok.engine.steps.step import Chain, Step
+
+if TYPE_CHECKING:
+    from isotok.engine.models.model import Model
+    from isotok.spec import AddedToken
+
+Added = Sequence[tuple[int, str, "AddedToken", bool]]
+
+
+class Plan:
+    """`all_steps` and the model are the pipeline. `first_steps` and `chunks` give the same."""
+
+    def __init__(self, model: Model, stages: Stages, added: Added, previous: Plan | None) -> None:
+        self.model, self.stages = model, stages
+        self.needs_tracking = stages.may_misalign or _asks_for_origin(stages)
+        raw = [entry for entry in added if not entry[2].normalized]
+        normalized = [entry for entry in added if entry[2].normalized]
+        steps: list[Step] = [AddedTokens(raw)] if raw else []
+        steps += stages.normalizing.steps
+        if normalized or self.needs_tracking:  # splitting also renews where each piece is from
+            steps.append(AddedTokens(normalized))
+        steps += stages.splitting.steps
+        self.all_steps = Chain(steps)
+
+        start, end = _chunk_range(steps) if not stages.may_misalign else (len(steps), len(steps))
+        if model.is_random:
+            start = end = len(steps)
+        self.first_steps = Chain(steps[:start])
+        self.rest = steps[start:]
+        if previous and previous.model is model and previous.rest == self.rest:
+            self.chunks: ChunkEncoder = previous.chunks
+        else:
+            self.chunks = _chunk_encoder(steps[start:end], steps[end:], model)
+
+
+def _asks_for_origin(stages: Stages) -> bool:
+    """Whether Metaspace's "first" comes after a rewrite, which makes ids depend on alignments."""
+    is_rewritten = False
+    for step in stages.normalizing.steps + stages.splitting.steps:
+        if is_rewritten and isinstance(step, Prepend) and step.only_first:
+            return True
+        is_rewritten |= isinstance(step, Rewriter)
+    return False
+
+
+def _chunk_range(steps: list[Step]) -> tuple[int, int]:
+    """The steps that cuts are derived from. Those after them run on chunks too."""
+    end = len(steps)
+    for i in reversed(range(len(steps))):
+        if steps[i] is bytes_to_stand_ins():
+            end = i
+            break
+        if not is_understood(steps[i]):
+            break
+    start = end
+    while start and is_understood(steps[start - 1]):
+        start -= 1
+    # A Prepend that has the whole text to itself is cheap, and would forbid most cuts.
+    for i in range(start, end):
+        if isinstance(steps[i], Split):
+            break
+        if isinstance(steps[i], Prepend):
+            start = i + 1
+    return start, end
+
+
+def _chunk_encoder(understood: list[Step], later: list[Step], model: Model) -> ChunkEncoder:
+    if later == [bytes_to_stand_ins()] and (twin := model.for_raw_bytes()):
+        model, later = twin, []
+    model.prepare()
+    rules = cut_rules(understood, model, is_last=not later)
+    return ChunkEncoder(Chain(understood + later), model, rules)

@@ -1,0 +1,42 @@
+"""Process-wide limits on threads and on memory."""
+
+import operator
+import os
+
+SMALLEST_MEMO = 1 << 16
+LARGEST_MEMO = 1 << 32
+
+_threads: int | None = None
+_memo_bytes = 48 << 20
+
+
+def set_threads(count: int | None) -> None:
+    """Caps the threads of one call. None goes back to ISOTOK_THREADS or the CPU affinity."""
+    global _threads
+    if count is not None and operator.index(count) < 1:
+        raise ValueError(f"the thread count must be at least 1, not {count}")
+    _threads = count
+
+
+def get_threads() -> int:
+    if _threads is not None:
+        return _threads
+    if setting := os.environ.get("ISOTOK_THREADS"):
+        if not setting.isdecimal() or not int(setting):
+            raise ValueError(f"ISOTOK_THREADS must be a whole number from 1, not {setting!r}")
+        return int(setting)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def set_memo_bytes(size: int) -> None:
+    """Caps the memory in which each running thread remembers words, for tokenizers loaded later."""
+    global _memo_bytes
+    if not SMALLEST_MEMO <= operator.index(size) <= LARGEST_MEMO:
+        raise ValueError(f"the memo takes {SMALLEST_MEMO} to {LARGEST_MEMO} bytes, not {size}")
+    _memo_bytes = size
+
+
+def get_memo_bytes() -> int:
+    return _memo_bytes

@@ -1,0 +1,1 @@
+"""Normalizers and pre-tokenizers, as steps that rewrite or split a Text."""

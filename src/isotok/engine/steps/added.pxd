@@ -1,0 +1,31 @@
+from libc.stdint cimport uint32_t
+
+from isotok.engine.buffers cimport Buffer
+from isotok.engine.chars cimport CharTable
+from isotok.engine.kernel cimport ByteSet
+from isotok.engine.steps.step cimport Splitter
+from isotok.engine.text cimport Text
+from isotok.engine.trie cimport Trie
+
+cpdef enum:
+    MATCH_ALL
+    MATCH_NON_SPECIAL
+    MATCH_NONE
+
+ctypedef struct Added:
+    uint32_t id
+    bint is_special, single_word, lstrip, rstrip
+
+
+cdef class AddedTokens(Splitter):
+    cdef Trie trie
+    cdef Buffer tokens
+    cdef ByteSet first_bytes, second_bytes
+    cdef bint has_single_byte, strips
+    cdef CharTable spaces, word_chars
+    cdef list patterns
+    cdef frozenset neighbours
+
+    cdef int split(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef bint touches_word(
+        self, Text text, size_t start, size_t first, size_t last, size_t end) noexcept nogil

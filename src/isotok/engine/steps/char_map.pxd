@@ -1,0 +1,18 @@
+from isotok.engine.chars cimport CharTable
+from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.strings cimport Strings
+from isotok.engine.text cimport Text
+
+cpdef enum:
+    REMOVE = 1
+    TO_SPACE
+    PAD
+    TO_STAND_INS
+    FIRST_IMAGE
+
+
+cdef class CharMap(Rewriter):
+    cdef CharTable actions
+    cdef Strings images
+
+    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil

@@ -1,0 +1,64 @@
+# cython: infer_types=True
+"""Normalizers that look at one character at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import cython
+from cython.cimports.isotok.engine.alphabet import stand_in
+from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
+from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.steps.char_map import (
+    FIRST_IMAGE,
+    PAD,
+    TO_SPACE,
+    TO_STAND_INS,
+)
+from cython.cimports.isotok.engine.steps.rewriter import Rewriter, substitute
+from cython.cimports.isotok.engine.strings import Strings, string_at
+from cython.cimports.isotok.engine.text import Text
+from cython.cimports.isotok.engine.utf8 import read_char, write_char
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+
+
+class CharMap(Rewriter):
+    """Applies an action to ranges of characters, or replaces each by its image."""
+
+    def __init__(
+        self, ranges: Iterable[tuple[int, int, int]] = (), images: dict[int, str] | None = None
+    ) -> None:
+        super().__init__(positional=True, always_edits=True)
+        self.images = Strings()
+        actions = list(ranges)
+        for code, image in (images or {}).items():
+            actions.append((code, code + 1, FIRST_IMAGE + self.images.count))
+            self.images.add(image, 0, -1)
+        self.actions = CharTable(actions)
+
+    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+        room: uint64_t = 0
+        made = cython.cast(cython.pointer[uint8_t], cython.address(room))
+        at = next_marked(self.actions, text.data, start, end)
+        while at < end:
+            char = read_char(text.data + at)
+            action = value_of(self.actions, char.code)
+            image: Bytes = made
+            size: cython.size_t = 0
+            if action >= FIRST_IMAGE:
+                stored = string_at(self.images, action - FIRST_IMAGE)
+                image, size = stored.data, stored.size
+            elif action == TO_SPACE:
+                size = write_char(made, 0x20)
+            elif action == PAD:
+                made[0] = made[char.width + 1] = 0x20
+                size = write_char(made + 1, char.code) + 2
+            elif action == TO_STAND_INS:
+                for i in range(char.width):
+                    size += write_char(made + size, stand_in(text.data[at + i]))
+            substitute(text, at, at + char.width, image, size)
+            at = next_marked(self.actions, text.data, at + char.width, end)
+        return 0
+
+    def separates(self, before: str, after: str) -> bool:
+        return True

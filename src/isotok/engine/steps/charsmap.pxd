@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport int64_t, uint32_t
+
+from isotok.engine.native cimport Bytes
+from isotok.engine.strings cimport Slice
+
+
+@cython.final
+cdef class Charsmap:
+    cdef bytes blob
+    cdef Bytes units
+    cdef size_t unit_count
+    cdef Bytes outputs
+    cdef size_t outputs_size
+
+    cdef int64_t unit(self, size_t index) except -1 nogil
+    cdef Py_ssize_t find(self, Bytes data, size_t size, bint longest, Slice* output) except -1 nogil
+    cpdef list ruled_ranges(self)
+
+
+cdef size_t offset_of(uint32_t unit) noexcept nogil
+cdef bint has_label(uint32_t unit, uint32_t byte) noexcept nogil

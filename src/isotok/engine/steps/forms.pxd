@@ -1,0 +1,45 @@
+from libc.stdint cimport uint32_t, uint64_t
+
+from isotok.engine.buffers cimport Buffer
+from isotok.engine.chars cimport CharTable
+from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.strings cimport Strings
+from isotok.engine.text cimport Text
+
+cdef enum:
+    # The bits of a character's entry in `active`.
+    CLASS_BITS = 0xFF
+    CHANGES = 0x100
+    COMBINES = 0x200
+    # Hangul syllables are computed from their leading, vowel and trailing letters.
+    SYLLABLES = 0xAC00
+    SYLLABLE_COUNT = 11172
+    LEADS = 0x1100
+    LEAD_COUNT = 19
+    VOWELS = 0x1161
+    VOWEL_COUNT = 21
+    TAILS = 0x11A7
+    TAIL_COUNT = 28
+
+ctypedef struct Part:
+    uint64_t order  # the combining class above the place in the run, for a stable sort
+    uint32_t code
+    int change
+
+
+cdef class UnicodeForm(Rewriter):
+    cdef bint composes
+    cdef CharTable active, decomposition_numbers
+    cdef Strings decompositions
+    cdef Buffer pairs
+
+    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef int normalize_run(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef int decompose(self, Buffer parts, uint32_t code) except -1 nogil
+    cdef int add_part(self, Buffer parts, uint32_t code, int change) except -1 nogil
+    cdef size_t recompose(self, Part* parts, size_t count) noexcept nogil
+    cdef uint32_t composite(self, uint32_t first, uint32_t second) noexcept nogil
+
+
+cdef int compare_parts(const void* first, const void* second) noexcept nogil
+cdef void reorder(Part* parts, size_t count) noexcept nogil

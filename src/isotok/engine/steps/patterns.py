@@ -1,0 +1,99 @@
+# cython: infer_types=True
+"""The steps that split or replace at a pattern's matches."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.steps.matcher import NOWHERE, Matcher, next_match
+from cython.cimports.isotok.engine.steps.patterns import Pending
+from cython.cimports.isotok.engine.steps.rewriter import Rewriter, replace
+from cython.cimports.isotok.engine.steps.step import Splitter
+from cython.cimports.isotok.engine.strings import utf8_buffer
+from cython.cimports.isotok.engine.text import NO_TOKEN, Span, Text, add_piece, span_at
+
+# A Split sees its piece as a row of items, each a match or the gap between two. These are the
+# neighbours that stay together, by whether the first and the second are delimiters.
+JOINED = {
+    "Removed": [],
+    "Isolated": [],
+    "Contiguous": [(False, False), (True, True)],
+    "MergedWithPrevious": [(False, True)],
+    "MergedWithNext": [(True, False)],
+}
+
+
+def flush(
+    split: Split, text: Text, pending: cython.pointer[Pending], end: cython.size_t
+) -> cython.int:
+    if not (split.removes and pending.is_delimiter):
+        add_piece(text, pending.start, end, NO_TOKEN)
+    pending.start = end
+    return 0
+
+
+def begin_item(
+    split: Split,
+    text: Text,
+    pending: cython.pointer[Pending],
+    start: cython.size_t,
+    is_delimiter: cython.bint,
+) -> cython.int:
+    if not split.joining >> 2 * pending.is_delimiter + is_delimiter & 1:
+        flush(split, text, pending, start)
+    pending.is_delimiter = is_delimiter
+    return 0
+
+
+class Split(Splitter):
+    def __init__(self, matcher: Matcher, behavior: str, invert: bool = False) -> None:
+        self.matcher = matcher
+        self.invert = invert
+        self.removes = behavior == "Removed"
+        self.joining = sum([1 << 2 * first + second for first, second in JOINED[behavior]])
+
+    def joins(self, first_is_match: bool, second_is_match: bool) -> bool:
+        first, second = first_is_match != self.invert, second_is_match != self.invert
+        return bool(self.joining >> 2 * first + second & 1)
+
+    def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+        pending = Pending(start, False)
+        size = end - start
+        covered: cython.size_t = 0
+        found = Span(NOWHERE, NOWHERE)
+        while covered < size and next_match(
+            self.matcher, text.data + start, size, cython.address(found)
+        ):
+            if covered < found.start:
+                begin_item(self, text, cython.address(pending), start + covered, self.invert)
+            begin_item(self, text, cython.address(pending), start + found.start, not self.invert)
+            covered = found.end
+        if covered < size:
+            begin_item(self, text, cython.address(pending), start + covered, self.invert)
+        return flush(self, text, cython.address(pending), end)
+
+
+class Replace(Rewriter):
+    """`only_char` is the pattern, if that is one literal character."""
+
+    def __init__(self, matcher: Matcher, content: str, only_char: str = "") -> None:
+        super().__init__(positional=False)
+        self.matcher = matcher
+        self.content = content
+        self.only_char = only_char
+        self.encoded = utf8_buffer(content)
+
+    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+        span = Span(text.piece.origin.start, text.piece.origin.start)
+        found = Span(NOWHERE, NOWHERE)
+        while next_match(self.matcher, text.data + start, end - start, cython.address(found)):
+            if text.tracking and found.end:
+                span = span_at(text, start + found.end - 1)
+            content = self.encoded.data
+            replace(text, start + found.start, start + found.end, content, self.encoded.size, span)
+        return 0
+
+    def separates(self, before: str, after: str) -> bool:
+        from isotok.engine.boundaries import boundaries_of
+
+        boundaries = boundaries_of(self.matcher.dfa)
+        return boundaries is not None and boundaries.are_independent(before, after)

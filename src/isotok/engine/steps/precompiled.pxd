@@ -1,0 +1,12 @@
+from isotok.engine.chars cimport CharTable
+from isotok.engine.steps.charsmap cimport Charsmap
+from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.text cimport Text
+
+
+cdef class Precompiled(Rewriter):
+    cdef Charsmap rules
+    cdef CharTable active, kinds
+
+    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef bint apply_rule(self, Text text, size_t start, size_t end) except -1 nogil

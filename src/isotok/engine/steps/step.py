@@ -1,0 +1,52 @@
+# cython: infer_types=True
+"""What all steps have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import cython
+from cython.cimports.isotok.engine.buffers import append, swap
+from cython.cimports.isotok.engine.lists import list_items
+from cython.cimports.isotok.engine.text import NO_TOKEN, Piece, Text, piece_count, pieces_of
+
+
+class Step:
+    """Acts on each piece of a text that is not an added token."""
+
+    def apply(self, text: Text) -> cython.int:
+        return 0
+
+    def separates(self, before: str, after: str) -> bool:
+        """Whether a text may be divided between these two characters, whatever is around them.
+
+        If so, this step gives the same for the whole as for the first part and then for the
+        second as a text that continues.
+        """
+        return False
+
+
+class Splitter(Step):
+    def apply(self, text: Text) -> cython.int:
+        text.new_pieces.size = 0
+        for i in range(piece_count(text)):
+            piece = pieces_of(text) + i
+            if piece.token == NO_TOKEN:
+                self.split(text, piece.start, piece.end)
+            else:
+                append(text.new_pieces, piece, cython.sizeof(Piece))
+        swap(text.pieces, text.new_pieces)
+        return 0
+
+    def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+        """Calls `add_piece` for each part of one piece."""
+        return 0
+
+
+class Chain:
+    """Steps in a row, to be run without the GIL."""
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self.steps = tuple(steps)
+        self.items = list_items(self.steps)
+        self.count = len(self.steps)

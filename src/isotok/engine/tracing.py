@@ -1,0 +1,69 @@
+# cython: infer_types=True
+"""Runs every step on the whole text, with no cuts and no memo, to see each token's word."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.buffers import Buffer, extend
+from cython.cimports.isotok.engine.inspection import in_chars, index_chars, text_of
+from cython.cimports.isotok.engine.lists import id_list, span_list
+from cython.cimports.isotok.engine.models.model import (
+    Model,
+    Scratch,
+    add_token,
+    token_count,
+    tokens_of,
+)
+from cython.cimports.isotok.engine.native import store32
+from cython.cimports.isotok.engine.steps.step import Chain, run_chain
+from cython.cimports.isotok.engine.text import (
+    NO_TOKEN,
+    Span,
+    Text,
+    piece_count,
+    pieces_of,
+    span_at,
+)
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+
+def split_pieces(text: Text, model: Model, scratch: Scratch, words: Buffer) -> cython.int:
+    for word in range(piece_count(text)):
+        piece = pieces_of(text)[word]
+        first = token_count(scratch)
+        if piece.token == NO_TOKEN:
+            model.split(scratch, text.data + piece.start, piece.end - piece.start)
+        else:
+            add_token(scratch, piece.token, 0, piece.end - piece.start)
+        for _ in range(first, token_count(scratch)):
+            store32(extend(words, 4), word)
+    return 0
+
+
+def trace(
+    steps: Chain, model: Model, source: object, matching: cython.int, seed: uint64_t
+) -> tuple[list[tuple[int, int]], list[int], dict[int, str]]:
+    text, scratch, words, char_at, spans = Text(), Scratch(), Buffer(), Buffer(), Buffer()
+    text.load_str(source, True)
+    text.matching, scratch.random = matching, seed
+    with cython.nogil:
+        index_chars(text, char_at)
+        run_chain(steps, text)
+        split_pieces(text, model, scratch, words)
+    count = token_count(scratch)
+    word_of = cython.cast(cython.pointer[uint32_t], words.data)
+    span_of = cython.cast(cython.pointer[Span], extend(spans, count * cython.sizeof(Span)))
+    spellings = {}
+    for i in range(count):
+        token, piece = tokens_of(scratch)[i], pieces_of(text)[word_of[i]]
+        span = Span(token.start, token.end)  # the reference leaves it so if it is out of range
+        if token.end <= piece.end - piece.start:
+            span.start = span_at(text, piece.start + token.start).start
+            span.end = span_at(text, piece.start + token.end - 1).end
+        span_of[i] = in_chars(char_at, span)
+        if piece.token != NO_TOKEN:
+            spellings[i] = text_of(text, piece.start, piece.end)
+        elif (spelling := model.own_spelling(token, text.data + piece.start)) is not None:
+            spellings[i] = spelling
+    edges = cython.cast(cython.pointer[uint32_t], span_of)
+    return span_list(edges, count), id_list(word_of, count), spellings

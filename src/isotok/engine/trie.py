@@ -1,0 +1,73 @@
+# cython: infer_types=True
+"""A trie over characters whose nodes lie in one hash table.
+
+A node's place comes from the hash of its whole prefix, so the loads of one walk do not wait for
+each other, and building needs no sorting. Its parent and character are compared, so a match is
+exact.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.buffers import Table, refuse
+from cython.cimports.isotok.engine.strings import Strings, string_at
+from cython.cimports.isotok.engine.trie import (
+    HAS_CHILDREN,
+    IS_KEY,
+    ROOT,
+    Node,
+    descend,
+    edge_to,
+    from_root,
+)
+from cython.cimports.isotok.engine.utf8 import read_char
+from cython.cimports.libc.stdint import uint32_t
+
+
+class Trie:
+    def build(
+        self,
+        keys: Strings,
+        values: cython.pointer[cython.const[uint32_t]],
+        scores: cython.pointer[cython.const[cython.double]],
+    ) -> cython.int:
+        """Of equal keys the last counts, and empty ones are left out. `scores` may be NULL."""
+        self.node_table, self.value_table = Table(), Table()
+        capacity: cython.size_t = 5 * keys.count + 64
+        while True:
+            if capacity >= ROOT:
+                refuse(b"the tokens are too many or too long to index")
+            self.capacity = capacity
+            self.node_table.allocate(capacity * cython.sizeof(Node))
+            self.value_table.allocate(capacity * 4)
+            self.nodes = cython.cast(cython.pointer[Node], self.node_table.data)
+            self.values = cython.cast(cython.pointer[uint32_t], self.value_table.data)
+            if self.fill(keys, values, scores):
+                return 0
+            capacity *= 2
+
+    def fill(
+        self,
+        keys: Strings,
+        values: cython.pointer[cython.const[uint32_t]],
+        scores: cython.pointer[cython.const[cython.double]],
+    ) -> cython.bint:
+        """Returns False if the table gets too full."""
+        room: cython.size_t = self.capacity // 5 * 3
+        for index in range(keys.count):
+            key = string_at(keys, index)
+            walk = from_root()
+            at: cython.size_t = 0
+            while at < key.size:
+                char = read_char(key.data + at)
+                at += char.width
+                edge = edge_to(walk.slot, char.code)
+                node = descend(self, cython.address(walk), char.code)
+                room -= not node.edge
+                if not room:
+                    return False
+                node.edge |= edge | (HAS_CHILDREN if at < key.size else IS_KEY)
+                if at == key.size:
+                    node.score = scores[index] if scores else 0
+                    self.values[walk.slot] = values[index]
+        return True
