@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
+from isotok.decoding.ids cimport IdArray
 from isotok.decoding.table cimport PieceTable
 
 @cython.final
@@ -18,6 +19,7 @@ cdef class Detokenizer:
     cdef frozenset added_ids
     cdef object labels
     cdef list ready
+    cdef IdArray spare
 
     cpdef str decode(self, object ids, bint skip_special_tokens)
     cdef str text(self, const uint32_t* ids, Py_ssize_t count, int silent)

@@ -55,14 +55,22 @@ class Detokenizer:
         self.shows_broken_end = plan.shows_broken_end
         self.start_differs = plan.first_differs or plan.inner != plan.rest
         self.drops_repeats = plan.drops_repeats
+        self.spare: IdArray | None = None
         self.added_ids = added_ids
         self.labels: Labels | None = None
         self.ready: list[Any] | None = None
 
     def decode(self, ids: Any, skip_special_tokens: cython.bint) -> str:
-        array: IdArray = IdArray.__new__(IdArray)
+        array, self.spare = self.spare, None  # another thread may be using it
+        if array is None:
+            array = IdArray()
+            array.slots = cython.cast(cython.size_t, self.table.slots)
+        array.count = 0
         array.extend(ids)
-        return self.text(array.data, array.count, silent_flags(skip_special_tokens))
+        text = self.text(array.data, array.count, silent_flags(skip_special_tokens))
+        if array.capacity < IDS_PER_TURN:
+            self.spare = array
+        return text
 
     def decode_batch(self, sequences: Any, skip_special_tokens: cython.bint) -> list[str]:
         array: IdArray = IdArray.__new__(IdArray)

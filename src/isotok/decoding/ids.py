@@ -15,6 +15,7 @@ from cython.cimports.cpython.buffer import (
 )
 from cython.cimports.cpython.sequence import PySequence_Check
 from cython.cimports.isotok.engine.lists import list_items
+from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy
@@ -38,6 +39,7 @@ class IdArray:
         self.data: cython.pointer[uint32_t] = cython.NULL
         self.count = 0
         self.capacity = 0
+        self.slots = 0
 
     def __dealloc__(self) -> None:
         free(self.data)
@@ -72,6 +74,7 @@ class IdArray:
         """Takes plain ints only: reading those runs no code that could change the list."""
         count: cython.Py_ssize_t = len(items)
         self.reserve(count)
+        slots: cython.size_t = self.slots
         source = list_items(items)
         target = self.data + self.count
         i: cython.Py_ssize_t
@@ -80,6 +83,8 @@ class IdArray:
                 if type(cython.cast(object, source[i])) is not int:
                     return False
                 target[i] = cython.cast(uint32_t, cython.cast(object, source[i]))
+                offset: cython.size_t = target[i]
+                prefetch(cython.cast(cython.p_void, slots + 16 * offset))  # never faults
         except OverflowError:
             return False
         self.count += count

@@ -9,10 +9,13 @@ cdef enum:
     SPECIAL = 0x40
     ABSENT = 0x80
     SLOT_SIZE = 16
+    BLOCK_SIZE = 128
 
 cdef struct Slot:
     uint8_t data[15]
     uint8_t tag
+
+ctypedef Slot Block[BLOCK_SIZE]
 
 cdef struct Span:
     const uint8_t* data
@@ -30,6 +33,7 @@ cdef uint32_t next_state(uint32_t state, uint8_t byte) noexcept nogil
 cdef void follow(Ending* ending, const Slot* slot) noexcept nogil
 cdef bint is_broken(const Ending* ending) noexcept nogil
 cdef void close_run(Buffer buffer, Py_ssize_t run) noexcept nogil
+cdef uint8_t* copy_slot(uint8_t* target, const Slot* slot, uint8_t tag) noexcept nogil
 cdef Py_ssize_t write_piece(Buffer buffer, Py_ssize_t run, const Slot* slot) except -1 nogil
 cdef Py_ssize_t write_pieces(
     Buffer buffer,
@@ -39,5 +43,6 @@ cdef Py_ssize_t write_pieces(
     const uint32_t* ids,
     Py_ssize_t count,
     int silent,
+    bint checks_runs,
 ) except -1 nogil
 cdef str written_text(Buffer buffer, Py_ssize_t run)

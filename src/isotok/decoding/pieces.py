@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """A token's bytes in a 16-byte slot, and how such pieces join into text.
 
     short piece   | up to 15 bytes                   | tag: flags and the size
@@ -10,10 +11,12 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.decoding.pieces import (
+    BLOCK_SIZE,
     FALLBACK,
     LONG,
     SIZE_BITS,
     SLOT_SIZE,
+    Block,
     Ending,
     Slot,
     Span,
@@ -112,6 +115,13 @@ def close_run(buffer: Buffer, run: cython.Py_ssize_t) -> None:
         memset(start, 0xFF, run)
 
 
+def copy_slot(
+    target: cython.pointer[uint8_t], slot: cython.pointer[cython.const[Slot]], tag: uint8_t
+) -> cython.pointer[uint8_t]:
+    memcpy(target, slot, SLOT_SIZE)
+    return target + (tag & SIZE_BITS)
+
+
 def write_piece(
     buffer: Buffer, run: cython.Py_ssize_t, slot: cython.pointer[cython.const[Slot]]
 ) -> cython.Py_ssize_t:
@@ -122,8 +132,8 @@ def write_piece(
         span = slot_span(slot)
         append(buffer, span.data, span.size)
     else:
-        memcpy(reserve(buffer, SLOT_SIZE), slot, SLOT_SIZE)
-        buffer.size += slot.tag & SIZE_BITS
+        end = copy_slot(reserve(buffer, SLOT_SIZE), slot, slot.tag)
+        buffer.size = end - buffer.data
     return run + 1 if slot.tag & FALLBACK else 0
 
 
@@ -135,30 +145,41 @@ def write_pieces(
     ids: cython.pointer[cython.const[uint32_t]],
     count: cython.Py_ssize_t,
     silent: cython.int,
+    checks_runs: cython.bint,
 ) -> cython.Py_ssize_t:
-    """Leaves out ids whose tag has a `silent` flag. `slots[limit]` is for all unknown ids."""
-    unusual: cython.int = silent | LONG | FALLBACK
-    i: cython.Py_ssize_t = 0
+    """Leaves out ids whose tag has a `silent` flag. `slots[limit]` is for all unknown ids.
+
+    A block's slots are fetched before any is written, so that their cache misses overlap.
+    """
+    block = cython.declare(Block)
+    unusual: cython.int = silent | LONG | (FALLBACK if checks_runs else 0)
+    i: cython.Py_ssize_t
     reserve(buffer, 5 * count)
-    while i < count:
-        if not run:
-            room: cython.Py_ssize_t = (buffer.capacity - buffer.size) // SLOT_SIZE
-            stop: cython.Py_ssize_t = min(count, i + room)
-            target = buffer.data + buffer.size
-            while i < stop:
-                slot: cython.pointer[cython.const[Slot]] = slots + min(ids[i], limit)
-                tag: uint8_t = slot.tag
-                if tag & unusual:
+    while count:
+        size: cython.Py_ssize_t = min(count, BLOCK_SIZE)
+        for i in range(size):
+            block[i] = slots[min(ids[i], limit)]
+        ids += size
+        count -= size
+        i = 0
+        while i < size:
+            target = reserve(buffer, size * SLOT_SIZE)
+            while not run and i + 4 <= size:
+                first, second = block[i].tag, block[i + 1].tag
+                third, fourth = block[i + 2].tag, block[i + 3].tag
+                if (first | second | third | fourth) & unusual:
                     break
-                memcpy(target, slot, SLOT_SIZE)
-                target += tag & SIZE_BITS
-                i += 1
+                target = copy_slot(target, block + i, first)
+                target = copy_slot(target, block + i + 1, second)
+                target = copy_slot(target, block + i + 2, third)
+                target = copy_slot(target, block + i + 3, fourth)
+                i += 4
             buffer.size = target - buffer.data
-        if i < count:
-            slot = slots + min(ids[i], limit)
-            if not slot.tag & silent:
-                run = write_piece(buffer, run, slot)
-            i += 1
+            stop: cython.Py_ssize_t = min(i + 4, size)
+            while i < stop:
+                if not block[i].tag & silent:
+                    run = write_piece(buffer, run, block + i) * checks_runs
+                i += 1
     return run
 
 

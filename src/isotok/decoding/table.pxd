@@ -9,6 +9,7 @@ cdef class PieceTable:
     cdef Table memory
     cdef Slot* slots
     cdef Py_ssize_t size
+    cdef Buffer spare
     cdef list tokens
     cdef list long_pieces
     cdef tuple head
@@ -17,6 +18,7 @@ cdef class PieceTable:
     cdef bint byte_fallback
     cdef bint first_differs
     cdef bint last_differs
+    cdef bint runs_are_apart
 
     cdef const Slot* slot(self, uint32_t token_id) noexcept nogil
     cdef bytes piece(self, uint32_t token_id)
@@ -25,5 +27,8 @@ cdef class PieceTable:
         self, Buffer buffer, Py_ssize_t run, uint32_t token_id, bint first, bint last
     ) except -1
     cdef str join(self, const uint32_t* ids, Py_ssize_t count, int silent, bint from_start)
+    cdef str write(
+        self, const uint32_t* ids, Py_ssize_t count, int silent, bint from_start, bint checks_runs
+    )
 
 cdef int silent_flags(bint skip_special_tokens) noexcept nogil

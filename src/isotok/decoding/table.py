@@ -23,6 +23,7 @@ from isotok.decoding.plan import Plan
 
 # Fewer ids take under 0.1 ms, which is less than winning the GIL back can cost.
 MANY_IDS = cython.declare(cython.Py_ssize_t, 1 << 15)
+FEW_IDS = cython.declare(cython.Py_ssize_t, 8)
 
 
 def silent_flags(skip_special_tokens: cython.bint) -> cython.int:
@@ -35,12 +36,14 @@ class PieceTable:
         self.tokens = tokens
         self.size = len(tokens)
         self.long_pieces: list[bytes] = []
+        self.spare: Buffer | None = None
         self.head = plan.head
         self.after_fallback = plan.after_fallback
         self.byte_level = plan.byte_level
         self.byte_fallback = plan.byte_fallback
         self.first_differs = plan.first_differs
         self.last_differs = plan.last_differs
+        self.runs_are_apart = plan.byte_fallback and not (plan.first_differs or plan.last_differs)
         self.memory = Table()
         self.memory.allocate((self.size + 1) * cython.sizeof(Slot))
         self.slots = cython.cast(cython.pointer[Slot], self.memory.data)
@@ -54,6 +57,8 @@ class PieceTable:
             long_piece = self.make_slot(self.slots + i, token, False, False)
             if long_piece is not None:
                 self.long_pieces.append(long_piece)
+            if not self.slots[i].tag:
+                self.runs_are_apart = False
             if token in special:
                 self.slots[i].tag |= SPECIAL
 
@@ -100,8 +105,29 @@ class PieceTable:
         silent: cython.int,
         from_start: cython.bint,
     ) -> str:
-        """The pieces of `ids` as one text: all of a text, or else its continuation."""
-        buffer: Buffer = Buffer.__new__(Buffer)
+        """The pieces of `ids` as one text: all of a text, or else its continuation.
+
+        Between runs of fallback bytes stand whole characters, unless a piece is empty. So if the
+        text is valid UTF-8, every run is, and checking them one by one can be saved.
+        """
+        if self.runs_are_apart and count > FEW_IDS:
+            text = self.write(ids, count, silent, from_start, False)
+            if text.find("\ufffd") < 0:
+                return text
+        return self.write(ids, count, silent, from_start, True)
+
+    def write(
+        self,
+        ids: cython.pointer[cython.const[uint32_t]],
+        count: cython.Py_ssize_t,
+        silent: cython.int,
+        from_start: cython.bint,
+        checks_runs: cython.bint,
+    ) -> str:
+        buffer, self.spare = self.spare, None  # another thread may be using it
+        if buffer is None:
+            buffer = Buffer()
+        buffer.size = 0
         run: cython.Py_ssize_t = 0
         while count and self.slot(ids[0]).tag & silent:
             ids += 1
@@ -114,10 +140,15 @@ class PieceTable:
             count -= 1
         middle: cython.Py_ssize_t = count - 1 if count and self.last_differs else count
         if middle < MANY_IDS:
-            run = write_pieces(buffer, run, self.slots, self.size, ids, middle, silent)
+            run = write_pieces(buffer, run, self.slots, self.size, ids, middle, silent, checks_runs)
         else:
             with cython.nogil:
-                run = write_pieces(buffer, run, self.slots, self.size, ids, middle, silent)
+                run = write_pieces(
+                    buffer, run, self.slots, self.size, ids, middle, silent, checks_runs
+                )
         if middle < count:
             run = self.write_edge(buffer, run, ids[middle], False, True)
-        return written_text(buffer, run)
+        text = written_text(buffer, run)
+        buffer.shrink()
+        self.spare = buffer
+        return text

@@ -1,4 +1,4 @@
-from cython import p_uchar
+from cython import p_uchar, pointer
 
 from isotok.decoding.pieces import fill_slot as fill_slot
 from isotok.decoding.pieces import follow as follow
@@ -14,10 +14,13 @@ FALLBACK: int
 SPECIAL: int
 ABSENT: int
 SLOT_SIZE: int
+BLOCK_SIZE: int
 
 class Slot:
     data: p_uchar
     tag: int
+
+class Block(pointer[Slot]): ...
 
 class Span:
     data: p_uchar
