@@ -1,1 +1,47 @@
 """The exact results of Hugging Face `tokenizers`, much faster."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from isotok import decoders as decoders
+    from isotok import spec as spec
+    from isotok.api.added_token import AddedToken as AddedToken
+    from isotok.encoding import Encoding as Encoding
+    from isotok.engine.settings import get_memo_bytes as get_memo_bytes
+    from isotok.engine.settings import get_threads as get_threads
+    from isotok.engine.settings import set_memo_bytes as set_memo_bytes
+    from isotok.engine.settings import set_threads as set_threads
+    from isotok.errors import SpecError as SpecError
+    from isotok.tokenizer import Tokenizer as Tokenizer
+
+__version__ = "0.1.0"
+
+# The module of each public name. It is imported on first use, which keeps start-up short.
+_MODULES = {
+    "AddedToken": "api.added_token",
+    "Encoding": "encoding",
+    "SpecError": "errors",
+    "Tokenizer": "tokenizer",
+    "decoders": "decoders",
+    "get_memo_bytes": "engine.settings",
+    "get_threads": "engine.settings",
+    "set_memo_bytes": "engine.settings",
+    "set_threads": "engine.settings",
+    "spec": "spec",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_MODULES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'isotok' has no attribute {name!r}")
+        __import__(f"isotok.{_MODULES[name]}")
+        module = sys.modules[f"isotok.{_MODULES[name]}"]
+        globals()[name] = module if _MODULES[name] == name else getattr(module, name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES})

@@ -47,29 +47,37 @@ def write_stage(stage: Record) -> str:
 
 def write_model(model: models.Model, pretty: bool = False) -> str:
     """The tables are written here because `json` indents slowly and picks its own digits."""
-    colon = ": " if pretty else ":"
-
-    def group(brackets: str, items: Iterable[str], depth: int) -> str:
-        if not pretty:
-            return brackets[0] + ",".join(items) + brackets[1]
-        margin = "\n" + "  " * depth
-        body = f",{margin}  ".join(items)
-        return f"{brackets[0]}{margin}  {body}{margin}{brackets[1]}" if body else brackets
-
-    pair = group("[]", ("%s", "%s"), 3)
+    pair = _group("[]", ("%s", "%s"), 3, pretty)
     fields = {key: _dump(item, False) for key, item in to_tree(model).items() if key not in _TABLES}
     if isinstance(model, models.Unigram):
         rows = (pair % (quote(piece), score_digits(score)) for piece, score in model.vocab)
-        fields["vocab"] = group("[]", rows, 2)
+        fields["vocab"] = _group("[]", rows, 2, pretty)
         fields["byte_fallback"] = fields.pop("byte_fallback")
     else:
-        by_id = sorted(model.vocab.items(), key=itemgetter(1))
-        fields["vocab"] = group("{}", (f"{quote(token)}{colon}{i}" for token, i in by_id), 2)
+        fields["vocab"] = write_vocab(model.vocab, pretty)
     if isinstance(model, models.BPE):
-        fields["merges"] = group("[]", (pair % (quote(a), quote(b)) for a, b in model.merges), 2)
+        rows = (pair % (quote(left), quote(right)) for left, right in model.merges)
+        fields["merges"] = _group("[]", rows, 2, pretty)
     if isinstance(model, models.WordLevel):
         fields["unk_token"] = fields.pop("unk_token")
-    return group("{}", (f'"{name}"{colon}{text}' for name, text in fields.items()), 1)
+    return _object(fields.items(), 1, pretty)
+
+
+def write_vocab(vocab: dict[str, int], pretty: bool = False) -> str:
+    return _object(sorted(vocab.items(), key=itemgetter(1)), 2, pretty)
+
+
+def _object(items: Iterable[tuple[str, object]], depth: int, pretty: bool) -> str:
+    colon = ": " if pretty else ":"
+    return _group("{}", (f"{quote(key)}{colon}{value}" for key, value in items), depth, pretty)
+
+
+def _group(brackets: str, items: Iterable[str], depth: int, pretty: bool) -> str:
+    if not pretty:
+        return brackets[0] + ",".join(items) + brackets[1]
+    margin = "\n" + "  " * depth
+    body = f",{margin}  ".join(items)
+    return f"{brackets[0]}{margin}  {body}{margin}{brackets[1]}" if body else brackets
 
 
 def _dump(tree: Any, pretty: bool) -> str:

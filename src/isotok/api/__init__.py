@@ -1,0 +1,1 @@
+"""What `Tokenizer` and `Encoding` are made of: everything between them and the engine."""

@@ -1,0 +1,96 @@
+"""The public, mutable form of an added token."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from isotok import spec
+from isotok.api import options
+
+_FIELDS = spec.AddedToken.__match_args__
+
+
+class AddedToken:
+    """A string that is matched whole, before the model sees the text.
+
+    `normalized` is true by default for an ordinary token and false for a special one.
+    """
+
+    def __init__(
+        self,
+        content: str | None = None,
+        single_word: bool = False,
+        lstrip: bool = False,
+        rstrip: bool = False,
+        normalized: bool | None = None,
+        special: bool = False,
+        **unknown: Any,
+    ) -> None:
+        options.warn_of_unknown(unknown)
+        self.content = options.text("content", "" if content is None else content)
+        self.single_word = options.flag("single_word", single_word)
+        self.lstrip = options.flag("lstrip", lstrip)
+        self.rstrip = options.flag("rstrip", rstrip)
+        self._normalized = None if normalized is None else options.flag("normalized", normalized)
+        self.special = options.flag("special", special)
+
+    @property
+    def normalized(self) -> bool:
+        return not self.special if self._normalized is None else self._normalized
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _fields(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        self._normalized = vars(self).pop("normalized")
+
+    def __str__(self) -> str:
+        return self.content
+
+    def __repr__(self) -> str:
+        return (
+            f'AddedToken("{self.content}", rstrip={self.rstrip}, lstrip={self.lstrip},'
+            f" single_word={self.single_word}, normalized={self.normalized},"
+            f" special={self.special})"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return _fields(self) == _fields(other) if _is_token(other) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.content)
+
+
+def _is_token(value: object) -> bool:
+    """Also true for the reference's class."""
+    return any(kind.__name__ == "AddedToken" for kind in type(value).__mro__)
+
+
+def _fields(token: object) -> dict[str, Any]:
+    return {name: getattr(token, name) for name in _FIELDS}
+
+
+def from_record(record: spec.AddedToken) -> AddedToken:
+    token = AddedToken.__new__(AddedToken)
+    token.__setstate__(vars(record))
+    return token
+
+
+def to_records(tokens: Any, special: bool) -> list[spec.AddedToken]:
+    """As in the reference, `special` also marks the caller's own objects."""
+    if isinstance(tokens, str):
+        raise TypeError("Input must be a List[Union[str, AddedToken]], not one str")
+    records = []
+    for token in tokens:
+        if isinstance(token, str):
+            token = AddedToken(token)
+        elif not _is_token(token):
+            raise TypeError("Input must be a List[Union[str, AddedToken]]")
+        if special and isinstance(token, spec.AddedToken):
+            token = token.replace(special=True)
+        elif special:
+            token.special = True
+        content = options.text("content", token.content)
+        records.append(spec.AddedToken(content, *(bool(getattr(token, n)) for n in _FIELDS[1:])))
+    return records

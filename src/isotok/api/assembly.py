@@ -1,0 +1,109 @@
+"""A tokenizer's compiled stages and added tokens."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from isotok.api.added_vocabulary import NO_TOKENS, AddedVocabulary
+from isotok.engine.models import compile_model
+from isotok.engine.pipeline import Pipeline
+from isotok.engine.stages import Stages
+from isotok.spec import AddedToken, Spec
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from isotok.api.trimming import Trimmer
+    from isotok.decoding.detokenizer import Detokenizer
+    from isotok.engine.models import Model
+
+
+class Assembly:
+    """Immutable, and shared by copies and threads. A change makes a new one from the same tables.
+
+    `spec` holds only the five stages: the added tokens are in `added`, the settings in a State.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        model: Model,
+        stages: Stages,
+        added: AddedVocabulary,
+        previous: Assembly | None = None,
+    ) -> None:
+        self.spec = spec
+        self.model = model
+        self.stages = stages
+        self.added = added
+        self.pipeline: Pipeline
+        self.frames: dict[tuple[bool, bool, int], Any] = {}
+        self._detokenizer: list[Detokenizer] = []
+        same_tokens = previous is not None and previous.model is model and previous.added is added
+        if previous and same_tokens and previous.stages is stages:
+            self.pipeline = previous.pipeline
+        else:
+            lender = previous.pipeline if previous else None
+            self.pipeline = Pipeline(model, stages, added.patterns(), lender)
+        if previous and same_tokens and previous.spec.decoder is spec.decoder:
+            self._detokenizer = previous._detokenizer
+
+    @staticmethod
+    def compile(spec: Spec, added: AddedVocabulary | None = None) -> Assembly:
+        model = compile_model(spec.model)
+        stages = Stages(spec.normalizer, spec.pre_tokenizer)
+        if added is None:
+            added, _ = NO_TOKENS.extended(spec.added_tokens, model, stages)
+        bare = spec.replace(added_tokens=(), truncation=None, padding=None)
+        return Assembly(bare, model, stages, added)
+
+    def with_stage(self, section: str, stage: Any, in_place: bool = False) -> Assembly:
+        """The reference normalizes added tokens again for a new normalizer, not an edited one."""
+        spec, model, stages, added = self.spec, self.model, self.stages, self.added
+        spec = spec.replace(**{section: stage})
+        if section == "model":
+            model = compile_model(stage)
+        elif section in ("normalizer", "pre_tokenizer"):
+            stages = Stages(spec.normalizer, spec.pre_tokenizer)
+        if section == "normalizer" and not in_place:
+            added = added.renormalized(stages)
+        return Assembly(spec, model, stages, added, self)
+
+    def with_tokens(self, tokens: Iterable[AddedToken]) -> tuple[Assembly, int]:
+        added, changed = self.added.extended(tokens, self.model, self.stages)
+        if not changed:
+            return self, 0
+        return Assembly(self.spec, self.model, self.stages, added, self), changed
+
+    @cached_property
+    def size(self) -> int:
+        only_added = sum(self.model.token_to_id(token) is None for token in self.added.ids)
+        return int(self.model.size + only_added)
+
+    @cached_property
+    def trimmer(self) -> Trimmer:
+        from isotok.api.trimming import Trimmer
+
+        return Trimmer(self.model, self.added, getattr(self.spec.model, "unk_id", None))
+
+    def detokenizer(self) -> Detokenizer:
+        if not self._detokenizer:
+            from isotok.decoding.detokenizer import Detokenizer
+
+            added, tokens = self.added, list(self.model.tokens())
+            tokens += [None] * (max(added.tokens, default=-1) + 1 - len(tokens))
+            for token_id in added.tokens:
+                tokens[token_id] = added.id_to_token(token_id)
+            self._detokenizer.append(
+                Detokenizer(
+                    tokens, frozenset(added.special), self.spec.decoder, frozenset(added.tokens)
+                )
+            )
+        return self._detokenizer[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the records, since no JSON text gives back every possible Unigram score."""
+        return Assembly.compile, (self.spec, self.added)
+
+
