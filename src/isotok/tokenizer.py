@@ -73,7 +73,9 @@ class Tokenizer:
 
     @classmethod
     def from_buffer(cls, buffer: bytes | bytearray | memoryview) -> Self:
-        return cls.from_spec(parse_spec(buffer if type(buffer) is bytes else bytes(memoryview(buffer))))
+        return cls.from_spec(
+            parse_spec(buffer if type(buffer) is bytes else bytes(memoryview(buffer)))
+        )
 
     @classmethod
     def from_pretrained(
@@ -96,7 +98,9 @@ class Tokenizer:
         encode_special_tokens: bool | None = None,
     ) -> Encoding:
         """Encodes a text or a pair. With `is_pretokenized`, each is a list of words."""
-        plan = self.current().plan(add_special_tokens, truncation, padding, encode_special_tokens, 0)
+        plan = self.current().plan(
+            add_special_tokens, truncation, padding, encode_special_tokens, 0
+        )
         return encode_one(plan, sequence, pair, is_pretokenized)
 
     def encode_batch(
@@ -110,7 +114,9 @@ class Tokenizer:
         encode_special_tokens: bool | None = None,
     ) -> list[Encoding]:
         """Encodes texts or pairs on all cores, and pads them together."""
-        plan = self.current().plan(add_special_tokens, truncation, padding, encode_special_tokens, 0)
+        plan = self.current().plan(
+            add_special_tokens, truncation, padding, encode_special_tokens, 0
+        )
         return encode_rows(plan, input, is_pretokenized)
 
     def encode_batch_fast(
@@ -151,7 +157,9 @@ class Tokenizer:
         encode_special_tokens: bool | None = None,
     ) -> int:
         """The length of `encode(text)` with the same keywords."""
-        plan = self.current().plan(add_special_tokens, truncation, padding, encode_special_tokens, 0)
+        plan = self.current().plan(
+            add_special_tokens, truncation, padding, encode_special_tokens, 0
+        )
         return rows.count_tokens(plan, text)
 
     def encode_ordinary(self, text: str) -> list[int]:
@@ -373,7 +381,9 @@ class Tokenizer:
     def train(self, files: Any, trainer: Any = None) -> NoReturn:
         refuse_training()
 
-    def train_from_iterator(self, iterator: Any, trainer: Any = None, length: Any = None) -> NoReturn:
+    def train_from_iterator(
+        self, iterator: Any, trainer: Any = None, length: Any = None
+    ) -> NoReturn:
         refuse_training()
 
     def __reduce__(self) -> tuple[Any, ...]:

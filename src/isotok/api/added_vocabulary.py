@@ -9,7 +9,7 @@ from isotok.spec import AddedToken, Record
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from isotok.engine.models import Model
+    from isotok.engine.models.model import Model
     from isotok.engine.stages import Stages
 
 

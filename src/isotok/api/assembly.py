@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from isotok.api.trimming import Trimmer
     from isotok.decoding.detokenizer import Detokenizer
-    from isotok.engine.models import Model
+    from isotok.engine.models.model import Model
 
 
 class Assembly:
@@ -105,5 +105,3 @@ class Assembly:
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles the records, since no JSON text gives back every possible Unigram score."""
         return Assembly.compile, (self.spec, self.added)
-
-

@@ -12,7 +12,7 @@ from isotok import spec
 from isotok.spec.reading import reader
 
 if TYPE_CHECKING:
-    from isotok.engine.models import Model
+    from isotok.engine.models.model import Model
     from isotok.tokenizer import Tokenizer
 
 # Each section's records, and the reference's base class for it.

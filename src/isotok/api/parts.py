@@ -42,7 +42,15 @@ class Trim(Record):
 
 
 class Part:
-    __slots__ = ("attention_mask", "edits", "source", "special_tokens_mask", "start", "stop", "type_ids")
+    __slots__ = (
+        "attention_mask",
+        "edits",
+        "source",
+        "special_tokens_mask",
+        "start",
+        "stop",
+        "type_ids",
+    )
 
     def __init__(self, source: Source, length: int, type_id: int, special: int = 0) -> None:
         self.source = source

@@ -122,9 +122,7 @@ class Plan:
     def new_seed(self) -> uint64_t:
         return int.from_bytes(os.urandom(8), "little") if self.is_random else 0
 
-    def kept_lengths(
-        self, first: cython.Py_ssize_t, second: cython.Py_ssize_t
-    ) -> Any:
+    def kept_lengths(self, first: cython.Py_ssize_t, second: cython.Py_ssize_t) -> Any:
         """How many tokens of each sequence truncation keeps. `second` is -1 if there is none."""
         is_pair: cython.bint = second >= 0
         limit = self.pair_limit if is_pair else self.single_limit

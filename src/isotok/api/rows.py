@@ -45,7 +45,9 @@ def early_stop_length(plan: Plan, is_pair: cython.bint) -> cython.Py_ssize_t:
     return CHARS_PER_TOKEN * ((plan.pair_limit if is_pair else plan.single_limit) + 1)
 
 
-def encode_side(encoding: Encoding, sequence: cython.int, may_stop_early: cython.bint) -> cython.int:
+def encode_side(
+    encoding: Encoding, sequence: cython.int, may_stop_early: cython.bint
+) -> cython.int:
     plan, side = encoding.plan, cython.address(encoding.sides[sequence])
     text: str = encoding.second if sequence else encoding.first
     is_pair: cython.bint = encoding.second is not None

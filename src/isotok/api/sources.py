@@ -71,7 +71,9 @@ def post_process(plan: Plan, layouts: list[Layout], padded_length: int = 0) -> L
     return layout.padded(max(padded_length, plan.padded_length(layout.length)), plan.padding)
 
 
-def lay_out(plan: Plan, sequences: list[tuple[Text, int, bytes, int]], padded_length: int) -> Layout:
+def lay_out(
+    plan: Plan, sequences: list[tuple[Text, int, bytes, int]], padded_length: int
+) -> Layout:
     """Takes each sequence's text, seed, ids, and the cut at which encoding stopped early, or -1."""
 
     def build(whole: bool) -> Layout:

@@ -10,8 +10,8 @@ from cython.cimports.libc.stdint import uint32_t
 
 if TYPE_CHECKING:
     from isotok.api.added_vocabulary import AddedVocabulary
-    from isotok.engine.models import Model
     from isotok.api.parts import Span
+    from isotok.engine.models.model import Model
 
 # Unicode's White_Space, and the character that byte-level vocabularies write for a space.
 SPACES = (
@@ -74,7 +74,9 @@ class Trimmer:
         self.tokens = list(model.tokens())
         self.irregular = {unk_id}
         if len(self.tokens) - self.tokens.count(None) != model.size:
-            self.irregular.update(i for token, i in model.vocab().items() if self.tokens[i] != token)
+            self.irregular.update(
+                i for token, i in model.vocab().items() if self.tokens[i] != token
+            )
         for token_id, text, token, _ in added.patterns():
             self.tokens += [None] * (token_id + 1 - len(self.tokens))
             if token.lstrip or token.rstrip or self.tokens[token_id] not in (None, text):

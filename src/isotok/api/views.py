@@ -12,11 +12,12 @@ from isotok.api import options
 from isotok.api.bindings import Binding, to_record
 from isotok.api.processing import count_special_tokens, process
 from isotok.encoding import Encoding, from_layout, layout_of
-from isotok.engine.models import Model, compile_model
+from isotok.engine.models import compile_model
+from isotok.engine.models.model import Model
 from isotok.engine.stages import Stages
-from isotok.tokenizer import refuse_training
 from isotok.spec import Record, pre_tokenizers, processors
 from isotok.spec.reading import read_record
+from isotok.tokenizer import refuse_training
 
 _BEHAVIORS = {
     re.sub("(?<=.)(?=[A-Z])", "_", name).lower(): name for name in get_args(pre_tokenizers.Behavior)
@@ -37,7 +38,11 @@ class Token(NamedTuple):
 def view(binding: Binding, path: tuple[int, ...] = ()) -> Any:
     """A view of the bound stage, or of the step at `path` in its nested Sequences."""
     record = _descend(binding.record, path)
-    return None if record is None else _view_class(binding.section, type(record).__name__)(binding, path)
+    return (
+        None
+        if record is None
+        else _view_class(binding.section, type(record).__name__)(binding, path)
+    )
 
 
 def detached_view(section: str, record: Record) -> Any:

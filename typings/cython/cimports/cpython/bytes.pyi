@@ -1,0 +1,3 @@
+from cython import p_char
+
+def PyBytes_FromStringAndSize(data: p_char, size: int) -> bytes: ...

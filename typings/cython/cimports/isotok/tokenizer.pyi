@@ -1,0 +1,1 @@
+from isotok.tokenizer import Tokenizer as Tokenizer
