@@ -1,0 +1,1 @@
+"""Seeded generators of small tokenizers, and of texts that suit them."""
