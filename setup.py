@@ -1,4 +1,7 @@
-"""Compiles every module that has a .pxd file beside it."""
+"""Compiles every module that has a .pxd file beside it.
+
+With ISOTOK_SANITIZE=1 it builds with bounds checks, AddressSanitizer and UBSan, in its own folder.
+"""
 
 import os
 import sys
@@ -7,12 +10,14 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
 ENGINE = SOURCE / "isotok/engine"
 VECTOR = ENGINE / "vector.py"
-COPIES = Path("build/kernels")
-CHECKED = bool(os.environ.get("ISOTOK_BOUNDS_CHECKS"))
+CHECKED = bool(os.environ.get("ISOTOK_SANITIZE"))
+BUILD = Path("build/checked" if CHECKED else "build")
+COPIES = BUILD / "kernels"
 DIRECTIVES = {
     "language_level": 3,
     "auto_pickle": False,
@@ -22,8 +27,12 @@ DIRECTIVES = {
     "wraparound": False,
 }
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-w"]
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
+if CHECKED:
+    FLAGS += ["-O0", "-g1", *SANITIZERS]
 KERNELS = {"portable": []}
-if sysconfig.get_platform().endswith("x86_64"):
+# On macOS, ARCHFLAGS can ask for another processor than the one that Python was built for.
+if (os.environ.get("ARCHFLAGS") or sysconfig.get_platform()).endswith("x86_64"):
     KERNELS["avx2"] = ["-DISOTOK_AVX2", "-mavx2", "-mbmi", "-mbmi2"]
     KERNELS["avx512"] = ["-DISOTOK_AVX512", "-mavx512bw", "-mbmi", "-mbmi2"]
 
@@ -35,6 +44,7 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
         include_dirs=[str(ENGINE)],
         depends=[str(ENGINE / "native.h")],
         extra_compile_args=FLAGS + flags,
+        extra_link_args=SANITIZERS,
     )
 
 
@@ -61,13 +71,27 @@ def modules() -> list[Extension]:
     return plain + [kernel(name, flags) for name, flags in KERNELS.items()]
 
 
-setup(
-    ext_modules=cythonize(
-        modules(),
-        build_dir="build/c",
-        compiler_directives=DIRECTIVES,
-        nthreads=0 if sys.platform != "linux" else os.cpu_count(),
-        include_path=[str(SOURCE), str(COPIES)],
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+class CythonBuild(build_ext):
+    """Translates only when it builds, so that metadata and the sdist are quick to make."""
+
+    def run(self) -> None:
+        if self.editable_mode:  # not pip's temporary folder, so that the next install reuses it
+            self.build_lib = str(BUILD / "editable")
+        translated = cythonize(
+            self.extensions,
+            build_dir=str(BUILD / "c"),
+            compiler_directives=DIRECTIVES,
+            nthreads=self.parallel if sys.platform == "linux" else 0,
+            include_path=[str(SOURCE), str(COPIES)],
+        )
+        for module, result in zip(self.extensions, translated, strict=True):
+            module.sources = result.sources
+        super().run()
+
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=modules(),
+        cmdclass={"build_ext": CythonBuild},
+        options={"build": {"build_base": str(BUILD)}, "build_ext": {"parallel": os.cpu_count()}},
+    )

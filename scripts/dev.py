@@ -1,0 +1,94 @@
+"""Runs a command in the project's own environment, after bringing that up to date.
+
+    python scripts/dev.py isotok encode openai-community/gpt2 "Hello, world"
+    python scripts/dev.py pytest
+
+It needs only Python and a C compiler. The environment is .venv, at the versions in the lock file.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything has checked)
+    sys.exit("isotok needs Python 3.11 or later")
+
+import tomllib
+
+ROOT = Path(__file__).resolve().parent.parent
+PROJECT = ROOT / "pyproject.toml"
+LOCK = ROOT / "requirements.lock"
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+EXTRA_OF_SUBCOMMAND = {"serve": "server", "corpus": "corpus"}
+
+
+def requirements(command: list[str]) -> list[str]:
+    """The `isotok` command gets what its subcommand needs, and any other command everything."""
+    settings = tomllib.loads(PROJECT.read_text("utf-8"))
+    extras = settings["project"]["optional-dependencies"]
+    needed = settings["build-system"]["requires"] + settings["project"]["dependencies"]
+    if command[0] == "isotok":
+        needed += extras.get(EXTRA_OF_SUBCOMMAND.get("".join(command[1:2])), [])
+    else:
+        groups = [*extras.values(), settings["dependency-groups"]["dev"]]
+        needed += [entry for group in groups for entry in group if not entry.startswith("isotok[")]
+    return sorted(set(needed))
+
+
+def build_files() -> Iterable[Path]:
+    """What the build reads and writes."""
+    yield from (PROJECT, ROOT / "setup.py")
+    for declarations in sorted(ROOT.glob("src/**/*.pxd")):
+        yield from filter(Path.exists, [declarations, declarations.with_suffix(".py")])
+    for suffix in (".h", sysconfig.get_config_var("EXT_SUFFIX")):
+        yield from sorted(ROOT.glob(f"src/**/*{suffix}"))
+
+
+def fingerprint(files: Iterable[Path]) -> str:
+    return repr([(str(path), path.stat().st_mtime_ns) for path in files])
+
+
+def install(what: str, arguments: list[str], files: Callable[[], Iterable[Path]]) -> None:
+    """Runs pip, unless the files are as its last run with these arguments left them."""
+    stamp = VENV / f"installed-{hashlib.sha256(repr(arguments).encode()).hexdigest()[:16]}"
+    if stamp.exists() and stamp.read_text("utf-8") == fingerprint(files()):
+        return
+    print(f"{what}...", file=sys.stderr, flush=True)
+    pip = [PROGRAMS / "python", "-m", "pip", "--disable-pip-version-check", "install", "--quiet"]
+    # The command's own input and output stay untouched.
+    if subprocess.call([*pip, *arguments], cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+        sys.exit(f"{what} failed")
+    stamp.write_text(fingerprint(files()), "utf-8")
+
+
+def set_up(command: list[str]) -> None:
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    packages = ["--no-compile", "--constraint", LOCK.name, *requirements(command)]
+    install("Installing dependencies", packages, lambda: [LOCK])
+    project = ["--no-build-isolation", "--no-deps", "--editable", "."]
+    install("Building isotok (a few minutes the first time)", project, build_files)
+
+
+def main(command: list[str]) -> int:
+    if not command or command[0].startswith("-"):
+        sys.exit(__doc__)
+    set_up(command)
+    os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+    os.environ["VIRTUAL_ENV"] = str(VENV)
+    if not (program := shutil.which(command[0])):
+        sys.exit(f"{command[0]}: no such command")
+    if os.name != "nt":
+        os.execv(program, [program, *command[1:]])
+    return subprocess.call([program, *command[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
