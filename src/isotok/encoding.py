@@ -260,7 +260,7 @@ class Encoding:
         """A field that has one value for each slot, and one for the padding."""
         pads = self.length - self.unpadded
         pad_value: object = 1 if field == SPECIAL_TOKENS_MASK else 0
-        if pads and field == TYPE_IDS:
+        if field == TYPE_IDS and self.plan.padding is not None:
             pad_value = self.plan.padding.pad_type_id
         values: list[int] = PyList_New(self.length)
         items = list_items(values)
@@ -299,7 +299,7 @@ class Encoding:
                 return None
         return spans
 
-    def layout(self) -> Any:
+    def layout(self) -> Layout:
         if self.built is None:
             if self.plan is None:
                 return Layout()
@@ -311,14 +311,14 @@ class Encoding:
             self.built = lay_out(self.plan, sequences, self.padded_length)
         return self.built
 
-    def lookups(self) -> Any:
+    def lookups(self) -> Lookups:
         if self.index is None:
             from isotok.api.lookups import Lookups
 
             self.index = Lookups(self.layout())
         return self.index
 
-    def become(self, layout: Any) -> None:
+    def become(self, layout: Layout) -> None:
         self.built = layout
         self.index = None
         self.plan = None  # type: ignore[assignment]
@@ -354,13 +354,13 @@ def start_encoding(plan: Plan, first: Any, second: Any, seed: uint64_t) -> Encod
     return encoding
 
 
-def from_layout(layout: Any) -> Encoding:
+def from_layout(layout: Layout) -> Encoding:
     encoding: Encoding = Encoding.__new__(Encoding)
     encoding.built = layout
     return encoding
 
 
-def layout_of(encoding: Any) -> Any:
+def layout_of(encoding: object) -> Layout:
     if not isinstance(encoding, Encoding):
         raise TypeError(f"expected an isotok.Encoding, not {type(encoding).__name__}")
     return cython.cast(Encoding, encoding).layout()

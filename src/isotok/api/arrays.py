@@ -48,5 +48,5 @@ def _arrow_chunks(column: Any) -> list[tuple[Any, Any]]:
         _, offsets, data = chunk.buffers()
         edges = np.frombuffer(offsets, _OFFSET_TYPES[kind], chunk.offset + len(chunk) + 1)
         text = np.frombuffer(b"" if data is None else data, np.uint8)
-        chunks.append((text, np.require(edges[chunk.offset :], np.int64, "CA")))
+        chunks.append((text, np.require(edges[chunk.offset :], np.int64, ["C", "A"])))
     return chunks

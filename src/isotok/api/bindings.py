@@ -12,8 +12,8 @@ from isotok import spec
 from isotok.spec.reading import reader
 
 if TYPE_CHECKING:
+    from isotok.api.configurable import Configurable
     from isotok.engine.models.model import Model
-    from isotok.tokenizer import Tokenizer
 
 # Each section's records, and the reference's base class for it.
 SECTIONS: dict[str, tuple[Any, str]] = {
@@ -47,12 +47,12 @@ class Binding:
 class Bindings:
     """The stages of one tokenizer of which views have been given out."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Configurable) -> None:
         self.tokenizer = weakref.ref(tokenizer)
         self.lock = threading.RLock()
         self.live: dict[str, Binding] = {}
 
-    def get(self, tokenizer: Tokenizer, section: str) -> Binding:
+    def get(self, tokenizer: Configurable, section: str) -> Binding:
         binding = self.live.get(section)
         if binding is None:
             with self.lock:
@@ -62,7 +62,7 @@ class Bindings:
                 binding = self.live.setdefault(section, binding)
         return binding
 
-    def set(self, tokenizer: Tokenizer, section: str, stage: Any) -> None:
+    def set(self, tokenizer: Configurable, section: str, stage: Any) -> None:
         record = None if stage is None and section != "model" else to_record(section, stage)
         with self.lock:
             tokenizer._set_stage(section, record, in_place=False)

@@ -15,6 +15,7 @@ from isotok.engine.pipeline import MATCH_ALL, MATCH_NON_SPECIAL
 
 if TYPE_CHECKING:
     from isotok.api.assembly import Assembly
+    from isotok.decoding.detokenizer import Detokenizer
     from isotok.spec import Padding, Processor, Truncation
 
 # What an Encoding tells besides its ids. In the reference, `async_encode` counts offsets in bytes,
@@ -179,7 +180,7 @@ class State:
         self.truncation = truncation
         self.padding = padding
         self.encode_special_tokens = encode_special_tokens
-        self.detokenizer: Any = None
+        self.detokenizer: Detokenizer | None = None
         self.framed: Plan | None = None
         self.bare: Plan | None = None
         self.plans: dict[Any, Plan] = {}

@@ -11,12 +11,14 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
+from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.isotok.api.plan import Frame, Plan, Slot
 from cython.cimports.isotok.encoding import Encoding, start_encoding
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 
 from isotok.engine.settings import get_threads
 
+Flat = tuple[bytearray, bytearray]
 # Few texts have this many characters to a token, so a longer one has tokens to spare.
 CHARS_PER_TOKEN = cython.declare(cython.Py_ssize_t, 8)
 
@@ -142,8 +144,8 @@ def packed_rows(
     ids: bytearray, starts: bytearray, first: cython.Py_ssize_t, count: cython.Py_ssize_t
 ) -> bytes:
     edges = cython.cast(cython.pointer[int64_t], cython.cast(cython.p_char, starts))
-    packed: bytes = cython.cast(cython.p_char, ids)[4 * edges[first] : 4 * edges[first + count]]
-    return packed
+    start = cython.cast(cython.p_char, ids) + 4 * edges[first]
+    return PyBytes_FromStringAndSize(start, 4 * (edges[first + count] - edges[first]))
 
 
 def pad_rows(plan: Plan, rows: list[Encoding]) -> cython.int:
@@ -193,7 +195,7 @@ def encode_rows(plan: Plan, items: Any, is_pretokenized: cython.bint) -> list[En
     return rows
 
 
-def flatten(rows: list[Encoding]) -> Any:
+def flatten(rows: list[Encoding]) -> Flat:
     starts: bytearray = bytearray(8 * (len(rows) + 1))
     edges = cython.cast(cython.pointer[int64_t], cython.cast(cython.p_char, starts))
     row: Encoding
@@ -224,7 +226,7 @@ def affixes(plan: Plan) -> Any:
     return tuple(sides)
 
 
-def encode_flat(plan: Plan, items: Any, is_pretokenized: cython.bint) -> tuple[Any, ...]:
+def encode_flat(plan: Plan, items: Any, is_pretokenized: cython.bint) -> Flat:
     """Returns the ids back to back and the row starts, as bytearrays of uint32 and int64."""
     texts = batch_items(items)
     only_texts: cython.bint = not is_pretokenized
@@ -233,13 +235,10 @@ def encode_flat(plan: Plan, items: Any, is_pretokenized: cython.bint) -> tuple[A
     around = affixes(plan) if only_texts else None
     if around is None:
         return flatten(encode_rows(plan, texts, is_pretokenized))
-    flat: tuple[Any, ...] = plan.pipeline.encode_batch(
-        texts, plan.matching, plan.new_seed(), around[0], around[1]
-    )
-    return flat
+    return plan.pipeline.encode_batch(texts, plan.matching, plan.new_seed(), around[0], around[1])
 
 
-def encode_utf8_flat(plan: Plan, chunks: list[tuple[Any, Any]]) -> list[tuple[Any, ...]]:
+def encode_utf8_flat(plan: Plan, chunks: list[tuple[Any, Any]]) -> list[Flat]:
     """Takes the UTF-8 data and offsets of each chunk. The flat results are one batch together."""
     around = affixes(plan)
     prefix, suffix = around or (b"", b"")

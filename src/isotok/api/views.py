@@ -218,7 +218,7 @@ class ModelView(StageView):
             return self._binding.model
 
     def tokenize(self, sequence: str) -> list[Token]:
-        return [Token(*token) for token in self._model.tokenize(options.text("sequence", sequence))]
+        return list(map(Token._make, self._model.tokenize(options.text("sequence", sequence))))
 
     def token_to_id(self, token: str) -> int | None:
         return self._model.token_to_id(options.text("token", token))

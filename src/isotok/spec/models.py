@@ -1,18 +1,14 @@
 """The `model` section. The engine checks the entries of a vocabulary while it builds its tables."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+from isotok.engine.merges import Merges
 from isotok.spec.reading import mismatch, read_exactly
 from isotok.spec.record import Record
 
-if TYPE_CHECKING:
-    from isotok.engine.merges import Merges
 
-
-def _read_merges(value: Any, path: str) -> "Merges":
-    from isotok.engine.merges import Merges
-
+def _read_merges(value: Any, path: str) -> Merges:
     return value if isinstance(value, Merges) else Merges(read_exactly(list, value, path))
 
 
@@ -27,7 +23,7 @@ Vocab = Annotated[dict[str, int], partial(read_exactly, dict)]
 
 class BPE(Record, tag="optional"):
     vocab: Vocab
-    merges: Annotated["Merges", _read_merges]
+    merges: Annotated[Merges, _read_merges]
     dropout: Annotated[float | None, _read_probability] = None
     unk_token: str | None = None
     continuing_subword_prefix: str | None = None

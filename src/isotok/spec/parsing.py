@@ -6,6 +6,7 @@ import os
 import re
 from typing import Any, NoReturn
 
+from isotok.engine.floats import parse_float
 from isotok.errors import SpecError
 from isotok.spec.document import Spec
 from isotok.spec.reading import child, read_exactly, read_record
@@ -48,8 +49,6 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def _parse_json(content: str | bytes) -> Any:
-    from isotok.engine.floats import parse_float
-
     try:
         text = (content.encode() if isinstance(content, str) else content).decode()
         tree = json.loads(

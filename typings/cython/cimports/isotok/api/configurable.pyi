@@ -1,0 +1,1 @@
+from isotok.api.configurable import Configurable as Configurable
