@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer
-from isotok.engine.chunks cimport Worker
+from isotok.engine.worker cimport Worker
 from isotok.engine.native cimport Bytes
 from isotok.engine.pipeline cimport Pipeline
 from isotok.engine.strings cimport Units

@@ -19,7 +19,7 @@ from cython.cimports.isotok.engine.batch import (
     resize_bytearray,
 )
 from cython.cimports.isotok.engine.buffers import Buffer, append, extend
-from cython.cimports.isotok.engine.chunks import Worker
+from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.isotok.engine.native import Bytes, load64, take_ticket
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
 from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, to_str, units_in

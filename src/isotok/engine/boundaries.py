@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -37,15 +38,9 @@ class Boundaries:
         self.dfa = dfa
         count = dfa.class_count
         rows = [dfa.table[at : at + count + 1] for at in range(0, len(dfa.table), count + 1)]
-        stops = [sum(1 << b for b in range(count) if row[b] == row[count]) for row in rows]
-        entered = [{row[a] >> 1 for row in rows} - {0} for a in range(count)]
-        self.independent: list[int] = []
-        """For each class a, one bit for each class b that is independent of it."""
-        for a in range(count):
-            bits = (1 << count) - 1 if dfa.initial[a] == dfa.initial[count] else 0
-            for state in entered[a]:
-                bits &= stops[state]
-            self.independent.append(bits)
+        self._rows = rows
+        self._entered = entered = [{row[a] >> 1 for row in rows} - {0} for a in range(count)]
+        self._independent: dict[int | None, list[int]] = {}
 
         # The states from which an attempt is sure to accept, whatever follows.
         sure = {state for state, row in enumerate(rows) if row[count] & 1}
@@ -63,13 +58,33 @@ class Boundaries:
             self.is_match_after.append(as_gap + (True,) * (firsts[a] != {0}))
             self.is_match_before.append(as_gap + (True,) * bool(entered[a]))
 
+    def independent(self, third: int | None = None) -> list[int]:
+        """For each class a, one bit for each class b that is independent of it.
+
+        If the class that follows b is known, an attempt may also read b and die there.
+        """
+        if third not in self._independent:
+            count, initial = self.dfa.class_count, self.dfa.initial
+            dies = [third is not None and not row[third] for row in self._rows]
+            dies[0] = True
+            stops = [
+                sum(1 << b for b in range(count) if dies[row[b] >> 1] and row[b] & 1 == row[count])
+                for row in self._rows
+            ]
+            every = [(1 << count) - 1 if initial[a] == initial[count] else 0 for a in range(count)]
+            self._independent[third] = [
+                reduce(and_, map(stops.__getitem__, states), bits)
+                for states, bits in zip(self._entered, every, strict=True)
+            ]
+        return self._independent[third]
+
     def classes_of(self, codes: Iterable[int]) -> list[int]:
         starts, classes = self.dfa.starts, self.dfa.classes
         return [classes[bisect(starts, code) - 1] for code in codes]
 
     def are_independent(self, before: str, after: str) -> bool:
         a, b = self.classes_of((ord(before), ord(after)))
-        return bool(self.independent[a] >> b & 1)
+        return bool(self.independent()[a] >> b & 1)
 
     def always_matches(self, chars: str) -> bool:
         return all(self.is_match_after[a] == (True,) for a in self.classes_of(map(ord, chars)))

@@ -11,7 +11,7 @@ from cython.cimports.libc.stdint import uint8_t
 from cython.cimports.libc.stdlib import calloc, free, realloc
 
 KEPT_CAPACITY = cython.declare(cython.size_t, 8 << 20)
-CACHE_LINE = cython.declare(cython.size_t, 64)
+CACHE_LINE = cython.declare(cython.size_t, 128)  # lines are fetched in pairs
 HUGE_PAGE = cython.declare(cython.size_t, 2 << 20)
 
 
@@ -66,7 +66,7 @@ class Table:
     def __dealloc__(self) -> None:
         free(self.allocation)
 
-    def allocate(self, size: cython.size_t) -> cython.int:
+    def reserve(self, size: cython.size_t) -> cython.int:
         alignment = HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE
         allocation = calloc(size + alignment, 1)
         if not allocation:
@@ -75,11 +75,13 @@ class Table:
         self.allocation = allocation
         gap = alignment - cython.cast(cython.size_t, allocation) % alignment
         self.data = cython.cast(cython.pointer[uint8_t], allocation) + gap
-        if size >= HUGE_PAGE:
-            ask_for_huge_pages(self.data, size)
         return 0
 
-    def take_over(self, other: Table) -> None:
-        free(self.allocation)
-        self.data, self.allocation = other.data, other.allocation
-        other.data, other.allocation = cython.NULL, cython.NULL
+    def expect_use(self, start: cython.size_t, end: cython.size_t) -> None:
+        if end - start >= HUGE_PAGE:
+            ask_for_huge_pages(self.data + start, end - start)
+
+    def allocate(self, size: cython.size_t) -> cython.int:
+        self.reserve(size)
+        self.expect_use(0, size)
+        return 0

@@ -15,7 +15,8 @@ that the steps and the model tell apart.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import cache, reduce
+from itertools import product
 from operator import and_, or_
 
 from isotok.engine.boundaries import Boundaries, boundaries_of
@@ -25,8 +26,11 @@ from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.step import Step
 
-Relation = list[int]
+Relation = Sequence[int]
+# The fields of `CutRules`: each character's value, `for_pairs` and `followers`.
+Rules = tuple[CharTable, int, bytes]
 ASCII = "".join(map(chr, range(128)))
+ASCII_BITS = (1 << 128) - 1
 RULE_COUNT = 8
 # Kinds of characters in any text, and roughly how often each is seen. They only steer which safe
 # cuts get one of the few rules.
@@ -53,27 +57,58 @@ def is_understood(step: Step) -> bool:
     return isinstance(step, Prepend) and bool(step.unless) and not step.only_first
 
 
-def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> CharTable | None:
-    """The rules for `CutRules`. If `is_last` is false, unknown steps come before the model."""
+def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> Rules | None:
+    """If `is_last` is false, unknown steps come before the model."""
     named = ASCII + "".join(sorted({c for step in steps for c in _named_by(step)} - set(ASCII)))
-    splits = {step: _boundaries(step) for step in steps if isinstance(step, Split)}
-    samples, ranges = _classes(named, list(splits.values()))
+    splits = [_boundaries(step) for step in steps if isinstance(step, Split)]
+    samples, ranges = _classes(named, splits)
     safe = [0] * len(samples)
     if is_last and not _always_ends_in_cuts(steps):
         safe = _widen(model.safe_cuts(named), len(samples))
+    passes: list[_SplitPass] = []  # of the Splits that come before any other step
     for step in reversed(steps):
         if isinstance(step, Split):
-            safe = _before_split(step, splits[step], samples, safe)
-        elif isinstance(step, Replace):
+            passes.append(_SplitPass(step, samples, safe))
+            safe = passes[-1].safe_before()
+            continue
+        passes.clear()
+        if isinstance(step, Replace):
             safe = _before_replace(step, samples, safe)
         elif isinstance(step, Prepend):
             allowed = _bits(samples.index(char) for char in step.unless)
             safe = [row & allowed for row in safe]
+    triple, followers = _triple_rule(passes, samples, safe)
+    rules = triple + _cover(safe, samples, RULE_COUNT - len(triple))
     values = [0] * len(samples)
-    for rule, (befores, afters) in enumerate(_cover(safe, samples)):
+    for rule, (befores, afters) in enumerate(rules):
         for i in range(len(samples)):
             values[i] |= (befores >> i & 1) << rule | (afters >> i & 1) << rule + 8
-    return CharTable([(start, end, values[i]) for start, end, i in ranges]) if any(values) else None
+    table = CharTable([(start, end, values[i]) for start, end, i in ranges])
+    return (table, 0xFF - len(triple), followers) if rules else None
+
+
+def _triple_rule(
+    passes: list[_SplitPass], samples: str, safe: Relation
+) -> tuple[list[tuple[int, int]], bytes]:
+    """The best rule among the cuts that are safe only before a letter, and what else may follow."""
+    relations: dict[tuple[int, ...], Relation] = {}
+
+    def safe_before(third: int) -> Relation:
+        key = tuple(split.classes[third] for split in passes)
+        if key not in relations:
+            relation = passes[0].safe_after
+            for split in passes:
+                relation = split.safe_before(third, relation)
+            relations[key] = relation
+        return relations[key]
+
+    if passes:
+        more = zip(safe_before(ord("a")), safe, strict=True)
+        for befores, afters in _cover([new & ~old & ASCII_BITS for new, old in more], samples, 1):
+            rows = [i for i in range(len(samples)) if befores >> i & 1]
+            allowed = (reduce(and_, map(safe_before(i).__getitem__, rows)) for i in range(128))
+            return [(befores, afters)], bytes(bits & afters == afters for bits in allowed)
+    return [], bytes(128)
 
 
 def _always_ends_in_cuts(steps: Sequence[Step]) -> bool:
@@ -125,27 +160,51 @@ def _widen(rows: Relation, count: int) -> Relation:
     return rows + [rows[last]] * (count - len(rows))
 
 
-def _before_split(step: Split, split: Boundaries, samples: str, safe: Relation) -> Relation:
-    classes = split.classes_of(map(ord, samples))
-    members = dict.fromkeys(classes, 0)
-    for i, kind in enumerate(classes):
-        members[kind] |= 1 << i
+class _SplitPass:
+    """Carries the safe cuts from after a Split to before it."""
 
-    def always_ends_piece(a: int, b: int) -> bool:
-        return all(
-            not step.joins(first, second) if first or second else step.removes and step.invert
-            for first in split.is_match_before[a]
-            for second in split.is_match_after[b]
-        )
+    def __init__(self, step: Split, samples: str, safe_after: Relation) -> None:
+        self.safe_after = safe_after
+        self.split = split = _boundaries(step)
+        self.classes = split.classes_of(map(ord, samples))
+        self.members = [0] * split.dfa.class_count
+        for i, kind in enumerate(self.classes):
+            self.members[kind] |= 1 << i
+        kinds = range(len(self.members))
+        removes_gaps = step.removes and step.invert
 
-    independent, ends = dict.fromkeys(members, 0), dict.fromkeys(members, 0)
-    for a in members:
-        if step.removes and split.is_match_before[a] == (not step.invert,):
-            continue  # a cut after what is thrown away would only double the number of chunks
-        for b, bits in members.items():
-            independent[a] |= bits * (split.independent[a] >> b & 1)
-            ends[a] |= bits * always_ends_piece(a, b)
-    return [independent[a] & (ends[a] | row) for a, row in zip(classes, safe, strict=True)]
+        @cache
+        def ends_piece(firsts: tuple[bool, ...], seconds: tuple[bool, ...]) -> bool:
+            pairs = product(firsts, seconds)
+            return all(not step.joins(*pair) if any(pair) else removes_gaps for pair in pairs)
+
+        self.ends = [
+            self._samples_in(_bits(b for b in kinds if ends_piece(first, split.is_match_after[b])))
+            for first in split.is_match_before
+        ]
+        gaps = _bits(a for a in kinds if split.is_match_before[a] == (False,))
+        self.kept_together = 0 if removes_gaps else self._samples_in(gaps)
+        # A cut after what is thrown away would only double the number of chunks.
+        self.is_useless = [
+            step.removes and first == (not step.invert,) for first in split.is_match_before
+        ]
+
+    def _samples_in(self, kinds: int) -> int:
+        return sum(bits for kind, bits in enumerate(self.members) if kinds >> kind & 1)
+
+    def safe_before(self, third: int | None = None, safe_with_third: Relation = ()) -> Relation:
+        """With the sample that follows the cut's right character, and the cuts that are safe after
+        this Split if those two are still in one piece."""
+        safe = self.safe_after
+        if third is not None and self.kept_together >> third & 1:
+            both = zip(safe, safe_with_third, strict=True)
+            safe = [row | more & self.kept_together for row, more in both]
+        rows = self.split.independent(None if third is None else self.classes[third])
+        widened = {bits: self._samples_in(bits) for bits in set(rows)}
+        return [
+            0 if self.is_useless[a] else widened[rows[a]] & (self.ends[a] | row)
+            for a, row in zip(self.classes, safe, strict=True)
+        ]
 
 
 def _before_replace(step: Replace, samples: str, safe: Relation) -> Relation:
@@ -155,7 +214,7 @@ def _before_replace(step: Replace, samples: str, safe: Relation) -> Relation:
     return rows
 
 
-def _cover(safe: Relation, samples: str) -> list[tuple[int, int]]:
+def _cover(safe: Relation, samples: str, count: int) -> list[tuple[int, int]]:
     """Picks rules, each a set of characters before and one after, that hold most safe cuts."""
     kind_of = [next(k for k, (fits, _) in enumerate(KINDS) if fits(char)) for char in samples]
     kinds = [_bits(i for i, of in enumerate(kind_of) if of == k) for k in range(len(KINDS))]
@@ -185,7 +244,7 @@ def _cover(safe: Relation, samples: str) -> list[tuple[int, int]]:
         return sum(weight(holders[row]) * weight(left[row] & afters) for row in candidates[afters])
 
     rules: list[tuple[int, int]] = []
-    while candidates and len(rules) < RULE_COUNT:
+    while candidates and len(rules) < count:
         afters = max(candidates, key=gain)
         rows = candidates.pop(afters)
         rules.append((reduce(or_, (holders[row] for row in rows)), afters))

@@ -19,12 +19,22 @@ ctypedef struct CharValues:
     size_t ranges
 
 # Up to eight rules, one bit each. There is a cut between two characters when the low byte of the
-# first one's value and the high byte of the second one's have a bit in common.
+# first one's value and the high byte of the second one's have a bit in common. Unless that rule is
+# `for_pairs`, the second must be ASCII, and the byte after it must have the bit in `followers`.
 ctypedef struct CutRules:
     CharValues chars
-    # The ASCII part of each byte, in rows of 16. Each row is XORed with the one before.
+    uint8_t for_pairs
+    uint8_t followers[128]
+    # The three tables for ASCII, in rows of 16. Each row is XORed with the one before.
     uint8_t before[128]
     uint8_t after[128]
+    uint8_t third[128]
+
+# Symbols that may merge, among the up to 1024 that are merged together.
+ctypedef struct Run:
+    uint16_t start
+    uint16_t count
+    uint32_t lowest  # of its keys
 
 
 cdef class Kernel:
@@ -35,6 +45,8 @@ cdef class Kernel:
     ) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
+    cdef size_t pick_runs(
+        self, const uint32_t* keys, Run* runs, size_t count, uint32_t limit) noexcept nogil
 
 
 cdef Kernel kernel()

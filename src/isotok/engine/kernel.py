@@ -6,9 +6,9 @@ from __future__ import annotations
 import os
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CutRules
+from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Run
 from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
-from cython.cimports.libc.stdint import uint8_t, uint16_t
+from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
 
 
 class Kernel:
@@ -43,6 +43,19 @@ class Kernel:
         cuts: cython.pointer[uint16_t],
     ) -> cython.size_t:
         """Lists the cuts strictly inside a window of whole characters, and counts them."""
+        return 0
+
+    def pick_runs(
+        self,
+        keys: cython.pointer[cython.const[uint32_t]],
+        runs: cython.pointer[Run],
+        count: cython.size_t,
+        limit: uint32_t,
+    ) -> cython.size_t:
+        """Finds each run's lowest key, keeps the runs where it is under the limit, and counts them.
+
+        It may read 16 keys past a run's end.
+        """
         return 0
 
 

@@ -17,82 +17,94 @@ import cython
 from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.memo import (
     INLINE_TOKENS,
+    KEY_MASKS,
     LONGEST_INLINE,
+    LONGEST_TRUSTED,
+    SEEN_BITS,
+    SEEN_BYTES,
     SPILLED,
+    WAYS,
+    Group,
     Key,
     Slot,
-    ids_in,
     line_of,
     tag,
 )
-from cython.cimports.isotok.engine.models.model import Scratch, Token
-from cython.cimports.isotok.engine.native import Bytes, load64, lowest_bit
+from cython.cimports.isotok.engine.models.model import Token
+from cython.cimports.isotok.engine.native import Bytes, lowest_bit
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.string import memcpy, memset
 
-KEY_MASKS = [
-    ((1 << 8 * size) - 1) >> half & (1 << 64) - 1 for size in range(16) for half in (0, 64)
-]
+
+def fill_masks() -> None:
+    for size in range(LONGEST_INLINE + 1):
+        memset(KEY_MASKS + size, 0xFF, size)
 
 
-def are_equal(first: Bytes, second: Bytes, size: cython.size_t) -> cython.bint:
-    """For at least eight bytes."""
-    difference = load64(first + size - 8) ^ load64(second + size - 8)
-    for at in range(0, size - 8, 8):
-        difference |= load64(first + at) ^ load64(second + at)
-    return not difference
+fill_masks()
 
 
 class Memo:
-    def __init__(self, most_bytes: int) -> None:
-        self.most_slots = 1 << (most_bytes * 2 // 3 // cython.sizeof(Slot)).bit_length() - 1
-        self.most_arena = most_bytes // 3 * 2 // 3  # a Buffer may grow by half
-        self.table, self.spare, self.arena = Table(), Table(), Buffer()
-        self.slots: cython.pointer[Slot] = cython.NULL
-        self.capacity = self.used = 0
-        self.resize(min(self.most_slots, 1 << 12))
+    def __init__(self, most_bytes: object) -> None:
+        """The table's addresses are all reserved now. Its memory is touched only as it grows."""
+        budget: cython.size_t = cython.cast(cython.size_t, most_bytes)
+        self.most_slots = 1 << 8
+        while 3 * self.most_slots * cython.sizeof(Slot) <= budget:
+            self.most_slots *= 2
+        self.most_arena = budget // 5  # a Buffer may grow by half
+        self.table, self.seen, self.arena = Table(), Table(), Buffer()
+        self.table.reserve(self.most_slots * cython.sizeof(Slot) + 64)
+        self.seen.allocate(SEEN_BYTES)
+        self.slots = cython.cast(cython.pointer[Slot], self.table.data)
+        self.capacity = min(self.most_slots, 1 << 12)
+        self.shift = 65 - lowest_bit(self.capacity)
+        self.used = self.seen_count = 0
 
-    def tidy(self) -> cython.int:
+    def tidy(self) -> None:
         """Grows, or forgets everything if the arena is full. No slot may be in use meanwhile."""
         if self.arena.size > self.most_arena:
             memset(self.slots, 0, self.capacity * cython.sizeof(Slot))
             self.arena.size = self.used = 0
-        if self.used > self.capacity // 3 and self.capacity < self.most_slots:
-            self.resize(min(4 * self.capacity, self.most_slots))
-        return 0
+        if self.used > self.capacity // 2 and self.capacity < self.most_slots:
+            self.grow()
 
-    def resize(self, capacity: cython.size_t) -> cython.int:
-        self.spare.allocate(capacity * cython.sizeof(Slot))
-        old, old_capacity = self.slots, self.capacity
-        self.slots = cython.cast(cython.pointer[Slot], self.spare.data)
-        self.capacity, self.used = capacity, 0
-        self.shift = 65 - lowest_bit(capacity)
-        for i in range(old_capacity):
-            if old[i].key.high:
-                self.place_for(Key(old[i].key.low, old[i].key.high & ~tag(SPILLED)))[0] = old[i]
-        self.table.take_over(self.spare)
-        return 0
+    def grow(self) -> None:
+        """Doubles in place, from the end: each group's keys go to the two at twice its index."""
+        group = cython.declare(Group)
+        end = self.capacity
+        self.capacity *= 2
+        self.shift -= 1
+        self.used = 0
+        self.table.expect_use(end * cython.sizeof(Slot), self.capacity * cython.sizeof(Slot))
+        while end:
+            end -= WAYS
+            memcpy(group, self.slots + end, cython.sizeof(Group))
+            memset(self.slots + 2 * end, 0, 2 * cython.sizeof(Group))
+            for way in range(WAYS):
+                key = group[way].key
+                if key.high:
+                    self.place_for(Key(key.low, key.high & ~tag(SPILLED)))[0] = group[way]
 
     def place_for(self, key: Key) -> cython.pointer[Slot]:
         line = line_of(key, self.shift)
-        for i in range(4):
-            if not self.slots[line ^ i].key.high:
+        for way in range(WAYS):
+            if not self.slots[line ^ way].key.high:
                 self.used += 1
-                return self.slots + (line ^ i)
-        return self.slots + (line ^ 1 + (key.low + self.arena.size // 4) % 3)
+                return self.slots + (line ^ way)
+        return self.slots + (line ^ 1 + (key.low + self.arena.size // 4) % (WAYS - 1))
 
-    def find(self, key: Key, data: Bytes, size: cython.size_t) -> cython.pointer[Slot]:
-        line = line_of(key, self.shift)
-        for i in range(4):
-            slot = self.slots + (line ^ i)
-            if slot.key.low == key.low and slot.key.high & ~tag(SPILLED) == key.high:
-                if size <= LONGEST_INLINE:
-                    return slot
-                if are_equal(self.arena.data + slot.ids[0] + 6 * slot.count, data, size):
-                    return slot
-            elif not slot.key.high:
-                break
-        return cython.NULL
+    def was_seen(self, key: Key) -> cython.bint:
+        """Notes a hashed key, and guesses whether it was noted lately."""
+        bit = key.low >> 64 - SEEN_BITS
+        byte = self.seen.data + (bit >> 3)
+        if byte[0] >> (bit & 7) & 1:
+            return True
+        self.seen_count += 1
+        if self.seen_count == SEEN_BYTES:
+            self.seen_count = 0
+            memset(self.seen.data, 0, SEEN_BYTES)
+        byte[0] |= 1 << (bit & 7)
+        return False
 
     def store(
         self,
@@ -102,7 +114,7 @@ class Memo:
         tokens: cython.pointer[cython.const[Token]],
         count: cython.size_t,
     ) -> cython.int:
-        if count > 255:
+        if count > 255 or (size > LONGEST_TRUSTED and not self.was_seen(key)):
             return 0
         if size <= LONGEST_INLINE and count <= INLINE_TOKENS:
             slot = self.place_for(key)
@@ -121,17 +133,4 @@ class Memo:
             slot.ids[0] = start
             key.high |= tag(SPILLED)
         slot.key, slot.count = key, count
-        return 0
-
-    def recall(self, slot: cython.pointer[cython.const[Slot]], scratch: Scratch) -> cython.int:
-        room = extend(scratch.tokens, slot.count * cython.sizeof(Token))
-        tokens = cython.cast(cython.pointer[Token], room)
-        ids = ids_in(self, slot)
-        if slot.key.high & tag(SPILLED):
-            spans = cython.cast(Bytes, ids + slot.count)
-            for i in range(slot.count):
-                tokens[i] = Token(ids[i], spans[2 * i], spans[2 * i + 1])
-        else:
-            for i in range(slot.count):
-                tokens[i] = Token(ids[i], slot.spans[i] >> 4, slot.spans[i] & 15)
         return 0

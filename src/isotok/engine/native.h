@@ -69,7 +69,19 @@ typedef int Block;
 #define load_block(p) (BITWISE(loadu)((const Block *)(p)))
 #define store_block(p, a) ((void)(BITWISE(storeu)((Block *)(p), a)))
 #define block_and(a, b) (BITWISE(and)(a, b))
+#define block_or(a, b) (BITWISE(or)(a, b))
 #define block_xor(a, b) (BITWISE(xor)(a, b))
 #define shuffle(row, indexes) (VECTOR(shuffle_epi8)(row, indexes))
 #define subtract_saturating(a, b) (VECTOR(subs_epi8)(a, b))
 #define high_nibbles(a) block_and(VECTOR(srli_epi16)(a, 4), block_of(15))
+
+/* The lowest of 16 words, each ORed with a mask. */
+#if WIDTH > 1
+#define masked_8(p, masks) (_mm256_loadu_si256((const __m256i *)(p)) | _mm256_loadu_si256((const __m256i *)(masks)))
+static inline __m128i fold_8(__m256i a) { return _mm_min_epu32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)); }
+static inline __m128i fold_4(__m128i a) { return _mm_min_epu32(a, _mm_shuffle_epi32(a, 0x4E)); }
+static inline uint32_t fold_2(__m128i a) { return _mm_cvtsi128_si32(_mm_min_epu32(a, _mm_shuffle_epi32(a, 0xB1))); }
+#define lowest_of_16(p, masks) fold_2(fold_4(fold_8(_mm256_min_epu32(masked_8(p, masks), masked_8((p) + 8, (masks) + 8)))))
+#else
+#define lowest_of_16(p, masks) 0
+#endif

@@ -22,6 +22,8 @@ cdef extern from "native.h" nogil:
     Block load_block(Bytes address)
     void store_block(uint8_t* address, Block block)
     Block block_and(Block first, Block second)
+    Block block_or(Block first, Block second)
+    uint32_t lowest_of_16(const uint32_t* values, const uint32_t* masks)
     Block block_xor(Block first, Block second)
     Block shuffle(Block row, Block indexes)
     Block subtract_saturating(Block first, Block second)

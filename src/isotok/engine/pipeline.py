@@ -6,12 +6,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.buffers import extend
-from cython.cimports.isotok.engine.chunks import Worker
+from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.isotok.engine.inspection import index_chars
 from cython.cimports.isotok.engine.lists import span_list
-from cython.cimports.isotok.engine.models.model import Model, add_token, token_count, tokens_of
-from cython.cimports.isotok.engine.native import store32
+from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG
 from cython.cimports.isotok.engine.steps.step import run_chain
 from cython.cimports.isotok.engine.strings import (
@@ -21,7 +19,7 @@ from cython.cimports.isotok.engine.strings import (
     refuse_surrogate,
     units_in,
 )
-from cython.cimports.isotok.engine.text import NO_TOKEN, Span, origin_of, piece_count, pieces_of
+from cython.cimports.isotok.engine.text import Span, origin_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 from isotok.engine.plan import Plan
@@ -67,12 +65,7 @@ class Pipeline:
         worker.text.matching, worker.text.continues = matching, continues
         worker.scratch.random = seed
         run_chain(self.first_steps, worker.text)
-        for i in range(piece_count(worker.text)):
-            piece = pieces_of(worker.text) + i
-            if piece.token == NO_TOKEN:
-                self.chunks.encode(worker, piece.start, piece.end, False)
-            else:
-                store32(extend(worker.ids, 4), piece.token)
+        self.chunks.encode(worker, False)
         return True
 
     def worker_with_ids(
@@ -182,7 +175,7 @@ class Pipeline:
                 with cython.nogil:
                     self.add_spans(worker, units.kind == UTF8)
             edges = cython.cast(cython.pointer[uint32_t], worker.ids.data)
-            return span_list(edges, token_count(worker.scratch))
+            return span_list(edges, worker.ids.size // cython.sizeof(Span))
         finally:
             self.chunks.give_back(worker)
 
@@ -191,17 +184,11 @@ class Pipeline:
         if not is_ascii:
             index_chars(worker.text, worker.char_at)
         run_chain(self.first_steps, worker.text)
-        for i in range(piece_count(worker.text)):
-            piece = pieces_of(worker.text) + i
-            if piece.token == NO_TOKEN:
-                self.chunks.encode(worker, piece.start, piece.end, True)
-            else:
-                add_token(worker.scratch, piece.token, piece.start, piece.end)
-        tokens, count = tokens_of(worker.scratch), token_count(worker.scratch)
-        spans = cython.cast(cython.pointer[Span], extend(worker.ids, count * cython.sizeof(Span)))
+        self.chunks.encode(worker, True)
+        spans = cython.cast(cython.pointer[Span], worker.ids.data)
         char_at = cython.cast(cython.pointer[uint32_t], worker.char_at.data)
-        for i in range(count):
-            span = origin_of(worker.text, tokens[i].start, tokens[i].end)
+        for i in range(worker.ids.size // cython.sizeof(Span)):
+            span = origin_of(worker.text, spans[i].start, spans[i].end)
             if not is_ascii:  # a token with part of a character gets all of it
                 start = char_at[span.start]
                 span = Span(start, char_at[span.end - 1] + 1 if span.end > span.start else start)

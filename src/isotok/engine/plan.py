@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from isotok.engine.chunks import ChunkEncoder
 from isotok.engine.cuts import cut_rules, is_understood
+from isotok.engine.deferred import Resolver
 from isotok.engine.stages import Stages, bytes_to_stand_ins
 from isotok.engine.steps.added import AddedTokens
 from isotok.engine.steps.edges import Prepend
@@ -83,4 +84,4 @@ def _chunk_encoder(understood: list[Step], later: list[Step], model: Model) -> C
         model, later = twin, []
     model.prepare()
     rules = cut_rules(understood, model, is_last=not later)
-    return ChunkEncoder(Chain(understood + later), model, rules)
+    return ChunkEncoder(Resolver(Chain(understood + later), model), rules)

@@ -2,11 +2,13 @@
 
 import operator
 import os
+from _thread import _local
 
 SMALLEST_MEMO = 1 << 16
 LARGEST_MEMO = 1 << 32
 
 _threads: int | None = None
+_this_thread = _local()
 _memo_bytes = 48 << 20
 
 
@@ -18,7 +20,14 @@ def set_threads(count: int | None) -> None:
     _threads = count
 
 
+def cap_this_thread(count: int) -> None:
+    """For the threads of a pool that already uses every core."""
+    _this_thread.cap = count
+
+
 def get_threads() -> int:
+    if cap := getattr(_this_thread, "cap", 0):
+        return cap
     if _threads is not None:
         return _threads
     if setting := os.environ.get("ISOTOK_THREADS"):

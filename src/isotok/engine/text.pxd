@@ -18,6 +18,7 @@ ctypedef struct Piece:
     uint32_t start
     uint32_t end
     uint32_t token  # an added token's id, or NO_TOKEN
+    uint32_t chunk  # the number of the piece that it came from, when there were several at first
     Span origin
 
 
@@ -32,8 +33,9 @@ cdef class Text:
     cdef bint tracking, aligned, continues
     cdef int matching
 
+    cdef Piece* piece  # the one that a step is at
+
     # How far a rewrite has come: see steps/rewriter.py.
-    cdef Piece* piece
     cdef size_t read, cursor, new_start
     cdef bint copying, edited, positional, frozen
     cdef int last_change
@@ -74,5 +76,5 @@ cdef inline int add_piece(Text text, size_t start, size_t end, uint32_t token) e
     cdef Piece* piece
     if start < end:
         piece = <Piece*>extend(text.new_pieces, sizeof(Piece))
-        piece[0] = Piece(start, end, token, origin_of(text, start, end))
+        piece[0] = Piece(start, end, token, text.piece.chunk, origin_of(text, start, end))
     return 0

@@ -54,7 +54,7 @@ class Text:
         self.pieces.size = 0
         if size:
             piece = cython.cast(cython.pointer[Piece], extend(self.pieces, cython.sizeof(Piece)))
-            piece[0] = Piece(0, size, NO_TOKEN, Span(0, size))
+            piece[0] = Piece(0, size, NO_TOKEN, 0, Span(0, size))
         return 0
 
     def shrink(self) -> None:

@@ -10,8 +10,7 @@ from cython.cimports.isotok.engine.lists import id_list, span_list
 from cython.cimports.isotok.engine.models.model import (
     Model,
     Scratch,
-    add_token,
-    token_count,
+    Token,
     tokens_of,
 )
 from cython.cimports.isotok.engine.native import store32
@@ -28,15 +27,15 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 
 def split_pieces(text: Text, model: Model, scratch: Scratch, words: Buffer) -> cython.int:
+    """Gives each token, added ones too, the number of its piece."""
+    model.split_all(scratch, text)
+    first: uint32_t = 0
     for word in range(piece_count(text)):
-        piece = pieces_of(text)[word]
-        first = token_count(scratch)
-        if piece.token == NO_TOKEN:
-            model.split(scratch, text.data + piece.start, piece.end - piece.start)
-        else:
-            add_token(scratch, piece.token, 0, piece.end - piece.start)
-        for _ in range(first, token_count(scratch)):
+        end = cython.cast(cython.pointer[uint32_t], scratch.piece_ends.data)[word]
+        count: uint32_t = end - first if pieces_of(text)[word].token == NO_TOKEN else 1
+        for _ in range(count):
             store32(extend(words, 4), word)
+        first = end
     return 0
 
 
@@ -50,12 +49,17 @@ def trace(
         index_chars(text, char_at)
         run_chain(steps, text)
         split_pieces(text, model, scratch, words)
-    count = token_count(scratch)
+    count = words.size // 4
+    modelled = tokens_of(scratch)
     word_of = cython.cast(cython.pointer[uint32_t], words.data)
     span_of = cython.cast(cython.pointer[Span], extend(spans, count * cython.sizeof(Span)))
     spellings = {}
     for i in range(count):
-        token, piece = tokens_of(scratch)[i], pieces_of(text)[word_of[i]]
+        piece = pieces_of(text)[word_of[i]]
+        token = Token(piece.token, 0, piece.end - piece.start)
+        if piece.token == NO_TOKEN:
+            token = modelled[0]
+            modelled += 1
         span = Span(token.start, token.end)  # the reference leaves it so if it is out of range
         if token.end <= piece.end - piece.start:
             span.start = span_at(text, piece.start + token.start).start

@@ -4,12 +4,14 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Kernel, char_value
+from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Kernel, Run, char_value
 from cython.cimports.isotok.engine.native import (
     WIDTH,
     Bytes,
+    block_and,
     block_of,
     block_of_row,
+    block_or,
     block_xor,
     common_bits,
     high_bits,
@@ -17,6 +19,7 @@ from cython.cimports.isotok.engine.native import (
     load64,
     load_block,
     lowest_bit,
+    lowest_of_16,
     shuffle,
     store32,
     store64,
@@ -24,12 +27,13 @@ from cython.cimports.isotok.engine.native import (
     subtract_saturating,
 )
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
-from cython.cimports.isotok.engine.vector import BitCounts, BitPlaces, Row, WindowBytes
+from cython.cimports.isotok.engine.vector import BitCounts, BitPlaces, LaneMasks, Row, WindowBytes
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
 
 # For each byte, where its set bits are and how many it has.
 BIT_PLACES = cython.declare(BitPlaces)
 BIT_COUNTS = cython.declare(BitCounts)
+LANE_MASKS = cython.declare(LaneMasks, [0 if i < 16 else 0xFFFFFFFF for i in range(32)])
 NIBBLE_BITS = cython.declare(Row, [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128])
 
 
@@ -76,15 +80,16 @@ def member_bits(members: cython.pointer[cython.const[ByteSet]], data: Bytes) -> 
     return common_bits(block_xor(narrow, wide), shuffle(powers, high_nibbles(block)))
 
 
-def shared_bits(first: Bytes, second: Bytes) -> uint64_t:
-    """One bit for each of 64 pairs of bytes, set where the two have a bit in common."""
+def cut_bits(before: Bytes, after: Bytes, third: Bytes, for_pairs: uint8_t) -> uint64_t:
+    """One bit for each of 64 places, set where a rule holds."""
     bits: uint64_t = 0
     for i in range(64 // WIDTH):
         if WIDTH == 1:
-            bits |= cython.cast(uint64_t, first[i] & second[i] != 0) << i
+            bits |= cython.cast(uint64_t, before[i] & after[i] & (third[i] | for_pairs) != 0) << i
         else:
             at = i * WIDTH
-            bits |= common_bits(load_block(first + at), load_block(second + at)) << at
+            pairs = block_and(load_block(before + at), load_block(after + at))
+            bits |= common_bits(pairs, block_or(load_block(third + at), block_of(for_pairs))) << at
     return bits
 
 
@@ -93,21 +98,25 @@ def mark_ascii(
     data: Bytes,
     before: cython.pointer[uint8_t],
     after: cython.pointer[uint8_t],
+    third: cython.pointer[uint8_t],
 ) -> None:
     """Looks up the rules of WIDTH bytes. Bytes outside ASCII get none."""
     if WIDTH == 1:
         value = rules.chars.flat[data[0]] if data[0] < 0x80 else 0
         before[0] = value & 0xFF
         after[0] = value >> 8
+        third[0] = rules.followers[data[0]] if data[0] < 0x80 else 0
         return
     indexes = load_block(data)
-    lows = highs = block_of(0)
+    lows = highs = thirds = block_of(0)
     for row in range(8):  # a byte picks from every row up to its own, and the others cancel
         lows = block_xor(lows, shuffle(block_of_row(rules.before + 16 * row), indexes))
         highs = block_xor(highs, shuffle(block_of_row(rules.after + 16 * row), indexes))
+        thirds = block_xor(thirds, shuffle(block_of_row(rules.third + 16 * row), indexes))
         indexes = subtract_saturating(indexes, block_of(16))
     store_block(before, lows)
     store_block(after, highs)
+    store_block(third, thirds)
 
 
 def unit_at(units: cython.p_const_void, kind: cython.int, index: cython.size_t) -> uint32_t:
@@ -200,12 +209,14 @@ class VectorKernel(Kernel):
         # Both are indexed by the place of a cut: the rules of what ends there, and of what starts.
         before = cython.declare(WindowBytes)
         after = cython.declare(WindowBytes)
+        third = cython.declare(WindowBytes)
         before[0] = 0
         at: cython.size_t = 0
         for at in range(0, size, 64):
             for i in range(64 // WIDTH):
                 place = at + i * WIDTH
-                mark_ascii(rules, data + place, before + place + 1, after + place)
+                mark_ascii(rules, data + place, before + place + 1, after + place, third + place)
+        third[size] = 0
         for at in range(0, size, 64):
             wide = bits_with(data + at, 7)
             if not wide:
@@ -220,7 +231,8 @@ class VectorKernel(Kernel):
                 before[place + char.width] = value & 0xFF
         count: cython.size_t = 0
         for at in range(0, size, 64):
-            bits = shared_bits(before + at, after + at) & first_bits(size - at)
+            bits = cut_bits(before + at, after + at, third + at + 1, rules.for_pairs)
+            bits &= first_bits(size - at)
             for i in range(8):  # eight places are written whatever their count: no branch
                 byte = bits >> 8 * i & 0xFF
                 base: uint64_t = (at + 8 * i) * cython.cast(uint64_t, 0x0001000100010001)
@@ -228,3 +240,29 @@ class VectorKernel(Kernel):
                 store64(cuts + count + 4, load64(BIT_PLACES + 8 * byte + 4) + base)
                 count += BIT_COUNTS[byte]
         return count
+
+    def pick_runs(
+        self,
+        keys: cython.pointer[cython.const[uint32_t]],
+        runs: cython.pointer[Run],
+        count: cython.size_t,
+        limit: uint32_t,
+    ) -> cython.size_t:
+        kept: cython.size_t = 0
+        for i in range(count):
+            run = runs[i]
+            at: cython.size_t = run.start
+            left: cython.size_t = run.count
+            run.lowest = limit
+            if WIDTH == 1:
+                for j in range(at, at + left):
+                    run.lowest = min(run.lowest, keys[j])
+            else:
+                while left > 16:
+                    run.lowest = min(run.lowest, lowest_of_16(keys + at, LANE_MASKS))
+                    at += 16
+                    left -= 16
+                run.lowest = min(run.lowest, lowest_of_16(keys + at, LANE_MASKS + 16 - left))
+            runs[kept] = run
+            kept += run.lowest < limit
+        return kept

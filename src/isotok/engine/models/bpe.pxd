@@ -8,10 +8,11 @@ from isotok.engine.models.pairs cimport PairTable
 from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
 from isotok.engine.strings cimport Slice
+from isotok.engine.text cimport Text
 
 # The symbols of a piece so far.
 ctypedef struct Row:
-    uint32_t last_id
+    uint32_t last_id  # NO_ID at first
     uint32_t end
     uint32_t unknown_size  # of an unknown token that is held back
 
@@ -29,6 +30,7 @@ cdef class Bpe(Model):
     cdef object raw_twin
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef int finish(self, Scratch scratch, Text text) except -1 nogil
     cdef int spell_out(
         self, Scratch scratch, Bytes data, size_t start, size_t end, size_t size) except -1 nogil
     cdef int add_missing(self, Scratch scratch, Row* row, Slice spelling, size_t width) except -1 nogil

@@ -9,13 +9,14 @@ import cython
 from cython.cimports.isotok.engine.buffers import Table, append, refuse
 from cython.cimports.isotok.engine.models.bpe import Row
 from cython.cimports.isotok.engine.models.junctions import Junctions, may_merge
-from cython.cimports.isotok.engine.models.merging import CUT, Merger
-from cython.cimports.isotok.engine.models.model import Model, Scratch, add_token, token_count
-from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable, rank_of
+from cython.cimports.isotok.engine.models.merging import CUT, Merger, link_later, room_for_links
+from cython.cimports.isotok.engine.models.model import Model, Scratch, add_token
+from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable
+from cython.cimports.isotok.engine.models.queue import QueueMerger
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import Slice, string_at, utf8_buffer
-from cython.cimports.isotok.engine.text import NO_TOKEN
+from cython.cimports.isotok.engine.text import NO_TOKEN, Text
 from cython.cimports.isotok.engine.utf8 import char_width, read_char
 from cython.cimports.libc.stdint import uint32_t
 
@@ -33,10 +34,11 @@ def add_symbol(
     size: cython.size_t,
     is_cut: cython.bint,
 ) -> cython.int:
-    link = CUT if is_cut or row.last_id == NO_ID else rank_of(bpe.table, row.last_id, id)
+    is_cut |= row.last_id == NO_ID
+    room_for_links(scratch, 1)[0] = CUT if is_cut else link_later(bpe.table, row.last_id, id)
     row.last_id = id
     row.end += size
-    return add_token(scratch, id, link, row.end)
+    return add_token(scratch, id, row.end - size, row.end)
 
 
 class Bpe(Model):
@@ -56,10 +58,12 @@ class Bpe(Model):
             self.find_fallback_bytes(self.byte_ids)
         self.has_shared_ids = self.vocabulary.has_shared_ids()
         self.has_loose_spans = self.byte_fallback and len(prefix + suffix) > 0
+        # An odd merge may not lengthen its token, and then a stale candidate can still count.
         has_odd_merges = self.has_shared_ids or self.table.has_empty_part or len(prefix) > 0
         ties = getattr(spec, "tied_merges", ())
-        self.merger = Merger(self.table, spec.dropout or 0, ties, has_odd_merges)
-        self.is_random = self.merger.dropout > 0
+        queue = QueueMerger(self.table, spec.dropout or 0, ties)
+        self.is_random = queue.dropout > 0
+        self.merger = Merger(self.table, queue, has_odd_merges or self.is_random or len(ties) > 0)
         self.ignore_merges = spec.ignore_merges and not self.is_random
         # In a plain BPE a token is the text that it was made from, wherever it stands.
         self.is_plain = not (has_odd_merges or suffix or self.is_random)
@@ -100,17 +104,17 @@ class Bpe(Model):
             drops &= NO_TOKEN in [self.byte_ids[byte] for byte in UTF8_BYTES]
         if drops or self.ignore_merges or not self.is_plain or self.table.merges_any(stand_ins):
             return [0] * (len(chars) + 1)
-        known = sum([1 << i for i, char in enumerate(chars) if char in self.ids_by_token])
-        rows = self.junctions.safe_cuts(chars)
-        return [row if known >> i & 1 else row & known for i, row in enumerate(rows)]
+        are_known = [char in self.ids_by_token for char in chars] + [False]
+        known = int("".join(["1" if is_known else "0" for is_known in reversed(are_known)]), 2)
+        rows = zip(self.junctions.safe_cuts(chars), are_known, strict=True)
+        return [row if is_known else row & known for row, is_known in rows]
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
+        row = Row(NO_ID, 0, 0)
         if self.ignore_merges:
             token_id = id_of(self.vocabulary, data, size)
             if token_id != NO_TOKEN:
-                return add_token(scratch, token_id, 0, size)
-        first = token_count(scratch)
-        row = Row(NO_ID, 0, 0)
+                return add_symbol(self, scratch, cython.address(row), token_id, size, True)
         is_prepared: cython.bint = self.is_prepared
         last_code: uint32_t = NO_TOKEN  # of the last symbol, if that is a character's own token
         at: cython.size_t = 0
@@ -137,8 +141,10 @@ class Bpe(Model):
             )
             add_symbol(self, scratch, cython.address(row), token_id, char.width, is_cut)
             last_code = char.code
-        self.flush_unknown(scratch, cython.address(row))
-        return self.merger.merge(scratch, first)
+        return self.flush_unknown(scratch, cython.address(row))
+
+    def finish(self, scratch: Scratch, text: Text) -> cython.int:
+        return self.merger.merge(scratch)
 
     def spell_out(
         self,

@@ -8,7 +8,7 @@ from isotok.engine.models.model cimport ByteIds, Model, Scratch
 from isotok.engine.models.pairs cimport PairTable
 from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
-from isotok.engine.utf8 cimport Char
+from isotok.engine.text cimport Text
 
 # What the bytes of one character merge to among themselves.
 ctypedef struct KnownChar:
@@ -30,3 +30,5 @@ cdef class ByteBpe(Model):
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef KnownChar merge_char(self, Bytes data, size_t width) noexcept nogil
     cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef void expect(self, Bytes data, size_t size) noexcept nogil
+    cdef int finish(self, Scratch scratch, Text text) except -1 nogil

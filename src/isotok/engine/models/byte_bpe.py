@@ -19,7 +19,7 @@ from cython.cimports.isotok.engine.models.junctions import (
     lowest_partial_rank,
     may_merge,
 )
-from cython.cimports.isotok.engine.models.merging import CUT
+from cython.cimports.isotok.engine.models.merging import CUT, link_later, room_for_links
 from cython.cimports.isotok.engine.models.model import (
     Model,
     Scratch,
@@ -29,10 +29,16 @@ from cython.cimports.isotok.engine.models.model import (
     tokens_of,
 )
 from cython.cimports.isotok.engine.models.pairs import NO_ID, NO_MERGE, rank_of
-from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
-from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.models.vocabulary import (
+    Vocabulary,
+    home_of,
+    id_of,
+    ids_of,
+    key_of,
+)
+from cython.cimports.isotok.engine.native import Bytes, prefetch
 from cython.cimports.isotok.engine.strings import string_at
-from cython.cimports.isotok.engine.text import NO_TOKEN
+from cython.cimports.isotok.engine.text import NO_TOKEN, Text
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
 from cython.cimports.libc.stdint import uint32_t
 
@@ -92,15 +98,20 @@ class ByteBpe(Model):
         if self.lacks_bytes or self.ignore_merges:
             return [0] * (len(chars) + 1)
         # A merge with part of a character could concern any that is not ASCII.
-        rows = self.junctions.safe_cuts(chars[:0x80])
-        others = (1 << len(chars) + 1) - (1 << 0x80)
-        rows = [row | others if row >> 0x80 else row for row in rows]
-        return rows + [rows[0x80]] * (len(chars) - 0x80)
+        return self.junctions.safe_cuts(chars[:0x80])
+
+    def expect(self, data: Bytes, size: cython.size_t) -> None:
+        if self.ignore_merges and size <= self.vocabulary.longest:
+            prefetch(home_of(self.vocabulary, key_of(data, size)))
+
+    def finish(self, scratch: Scratch, text: Text) -> cython.int:
+        return self.merger.merge(scratch)
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         if self.ignore_merges:
             token_id = id_of(self.vocabulary, data, size)
             if token_id != NO_TOKEN:
+                room_for_links(scratch, 1)[0] = CUT
                 return add_token(scratch, token_id, 0, size)
         if self.lacks_bytes:
             for i in range(size):
@@ -110,7 +121,7 @@ class ByteBpe(Model):
             scratch.known_chars.allocate(0x10000 * cython.sizeof(KnownChar))
         known_chars = cython.cast(cython.pointer[KnownChar], scratch.known_chars.data)
         byte_ranks = cython.cast(cython.pointer[uint32_t], self.byte_ranks.data)
-        first = token_count(scratch)
+        first_link = links = room_for_links(scratch, size)
         room = reserve(scratch.tokens, size * cython.sizeof(Token))
         out = cython.cast(cython.pointer[Token], room)
         last_code: uint32_t = 0
@@ -119,10 +130,10 @@ class ByteBpe(Model):
         at: cython.size_t = 0
         while at < size:
             if data[at] | last_code < 0x80:
-                link = byte_ranks[last_code << 8 | data[at]]
-                out[0] = Token(self.byte_ids[data[at]], link, at + 1)
+                links[0] = byte_ranks[last_code << 8 | data[at]]
+                out[0] = Token(self.byte_ids[data[at]], at, at + 1)
                 last_code = data[at]
-                out += 1
+                out, links = out + 1, links + 1
                 at += 1
                 continue
             char = read_char(data + at)
@@ -139,27 +150,29 @@ class ByteBpe(Model):
                     known = cython.NULL
             symbol = known.symbols[0] if known else self.byte_ids[data[at]] | 1 << 24
             is_whole: cython.bint = symbol >> 24 == char.width
-            link = CUT
+            links[0] = CUT
             if at and (
                 may_merge(self.junctions, last_code, char.code)
                 or (rank_before != NO_TOKEN and not (is_whole and last_is_whole))
             ):
-                link = rank_of(self.table, (out - 1).id, symbol & 0xFFFFFF)
-            out[0] = Token(symbol & 0xFFFFFF, link, at + (symbol >> 24))
-            out += 1
+                links[0] = link_later(self.table, (out - 1).id, symbol & 0xFFFFFF)
+            out[0] = Token(symbol & 0xFFFFFF, at, at + (symbol >> 24))
+            out, links = out + 1, links + 1
             i = 1
             while (out - 1).end < end:
                 if known:
                     symbol = known.symbols[i]
-                    out[0] = Token(symbol & 0xFFFFFF, NO_MERGE, at + (symbol >> 24))
+                    links[0] = NO_MERGE
+                    out[0] = Token(symbol & 0xFFFFFF, (out - 1).end, at + (symbol >> 24))
                 else:
-                    link = byte_ranks[data[at + i - 1] << 8 | data[at + i]]
-                    out[0] = Token(self.byte_ids[data[at + i]], link, at + i + 1)
-                out += 1
+                    links[0] = byte_ranks[data[at + i - 1] << 8 | data[at + i]]
+                    out[0] = Token(self.byte_ids[data[at + i]], at + i, at + i + 1)
+                out, links = out + 1, links + 1
                 i += 1
             at, last_code, last_is_whole = end, char.code, is_whole
         scratch.tokens.size = (out - tokens_of(scratch)) * cython.sizeof(Token)
-        return self.merger.merge(scratch, first)
+        first_link[0] = CUT
+        return 0
 
     def merge_char(self, data: Bytes, width: cython.size_t) -> KnownChar:
         known = cython.declare(KnownChar)

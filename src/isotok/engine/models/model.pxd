@@ -3,9 +3,13 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer, Table, extend
 from isotok.engine.native cimport Bytes
+from isotok.engine.text cimport Text
 
 cpdef enum:
     HIGHEST_ID = 0xFFFFFF
+
+cdef enum:
+    LOOK_AHEAD = 4
 
 ctypedef struct Token:
     uint32_t id
@@ -17,8 +21,8 @@ ctypedef uint32_t ByteIds[256]
 
 @cython.final
 cdef class Scratch:
-    cdef Buffer tokens, work, queue, dropped, spelling, stand_ins
-    cdef Table known_chars
+    cdef Buffer tokens, piece_ends, links, work, queue, dropped, spelling, stand_ins
+    cdef Table known_chars, group
     cdef uint64_t random
 
     cdef void shrink(self) noexcept nogil
@@ -31,7 +35,10 @@ cdef class Model:
     cdef dict ids_by_token
     cdef list tokens_by_id
 
+    cdef int split_all(self, Scratch scratch, Text text) except -1 nogil
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef void expect(self, Bytes data, size_t size) noexcept nogil
+    cdef int finish(self, Scratch scratch, Text text) except -1 nogil
     cdef int find_fallback_bytes(self, uint32_t* ids) except -1
     cpdef uint32_t find(self, str token) except? 0
     cpdef str spell(self, uint32_t id, str source, bint is_first)

@@ -6,11 +6,10 @@ from __future__ import annotations
 import os
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, Table
-from cython.cimports.isotok.engine.models.model import Token, token_count, tokens_of
+from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
+from cython.cimports.isotok.engine.models.model import LOOK_AHEAD, Token, token_count, tokens_of
 from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.strings import utf8_buffer
-from cython.cimports.isotok.engine.text import NO_TOKEN, check_size
+from cython.cimports.isotok.engine.text import NO_TOKEN, Text, piece_count, pieces_of
 from cython.cimports.libc.stdint import uint32_t
 
 
@@ -20,11 +19,14 @@ class Scratch:
     def __init__(self) -> None:
         self.tokens, self.work, self.spelling = Buffer(), Buffer(), Buffer()
         self.queue, self.dropped, self.stand_ins = Buffer(), Buffer(), Buffer()
-        self.known_chars = Table()
+        self.piece_ends, self.links = Buffer(), Buffer()
+        self.known_chars, self.group = Table(), Table()
         self.random = 0
 
     def shrink(self) -> None:
         self.tokens.shrink()
+        self.piece_ends.shrink()
+        self.links.shrink()
         self.work.shrink()
         self.queue.shrink()
         self.dropped.shrink()
@@ -46,8 +48,31 @@ class Model:
         self.spelled_id = NO_TOKEN
         self.is_random = self.has_loose_spans = self.has_shared_ids = False
 
+    def split_all(self, scratch: Scratch, text: Text) -> cython.int:
+        """Leaves in the scratch the tokens of all pieces but added tokens, with spans in their
+        piece, and for each piece how many tokens there are up to its end."""
+        count = piece_count(text)
+        scratch.tokens.size = scratch.piece_ends.size = 0
+        ends = cython.cast(cython.pointer[uint32_t], extend(scratch.piece_ends, 4 * count))
+        for i in range(count + LOOK_AHEAD):
+            if i < count:
+                piece = pieces_of(text) + i
+                self.expect(text.data + piece.start, piece.end - piece.start)
+            if i >= LOOK_AHEAD:
+                piece = pieces_of(text) + (i - LOOK_AHEAD)
+                if piece.token == NO_TOKEN:
+                    self.split(scratch, text.data + piece.start, piece.end - piece.start)
+                ends[i - LOOK_AHEAD] = token_count(scratch)
+        return self.finish(scratch, text)
+
+    def expect(self, data: Bytes, size: cython.size_t) -> None:
+        """May start to fetch what `split` will need for this piece."""
+
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
-        """Adds the tokens of one piece, which is not empty, with their spans in it."""
+        """Adds the tokens of one piece, which is not empty, or what `finish` makes them from."""
+        return 0
+
+    def finish(self, scratch: Scratch, text: Text) -> cython.int:
         return 0
 
     def for_raw_bytes(self) -> Model | None:
@@ -60,8 +85,9 @@ class Model:
     def safe_cuts(self, chars: str) -> list[int]:
         """Where a piece can be cut without changing its tokens.
 
-        Bit j of item i is for a cut between `chars[i]` and `chars[j]`. One more item and one more
-        bit stand for all other characters. `chars` starts with all of ASCII, in order.
+        Bit j of item i is for a cut between `chars[i]` and `chars[j]`. `chars` starts with all of
+        ASCII, in order. The items may stop short of its end: the last item and its bit stand for
+        all other characters.
         """
         return [0] * (len(chars) + 1)
 
@@ -105,11 +131,10 @@ class Model:
 
     def tokenize(self, text: str) -> list[tuple[int, str | None, tuple[int, int]]]:
         """Each token's id, string and span in bytes."""
-        piece, scratch = utf8_buffer(text), Scratch()
-        check_size(piece.size)
+        piece, scratch = Text(), Scratch()
+        piece.load_str(text, False)
         scratch.random = int.from_bytes(os.urandom(8))
-        if piece.size:
-            self.split(scratch, piece.data, piece.size)
+        self.split_all(scratch, piece)
         result = []
         for i in range(token_count(scratch)):
             token = tokens_of(scratch)[i]

@@ -43,12 +43,15 @@ cdef inline uint64_t* bucket_of(PairTable table, uint64_t key) noexcept nogil:
     return table.entries + BUCKET * place_in(scatter(key >> RANK_BITS), table.buckets)
 
 
-cdef inline uint32_t rank_of(PairTable table, uint32_t left, uint32_t right) noexcept nogil:
+cdef inline uint32_t rank_in(const uint64_t* bucket, uint64_t key) noexcept nogil:
     """Compares a whole bucket without a branch, so that lookups overlap."""
-    cdef uint64_t key = pair_key(left, right), best
-    cdef uint64_t* bucket = bucket_of(table, key)
+    cdef uint64_t best
     while True:
         best = min(min(bucket[0] ^ key, bucket[1] ^ key), min(bucket[2] ^ key, bucket[3] ^ key))
         if likely_true((best < NO_MERGE) | (bucket[BUCKET - 1] == 0)):
             return min(best, <uint64_t>NO_MERGE)
         bucket += BUCKET
+
+
+cdef inline uint32_t rank_of(PairTable table, uint32_t left, uint32_t right) noexcept nogil:
+    return rank_in(bucket_of(table, pair_key(left, right)), pair_key(left, right))

@@ -184,7 +184,7 @@ def close_piece(text: Text, piece: cython.pointer[cython.const[Piece]]) -> cytho
     end = text.new_bytes.size
     check_size(end)
     if end > text.new_start:
-        closed = Piece(text.new_start, end, piece.token, piece.origin)
+        closed = Piece(text.new_start, end, piece.token, piece.chunk, piece.origin)
         append(text.new_pieces, cython.address(closed), cython.sizeof(Piece))
     text.new_start = end
     return 0

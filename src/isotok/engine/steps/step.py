@@ -30,7 +30,7 @@ class Splitter(Step):
     def apply(self, text: Text) -> cython.int:
         text.new_pieces.size = 0
         for i in range(piece_count(text)):
-            piece = pieces_of(text) + i
+            piece = text.piece = pieces_of(text) + i
             if piece.token == NO_TOKEN:
                 self.split(text, piece.start, piece.end)
             else:

@@ -1,0 +1,29 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from isotok.engine.buffers cimport Buffer
+from isotok.engine.models.model cimport Scratch, Token
+from isotok.engine.models.pairs cimport PairTable
+
+ctypedef struct Link:
+    uint32_t previous
+    uint32_t next
+
+ctypedef struct Candidate:
+    uint64_t order  # priority above place
+    uint32_t result
+
+
+@cython.final
+cdef class QueueMerger:
+    cdef PairTable table
+    cdef Buffer priorities
+    cdef float dropout
+
+    cdef int merge(self, Scratch scratch, Token* run, size_t count) except -1 nogil
+    cdef int offer(self, Buffer queue, uint32_t rank, uint32_t place) except -1 nogil
+
+
+cdef int push(Buffer queue, Candidate candidate) except -1 nogil
+cdef Candidate pop(Buffer queue) noexcept nogil
+cdef float draw(Scratch scratch) noexcept nogil

@@ -1,0 +1,23 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from isotok.engine.buffers cimport Buffer, Table, reserve
+from isotok.engine.memo cimport Memo
+from isotok.engine.models.model cimport Scratch
+from isotok.engine.text cimport Text
+
+
+@cython.final
+cdef class Worker:
+    cdef Text text, unknown_chunks
+    cdef Scratch scratch
+    cdef Memo memo
+    cdef Buffer known_ids, deferred, ids, char_at
+    cdef Table recent
+
+    cdef void reset(self) noexcept nogil
+    cdef void shrink(self) noexcept nogil
+
+
+cdef inline uint32_t* room_for_ids(Buffer buffer, size_t count) except NULL nogil:
+    return <uint32_t*>reserve(buffer, 4 * count)

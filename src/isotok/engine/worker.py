@@ -1,0 +1,30 @@
+"""All the memory that one thread needs to encode."""
+
+from __future__ import annotations
+
+from cython.cimports.isotok.engine.buffers import Buffer, Table
+from cython.cimports.isotok.engine.memo import Memo
+from cython.cimports.isotok.engine.models.model import Scratch
+from cython.cimports.isotok.engine.text import Text
+
+
+class Worker:
+    """The result is in `ids`: ids, or in their place spans if those were asked for."""
+
+    def __init__(self, memo_bytes: int) -> None:
+        self.text, self.unknown_chunks = Text(), Text()
+        self.scratch = Scratch()
+        self.memo = Memo(memo_bytes)
+        self.known_ids, self.deferred, self.recent = Buffer(), Buffer(), Table()
+        self.ids, self.char_at = Buffer(), Buffer()
+
+    def reset(self) -> None:
+        self.known_ids.size = self.deferred.size = self.ids.size = 0
+
+    def shrink(self) -> None:
+        self.text.shrink()
+        self.unknown_chunks.shrink()
+        self.scratch.shrink()
+        self.known_ids.shrink()
+        self.ids.shrink()
+        self.char_at.shrink()
