@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from isotok.engine.settings import set_memo_bytes as set_memo_bytes
     from isotok.engine.settings import set_threads as set_threads
     from isotok.errors import SpecError as SpecError
+    from isotok.logprobs import top_logprobs as top_logprobs
     from isotok.tokenizer import Tokenizer as Tokenizer
 
 __version__ = "0.1.0"
@@ -29,6 +30,7 @@ _MODULES = {
     "set_memo_bytes": "engine.settings",
     "set_threads": "engine.settings",
     "spec": "spec",
+    "top_logprobs": "logprobs",
 }
 
 if not TYPE_CHECKING:

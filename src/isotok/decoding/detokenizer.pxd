@@ -14,7 +14,7 @@ cdef class Detokenizer:
     cdef bint folded
     cdef bint appends
     cdef bint shows_broken_end
-    cdef bint start_differs
+    cdef bint start_matters
     cdef bint drops_repeats
     cdef frozenset added_ids
     cdef object labels
@@ -23,8 +23,8 @@ cdef class Detokenizer:
 
     cpdef str decode(self, object ids, bint skip_special_tokens)
     cdef str text(self, const uint32_t* ids, Py_ssize_t count, int silent)
-    cdef str continuation(self, const uint32_t* ids, Py_ssize_t count, int silent)
-    cdef int prepare(self, uint32_t token_id) except -1
+    cdef list ready_texts(self, int silent)
+    cdef object ready_text(self, uint32_t token_id, int silent)
     cdef bytes middle_bytes(self, uint32_t token_id)
     cdef object make_labels(self)
 

@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """Everything that is read from one tokenizer's table: texts, bytes and labels."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.isotok.decoding.ids import IdArray, checked_sequence, read_id
 from cython.cimports.isotok.decoding.pieces import ABSENT, FALLBACK
-from cython.cimports.isotok.decoding.steps import run_steps
+from cython.cimports.isotok.decoding.steps import Strip, run_on_text, run_steps
 from cython.cimports.isotok.decoding.table import PieceTable, silent_flags
 from cython.cimports.libc.stdint import uint32_t
 
@@ -53,12 +54,12 @@ class Detokenizer:
         self.folded = plan.folded
         self.appends = plan.appends
         self.shows_broken_end = plan.shows_broken_end
-        self.start_differs = plan.first_differs or plan.inner != plan.rest
+        self.start_matters = plan.start_matters
         self.drops_repeats = plan.drops_repeats
         self.spare: IdArray | None = None
         self.added_ids = added_ids
         self.labels: Labels | None = None
-        self.ready: list[Any] | None = None
+        self.ready: list[Any] = [None, None]
 
     def decode(self, ids: Any, skip_special_tokens: cython.bint) -> str:
         array, self.spare = self.spare, None  # another thread may be using it
@@ -94,8 +95,7 @@ class Detokenizer:
         silent: cython.int,
     ) -> str:
         if self.folded:
-            text = self.table.join(ids, count, silent, True)
-            return run_steps(self.rest, [text]) if self.rest else text
+            return run_on_text(self.rest, self.table.join(ids, count, silent, True))
         tokens: list[Any] = []
         i: cython.Py_ssize_t
         for i in range(count):
@@ -103,27 +103,28 @@ class Detokenizer:
                 tokens.append(self.table.tokens[ids[i]])
         return run_steps(self.steps, tokens)
 
-    def continuation(
-        self,
-        ids: cython.pointer[cython.const[uint32_t]],
-        count: cython.Py_ssize_t,
-        silent: cython.int,
-    ) -> str:
-        """What `ids` add to a text that ends in a whole character, if the plan appends."""
-        text = self.table.join(ids, count, silent, False)
-        return run_steps(self.inner, [text]) if self.inner else text
+    def ready_texts(self, silent: cython.int) -> list[Any]:
+        """By id, what `ready_text` gave, or None. Streams fill it as they meet the ids."""
+        skips: cython.bint = silent == silent_flags(True)
+        if self.ready[skips] is None:
+            self.ready[skips] = [None] * self.table.size
+        return cython.cast(list[Any], self.ready[skips])
 
-    def prepare(self, token_id: uint32_t) -> cython.int:
-        """Notes in `ready` the str that an id adds to a settled stream, if that stays settled."""
-        if self.ready is None:
-            self.ready = [None] * self.table.size
-        if token_id < self.table.size and self.ready[token_id] is None:
-            silent = silent_flags(True)
-            text = self.continuation(cython.address(token_id), 1, silent)
-            alone = self.text(cython.address(token_id), 1, silent) if self.start_differs else text
-            is_whole = text and alone and not ends_broken(text) and not ends_broken(alone)
-            self.ready[token_id] = text if is_whole else False
-        return 0
+    def ready_text(self, token_id: uint32_t, silent: cython.int) -> Any:
+        """The str that an id adds to a settled window if it alone settles one, or else False."""
+        text = run_on_text(self.inner, self.table.join(cython.address(token_id), 1, silent, False))
+        if not text or ends_broken(text):
+            return False
+        if self.start_matters:
+            alone = self.table.join(cython.address(token_id), 1, silent, True)
+            for step in self.rest:
+                size = len(alone)
+                alone = run_on_text((step,), alone)
+                if not alone and isinstance(step, Strip) and size < step.start:
+                    return False  # it would go on to strip the next token
+            if ends_broken(alone):
+                return False
+        return text
 
     def middle_bytes(self, token_id: uint32_t) -> bytes:
         piece = self.table.piece(token_id)

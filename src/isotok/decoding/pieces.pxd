@@ -32,6 +32,7 @@ cdef Span slot_span(const Slot* slot) noexcept nogil
 cdef uint32_t next_state(uint32_t state, uint8_t byte) noexcept nogil
 cdef void follow(Ending* ending, const Slot* slot) noexcept nogil
 cdef bint is_broken(const Ending* ending) noexcept nogil
+cdef bint is_valid(const uint8_t* data, Py_ssize_t size) noexcept nogil
 cdef void close_run(Buffer buffer, Py_ssize_t run) noexcept nogil
 cdef uint8_t* copy_slot(uint8_t* target, const Slot* slot, uint8_t tag) noexcept nogil
 cdef Py_ssize_t write_piece(Buffer buffer, Py_ssize_t run, const Slot* slot) except -1 nogil

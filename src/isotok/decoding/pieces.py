@@ -10,6 +10,7 @@ A short piece is written by copying its whole slot and advancing by its size.
 from __future__ import annotations
 
 import cython
+from cython.cimports.cpython.unicode import PyUnicode_FromOrdinal
 from cython.cimports.isotok.decoding.pieces import (
     BLOCK_SIZE,
     FALLBACK,
@@ -23,6 +24,7 @@ from cython.cimports.isotok.decoding.pieces import (
 )
 from cython.cimports.isotok.engine.buffers import Buffer, append, reserve
 from cython.cimports.isotok.engine.strings import decode_utf8
+from cython.cimports.isotok.engine.utf8 import char_width, read_char
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy, memset
 
@@ -104,14 +106,17 @@ def is_broken(ending: cython.pointer[cython.const[Ending]]) -> cython.bint:
     return bool(ending.state != 0 or ending.recent & 0xFFFFFF == 0xEFBFBD)
 
 
+def is_valid(data: cython.pointer[cython.const[uint8_t]], size: cython.Py_ssize_t) -> cython.bint:
+    state: uint32_t = 0
+    for i in range(size):
+        state = next_state(state, data[i])
+    return state == 0
+
+
 def close_run(buffer: Buffer, run: cython.Py_ssize_t) -> None:
     """If the last `run` bytes are invalid, turns each into one that decodes to U+FFFD."""
     start = buffer.data + buffer.size - run
-    state: uint32_t = 0
-    i: cython.Py_ssize_t
-    for i in range(run):
-        state = next_state(state, start[i])
-    if state:
+    if not is_valid(start, run):
         memset(start, 0xFF, run)
 
 
@@ -185,5 +190,8 @@ def write_pieces(
 
 def written_text(buffer: Buffer, run: cython.Py_ssize_t) -> str:
     close_run(buffer, run)
+    size: cython.Py_ssize_t = buffer.size
+    if size and size == char_width(buffer.data[0]) and is_valid(buffer.data, size):
+        return PyUnicode_FromOrdinal(read_char(buffer.data).code)  # frequent in streams
     # Python and Rust both replace each maximal invalid subpart with one U+FFFD.
     return decode_utf8(cython.cast(cython.p_char, buffer.data), buffer.size, "replace")

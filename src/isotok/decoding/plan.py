@@ -51,7 +51,8 @@ class Plan:
         rest = steps[len(self.head) :]
         self.byte_level = bool(rest) and isinstance(rest[0], ByteLevel)
         self.byte_fallback = bool(rest) and isinstance(rest[0], ByteFallback)
-        rest = rest[self.byte_level or self.byte_fallback :]
+        has_bytes = self.byte_level or self.byte_fallback
+        rest = rest[has_bytes:]
         replacements = tuple(takewhile(replaces_character, rest))
         others = rest[len(replacements) :]
         fuses = bool(others) and isinstance(others[0], Fuse)
@@ -69,6 +70,8 @@ class Plan:
             if isinstance(step, ReplaceText) and step.old not in step.new
         )
 
+        # Whether the start of a text can change what a later token adds, or its validity.
+        self.start_matters = self.inner != self.rest or (self.first_differs and has_bytes)
         # Whether the text ends in U+FFFD whenever the joined pieces do.
         self.shows_broken_end = not self.last_differs and all(map(keeps_broken_end, self.rest))
         # Whether more ids only add their own text, once there is some text. A Strip that leaves

@@ -15,7 +15,7 @@ cdef class ReplaceRegex(TokenStep):
 
 cdef class Strip(TokenStep):
     cdef str content
-    cdef Py_ssize_t start
+    cdef readonly Py_ssize_t start
     cdef readonly Py_ssize_t stop
 
 cdef class Metaspace(TokenStep):
@@ -47,4 +47,5 @@ cdef str clean_up(str text)
 cdef int fallback_byte(str token) except -2
 cdef bytes byte_level_bytes(str token)
 cdef list spell_run(bytearray run)
+cdef str run_on_text(object steps, str text)
 cpdef str run_steps(object steps, list[str] tokens)

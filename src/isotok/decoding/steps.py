@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import cython
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
@@ -67,6 +68,17 @@ def run_steps(steps: Iterable[Step], tokens: list[str]) -> str:
     for step in steps:
         tokens = step.run(tokens)
     return "".join(tokens)
+
+
+def run_on_text(steps: Any, text: str) -> str:
+    """`run_steps` for one token, without lists as far as possible."""
+    i: cython.Py_ssize_t = 0
+    for step in cython.cast(tuple[Step, ...], steps):
+        if not isinstance(step, TokenStep):
+            return run_steps(steps[i:], [text])
+        text = cython.cast(TokenStep, step).rewrite(text, True, True)
+        i += 1
+    return text
 
 
 class Step:

@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """Each id's bytes in the middle of a text, after the head of a plan."""
 
 from __future__ import annotations

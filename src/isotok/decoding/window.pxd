@@ -7,8 +7,9 @@ from isotok.decoding.pieces cimport Ending
 
 cdef enum Outlook:
     UNKNOWN
-    BROKEN
-    NOTHING_NEW
+    BROKEN  # the text ends in U+FFFD
+    NOTHING_NEW  # it does not, and is no longer than the prefix
+    FAILED  # only for Cython to signal an exception
 
 @cython.final
 cdef class Window:
@@ -28,10 +29,9 @@ cdef class Window:
     cdef str shown(self)
     cdef int use(self, Detokenizer source) except -1
     cdef void restart(self, Outlook outlook) noexcept
-    cdef int show(self, str prefix) except -1
     cdef void replace(self, uint32_t token_id) noexcept
-    cdef void slide(self) noexcept
-    cdef Outlook follow_next(self) except *
+    cdef int slide(self, str prefix) except -1
+    cdef Outlook follow_next(self) except FAILED
     cdef int absorb(self, Py_ssize_t known) except -1
     cdef str advance(self, Py_ssize_t known)
     cdef str emit_continuation(self)

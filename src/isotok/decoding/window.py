@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """A stream's recent ids, and the rule for when they yield text.
 
 The reference keeps `context`, the ids of its last piece, then the ids that came since. At each
@@ -6,8 +7,9 @@ not end in U+FFFD, it yields the difference. A Window keeps the same ids and ski
 
 - While the outlook is known. It follows the text's end piece by piece, so ids that leave the text
   as it is, or make it end in U+FFFD, cost the same however many are waiting.
-- While it is settled: the plan appends, and the prefix is not empty and ends in a whole character.
-  Then the difference is the new ids' own text, unless they spoil a run of fallback bytes.
+- While it is settled: the plan appends, the context has used up the rules for a text's start, and
+  it ends in a whole character. Then the difference is the new ids' own text, unless they spoil a
+  run of fallback bytes.
 """
 
 from __future__ import annotations
@@ -18,6 +20,7 @@ import cython
 from cython.cimports.isotok.decoding.detokenizer import Detokenizer, ends_broken
 from cython.cimports.isotok.decoding.ids import IdArray
 from cython.cimports.isotok.decoding.pieces import LONG, SIZE_BITS, Ending, Slot, follow, is_broken
+from cython.cimports.isotok.decoding.steps import run_on_text
 from cython.cimports.isotok.decoding.table import silent_flags
 from cython.cimports.isotok.decoding.window import BROKEN, NOTHING_NEW, UNKNOWN, Outlook
 from cython.cimports.isotok.engine.lists import id_list
@@ -42,7 +45,7 @@ class Window:
     def __init__(self, skip_special_tokens: cython.bint) -> None:
         self.ids = IdArray()
         self.context = 0
-        self.prefix: str | None = ""  # None: settled, and not worked out since nobody needs it
+        self.prefix: str | None = ""  # None until it is needed, after `replace`
         self.source: Detokenizer = cython.cast(Detokenizer, None)
         self.silent = silent_flags(skip_special_tokens)
         self.settled = False
@@ -56,11 +59,13 @@ class Window:
         return self.source.text(self.ids.data + start, end - start, self.silent)
 
     def shown(self) -> str:
-        return self.text(0, self.context) if self.prefix is None else self.prefix
+        if self.prefix is None:
+            self.prefix = self.text(0, self.context)
+        return self.prefix
 
     def use(self, source: Detokenizer) -> cython.int:
         """Like the reference, keeps the prefix that the former tokenizer gave."""
-        self.prefix = self.shown()
+        self.shown()
         self.source = source
         self.settled = False
         self.restart(UNKNOWN)
@@ -72,11 +77,13 @@ class Window:
         self.followed = self.context if self.settled else 0
         self.last_kept = self.followed - 1
 
-    def show(self, prefix: str) -> cython.int:
-        """Makes all the ids the context, with this text."""
-        broken: cython.bint = ends_broken(prefix)
+    def slide(self, prefix: str) -> cython.int:
+        """Makes the new ids, whose text is `prefix`, the context."""
+        self.ids.count -= self.context
+        memmove(self.ids.data, self.ids.data + self.context, 4 * self.ids.count)
         self.context = self.ids.count
         self.prefix = prefix
+        broken: cython.bint = ends_broken(prefix)
         self.settled = self.source.appends and len(prefix) > 0 and not broken
         self.restart(BROKEN if broken else NOTHING_NEW)
         return 0
@@ -87,10 +94,6 @@ class Window:
         self.ids.count = self.context = self.followed = 1
         self.last_kept = 0
         self.prefix = None
-
-    def slide(self) -> None:
-        self.ids.count -= self.context
-        memmove(self.ids.data, self.ids.data + self.context, 4 * self.ids.count)
 
     def follow_next(self) -> Outlook:
         """Takes one more id into the ending, and returns the outlook after it."""
@@ -119,7 +122,7 @@ class Window:
         """While the prefix is empty, the first `known` ids join the context without a piece."""
         if self.outlook == NOTHING_NEW:
             self.context = known
-        elif self.outlook == UNKNOWN:
+        else:
             text = self.text(0, known)
             if not ends_broken(text):
                 self.context = known
@@ -128,7 +131,8 @@ class Window:
 
     def advance(self, known: cython.Py_ssize_t) -> str | None:
         """Makes one step, for the ids that were added after the first `known`."""
-        if known and not self.settled and not self.prefix:
+        may_absorb: cython.bint = known > (self.context if self.settled else 0)
+        if may_absorb and self.outlook != BROKEN and not self.shown():
             self.absorb(known)
         while self.followed < known:
             self.follow_next()
@@ -141,14 +145,16 @@ class Window:
         return self.emit_difference()
 
     def emit_continuation(self) -> str | None:
-        count = self.ids.count - self.context
-        text = self.source.continuation(self.ids.data + self.context, count, self.silent)
+        source, count = self.source, self.ids.count - self.context
+        joined = source.table.join(self.ids.data + self.context, count, self.silent, False)
+        text = run_on_text(source.inner, joined)
         if not text or ends_broken(text):
             self.outlook = BROKEN if text else NOTHING_NEW
             return None
-        prefix = self.text(self.context, self.ids.count) if self.source.start_differs else text
-        self.slide()
-        self.show(prefix)
+        if source.table.first_differs:
+            self.slide(self.text(self.context, self.ids.count))
+        else:
+            self.slide(run_on_text(source.rest, joined))
         return text
 
     def emit_difference(self) -> str | None:
@@ -166,9 +172,7 @@ class Window:
                 f"Token ID: {self.ids.data[self.ids.count - 1]}, "
                 f"Expected prefix: '{prefix}', Actual string: '{text}'"
             )
-        next_prefix = self.text(self.context, self.ids.count)
-        self.slide()
-        self.show(next_prefix)
+        self.slide(self.text(self.context, self.ids.count))
         return text[len(prefix) :]
 
     def held_text(self) -> str:

@@ -1,0 +1,16 @@
+from isotok.decoding.ids cimport IdArray
+from isotok.decoding.window cimport Window
+
+cdef int read_step(IdArray target, object ids) except -1
+
+cdef class DecodeStream:
+    cdef Window window
+    cdef list ready
+    cdef str held
+    cdef bint busy
+
+    cdef object prepare(self, object ready, unsigned int token_id)
+    cdef object take(self, object source, object ids, long long number)
+    cdef int enter(self) except -1
+    cdef int start(self, object saved, str held) except -1
+    cdef str held_text(self)
