@@ -19,6 +19,10 @@ def decode_tokens(decoder: Decoder | None, tokens: Sequence[str]) -> str:
 def compile_chain(decoder: Decoder | None) -> tuple[Step, ...]:
     if isinstance(decoder, decoders.Sequence):
         return tuple(step for inner in decoder.decoders for step in compile_chain(inner))
+    if isinstance(decoder, decoders.SentencePiece):
+        from isotok.decoding.sentencepiece import sentencepiece_steps
+
+        return sentencepiece_steps(decoder)
     return (compile_step(decoder),)
 
 

@@ -99,6 +99,10 @@ def _normalizer_steps(normalizer: Normalizer) -> Iterator[Step]:
             yield Prepend(prefix)
         case normalizers.ByteLevel():
             yield bytes_to_stand_ins()
+        case normalizers.SentencePiece():
+            from isotok.engine.steps.sentencepiece import SentencePieceNormalizer
+
+            yield SentencePieceNormalizer(normalizer)
         case _:
             raise ValueError("no such normalizer")
 
@@ -143,6 +147,10 @@ def _pre_tokenizer_steps(stage: PreTokenizer) -> Iterator[Step]:
             from isotok.engine.steps.splitters import FixedLength
 
             yield FixedLength(length)
+        case pre_tokenizers.UserPieces(pieces=pieces):
+            from isotok.engine.steps.sentencepiece import user_pieces_step
+
+            yield user_pieces_step(pieces)
         case _:
             raise ValueError("no such pre-tokenizer")
 

@@ -49,6 +49,16 @@ class ByteFallback(Record):
     pass
 
 
+class SentencePiece(Record):
+    """isotok's own: the decoder of the `sentencepiece` library."""
+
+    unk_piece: str
+    unk_surface: str
+    byte_fallback: bool
+    add_dummy_prefix: bool
+    remove_extra_whitespaces: bool
+
+
 Decoder = (
     BPEDecoder
     | ByteLevel
@@ -60,4 +70,5 @@ Decoder = (
     | Fuse
     | Strip
     | ByteFallback
+    | SentencePiece
 )

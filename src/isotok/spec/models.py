@@ -56,4 +56,17 @@ class Unigram(Record, tag="optional"):
     byte_fallback: bool = False
 
 
-Model = BPE | WordPiece | WordLevel | Unigram
+class SentencePieceBPE(BPE):
+    """isotok's own. The merges in each of these ranges have one rank, so the leftmost is first."""
+
+    tied_merges: tuple[tuple[int, int], ...]
+
+
+class SentencePieceUnigram(Unigram):
+    """isotok's own. Sums as `sentencepiece` does, and never finds a reserved piece in text."""
+
+    reserved_ids: tuple[int, ...]
+    float32_sums = True
+
+
+Model = BPE | WordPiece | WordLevel | Unigram | SentencePieceBPE | SentencePieceUnigram

@@ -1,5 +1,7 @@
 """The `normalizer` section."""
 
+from typing import Literal
+
 from isotok.spec.fields import ReplaceFields
 from isotok.spec.record import Record
 
@@ -64,6 +66,15 @@ class ByteLevel(Record):
     pass
 
 
+class SentencePiece(Record):
+    """isotok's own: the normalizer of the `sentencepiece` library."""
+
+    precompiled_charsmap: str
+    user_pieces: tuple[str, ...]
+    dummy_space: Literal["none", "first", "last"]
+    remove_extra_whitespaces: bool
+
+
 # Each union lists its records in the order in which a section without a known `type` tries them.
 Normalizer = (
     BertNormalizer
@@ -80,4 +91,5 @@ Normalizer = (
     | Replace
     | Prepend
     | ByteLevel
+    | SentencePiece
 )

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from isotok.spec.fields import ByteLevelFields, Char, MetaspaceFields, Pattern
+from isotok.spec.fields import ByteLevelFields, Char, Id, MetaspaceFields, Pattern
 from isotok.spec.record import Record
 
 Behavior = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
@@ -58,6 +58,12 @@ class FixedLength(Record):
     length: int = 5
 
 
+class UserPieces(Record):
+    """isotok's own: takes out SentencePiece's user-defined pieces, each a text and its id."""
+
+    pieces: tuple[tuple[str, Id], ...]
+
+
 PreTokenizer = (
     BertPreTokenizer
     | ByteLevel
@@ -71,4 +77,5 @@ PreTokenizer = (
     | Digits
     | UnicodeScripts
     | FixedLength
+    | UserPieces
 )

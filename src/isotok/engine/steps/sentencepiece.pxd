@@ -1,0 +1,22 @@
+from isotok.engine.native cimport Bytes
+from isotok.engine.steps.charsmap cimport Charsmap
+from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.strings cimport Slice
+from isotok.engine.text cimport Span, Text
+from isotok.engine.trie cimport Trie
+
+
+cdef class SentencePieceNormalizer(Rewriter):
+    cdef Charsmap rules
+    cdef Trie user_pieces
+    cdef bint has_rules, has_user_pieces, space_first, space_last, squeezes
+
+    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef Py_ssize_t read_unit(
+        self, Text text, size_t at, size_t end, Slice* output) except -1 nogil
+
+
+cdef Span span_of(Text text, size_t start, size_t end) noexcept nogil
+cdef Bytes space_mark() noexcept nogil
+cdef int write_space(Text text, Span span) except -1 nogil
+cdef int trim_end(Text text) except -1 nogil

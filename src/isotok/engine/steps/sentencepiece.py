@@ -1,0 +1,137 @@
+# cython: infer_types=True
+"""The `sentencepiece` library's normalizer, which has no notion of grapheme clusters.
+
+It reads the text in units: a user-defined piece, which stays as it is, or else the longest match
+of a rule, or else one character. The whitespace rules then see each unit's output.
+"""
+
+from __future__ import annotations
+
+from binascii import a2b_base64
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.isotok.engine.buffers import Buffer, extend
+from cython.cimports.isotok.engine.models.model import HIGHEST_ID
+from cython.cimports.isotok.engine.native import Bytes, store32
+from cython.cimports.isotok.engine.steps.charsmap import Charsmap
+from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, write
+from cython.cimports.isotok.engine.strings import Slice, Strings
+from cython.cimports.isotok.engine.text import Span, Text, origin_of
+from cython.cimports.isotok.engine.trie import Trie, from_root, longest_key
+from cython.cimports.isotok.engine.utf8 import char_width, is_continuation
+from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.string import memcmp
+
+from isotok.engine.steps.added import AddedTokens
+from isotok.spec import AddedToken
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from isotok.spec import normalizers
+
+
+def user_pieces_step(pieces: Sequence[tuple[str, int]]) -> AddedTokens:
+    """They are found as added tokens are, but in the normalized text and by their own spelling."""
+    for _, piece_id in pieces:
+        if piece_id > HIGHEST_ID:
+            raise ValueError(f"the id {piece_id} is above the limit of {HIGHEST_ID}")
+    return AddedTokens([(piece_id, text, AddedToken(text), False) for text, piece_id in pieces])
+
+
+def span_of(text: Text, start: cython.size_t, end: cython.size_t) -> Span:
+    return origin_of(text, start, end) if text.tracking else Span(0, 0)
+
+
+def space_mark() -> Bytes:
+    return cython.cast(Bytes, cython.cast(cython.p_char, b"\xe2\x96\x81"))
+
+
+def write_space(text: Text, span: Span) -> cython.int:
+    return write(text, space_mark(), 3, span)
+
+
+def trim_end(text: Text) -> cython.int:
+    """This also takes a `▁` that was typed, and the dummy space if nothing follows it."""
+    out = text.new_bytes.data
+    while text.new_bytes.size >= text.new_start + 3:
+        if memcmp(out + text.new_bytes.size - 3, space_mark(), 3):
+            break
+        text.new_bytes.size -= 3
+        if text.tracking:
+            text.new_spans.size -= 3 * cython.sizeof(Span)
+    return 0
+
+
+class SentencePieceNormalizer(Rewriter):
+    def __init__(self, spec: normalizers.SentencePiece) -> None:
+        super().__init__(positional=False)
+        self.has_rules = bool(spec.precompiled_charsmap)
+        if self.has_rules:
+            self.rules = Charsmap(a2b_base64(spec.precompiled_charsmap, strict_mode=True))
+        keys, values = Strings(), Buffer()
+        for piece in spec.user_pieces:
+            keys.add(piece, 0, -1)
+            store32(extend(values, 4), 0)
+        self.has_user_pieces = keys.count > 0
+        self.user_pieces = Trie()
+        self.user_pieces.build(
+            keys, cython.cast(cython.pointer[uint32_t], values.data), cython.NULL
+        )
+        self.space_first = spec.dummy_space == "first"
+        self.space_last = spec.dummy_space == "last"
+        self.squeezes = spec.remove_extra_whitespaces
+
+    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+        keep(text, start)
+        text.read = text.cursor = end
+        at: cython.size_t = start
+        unit = cython.declare(Slice)
+        span = Span(0, 0)
+        has_begun: cython.bint = False
+        after_space: cython.bint = self.squeezes
+        while at < end:
+            width = self.read_unit(text, at, end, cython.address(unit))
+            span = span_of(text, at, at + width)
+            at += width
+            data: Bytes = unit.data
+            size: cython.size_t = unit.size
+            if not has_begun:
+                if self.squeezes and size == 1 and data[0] == 0x20:
+                    continue
+                has_begun = True
+                if self.space_first:
+                    write_space(text, span)
+            while after_space and size and data[0] == 0x20:
+                data += 1
+                size -= 1
+            for i in range(size):
+                if data[i] == 0x20:
+                    write_space(text, span)
+                else:
+                    write(text, data + i, 1, span)
+            if size:
+                after_space = self.squeezes and data[size - 1] == 0x20
+        if self.squeezes:
+            trim_end(text)
+        if has_begun and self.space_last:
+            write_space(text, span)
+        return 0
+
+    def read_unit(
+        self, text: Text, at: cython.size_t, end: cython.size_t, output: cython.pointer[Slice]
+    ) -> cython.Py_ssize_t:
+        """Returns the unit's size in the input."""
+        size: cython.size_t = 0
+        if self.has_user_pieces:
+            size = longest_key(self.user_pieces, from_root(), text.data, at, end).end - at
+        if not size and self.has_rules:
+            matched: cython.size_t = self.rules.find(text.data + at, end - at, True, output)
+            # A damaged map could end a match inside a character.
+            if matched and (at + matched == end or not is_continuation(text.data[at + matched])):
+                return matched
+        if not size:
+            size = char_width(text.data[at])
+        output[0] = Slice(text.data + at, size)
+        return size
