@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from isotok import decoders as decoders
     from isotok import spec as spec
     from isotok.api.added_token import AddedToken as AddedToken
+    from isotok.checkpoint.loader import load as load
+    from isotok.checkpoint.model_tokenizer import ModelTokenizer as ModelTokenizer
     from isotok.encoding import Encoding as Encoding
     from isotok.engine.settings import get_memo_bytes as get_memo_bytes
     from isotok.engine.settings import get_threads as get_threads
@@ -22,11 +24,13 @@ __version__ = "0.1.0"
 _MODULES = {
     "AddedToken": "api.added_token",
     "Encoding": "encoding",
+    "ModelTokenizer": "checkpoint.model_tokenizer",
     "SpecError": "errors",
     "Tokenizer": "tokenizer",
     "decoders": "decoders",
     "get_memo_bytes": "engine.settings",
     "get_threads": "engine.settings",
+    "load": "checkpoint.loader",
     "set_memo_bytes": "engine.settings",
     "set_threads": "engine.settings",
     "spec": "spec",

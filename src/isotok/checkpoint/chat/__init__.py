@@ -1,0 +1,1 @@
+"""Chat templates: from messages to text, and from that text to ids."""

@@ -1,0 +1,1 @@
+"""Will a stack tokenize this model the way it was trained?"""

@@ -1,0 +1,86 @@
+"""Arguments that several commands share: the model, and the text to work on."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from isotok import Encoding
+from isotok.checkpoint.loader import load
+from isotok.checkpoint.model_tokenizer import ModelTokenizer
+
+
+def add_model(parser: ArgumentParser, several: bool = False) -> None:
+    """Adds MODEL, as `arguments.model`, and the options of `isotok.load`."""
+    parser.add_argument(
+        "model",
+        metavar="MODEL",
+        nargs="+" if several else None,
+        help="a tokenizer file, a model's folder or a name on the Hugging Face Hub",
+    )
+    group = parser.add_argument_group("loading")
+    group.add_argument("--revision", help="the branch, tag or commit on the hub")
+    group.add_argument("--family", help="the pipeline of a vocabulary without a tokenizer.json")
+    group.add_argument("--pattern", help="the split regex of a tiktoken rank file")
+
+
+def load_options(arguments: Namespace) -> dict[str, Any]:
+    """The keywords for `isotok.load`."""
+    return {name: getattr(arguments, name) for name in ("revision", "family", "pattern")}
+
+
+def load_model(arguments: Namespace) -> ModelTokenizer:
+    return load(arguments.model, **load_options(arguments))
+
+
+def add_input(parser: ArgumentParser, name: str, meaning: str, nargs: str = "?") -> None:
+    parser.add_argument(
+        "given", metavar=name, nargs=nargs, help=f"{meaning} (default: standard input)"
+    )
+    parser.add_argument("-f", "--file", help=f"read {name} from this UTF-8 file")
+
+
+def read_input(given: str | None, file: str | None) -> str:
+    if given is None:
+        return read_text(file or "-")
+    if file is not None:
+        raise ValueError("give the input as an argument or with --file, not both")
+    return given
+
+
+def read_text(file: str) -> str:
+    """A file's text with its line ends untouched. `-` is standard input."""
+    content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    try:
+        return content.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        name = "standard input" if file == "-" else file
+        raise ValueError(f"{name}: not UTF-8: {error.reason} at byte {error.start}") from None
+
+
+def add_text(parser: ArgumentParser) -> None:
+    """Adds MODEL, TEXT and the options that `encode_text` reads."""
+    add_model(parser)
+    add_input(parser, "TEXT", "the text")
+    parser.add_argument(
+        "--no-special-tokens",
+        dest="add_special_tokens",
+        action="store_false",
+        help="leave out the tokens that the model puts around a text",
+    )
+    parser.add_argument(
+        "--chat",
+        action="store_true",
+        help="TEXT is a JSON list of messages, to be encoded as a prompt for the next reply",
+    )
+
+
+def encode_text(tokenizer: ModelTokenizer, arguments: Namespace) -> Encoding:
+    text = read_input(arguments.given, arguments.file)
+    if not arguments.chat:
+        return tokenizer.encode(text, add_special_tokens=arguments.add_special_tokens)
+    try:
+        return tokenizer.encode_chat(json.loads(text), add_generation_prompt=True)
+    except (json.JSONDecodeError, RecursionError, TypeError) as error:
+        raise ValueError(f"--chat takes a JSON list of messages: {error}") from None

@@ -1,0 +1,1 @@
+"""Vocabulary files other than tokenizer.json, each read into a Spec."""
