@@ -49,7 +49,7 @@ def _read_choice(choices: tuple[str, ...], value: Any, path: str) -> str:
 
 def _read_items(read: Reader, value: Any, path: str) -> tuple[Any, ...]:
     if path.count("[") > MAX_NESTING:
-        raise SpecError(path.partition(".")[0], f"nested more than {MAX_NESTING} levels deep")
+        raise SpecError(f"{path:.60}...", f"nested more than {MAX_NESTING} levels deep")
     items = read_exactly(list, value, path)
     return tuple([read(item, f"{path}[{i}]") for i, item in enumerate(items)])
 

@@ -1,0 +1,90 @@
+import copy
+import json
+import pickle
+
+import pytest
+import tokenizers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from twins import FAILED, agree, load, names
+
+import isotok
+
+FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
+contents = st.sampled_from(["", "a", "ab", "Bc", "<s>", "<M>x", " b", "new", "É"])
+options = st.fixed_dictionaries({}, optional=dict.fromkeys(FLAGS, st.booleans()))
+tokens = st.lists(st.tuples(contents, st.none() | options), max_size=3)
+steps = st.one_of(
+    st.tuples(st.sampled_from(["add_tokens", "add_special_tokens"]), tokens),
+    st.tuples(st.just("normalizer"), st.sampled_from([None, "Lowercase", "NFD"])),
+    st.tuples(st.just("encode_special_tokens"), st.booleans()),
+)
+
+
+def apply(tok, name, value):
+    library = isotok if isinstance(tok, isotok.Tokenizer) else tokenizers
+    if name == "normalizer":
+        tok.normalizer = value and getattr(tokenizers.normalizers, value)()
+    elif name == "encode_special_tokens":
+        tok.encode_special_tokens = value
+    else:
+        made = [c if flags is None else library.AddedToken(c, **flags) for c, flags in value]
+        return getattr(tok, name)(made), repr(made)
+    return None
+
+
+def vocabulary(tok):
+    ids = list(range(tok.get_vocab_size() + 2))
+    return [
+        [(tok.get_vocab(flag), tok.get_vocab_size(flag)) for flag in (True, False)],
+        repr(tok.get_added_tokens_decoder()),
+        [tok.id_to_token(i) for i in ids],
+        [tok.token_to_id(token) for token in ("a", "Bc", "bc", "new", "<s>", "")],
+        [tok.decode(ids, skip) for skip in (True, False)],
+        json.loads(tok.to_str())["added_tokens"],
+        tok.encode("ab Bc bc<s> <m>x<M>x newÉ b"),
+    ]
+
+
+@settings(max_examples=250)
+@given(names, st.lists(steps, min_size=1, max_size=4))
+def test_any_series_of_additions(name, series):
+    twins = load(name)
+    for step in series:
+        agree(twins, lambda tok, step=step: apply(tok, *step))
+    expected = agree(twins, vocabulary)
+    assert expected != FAILED
+    agree((twins[0], pickle.loads(pickle.dumps(twins[1]))), vocabulary)
+
+
+def test_added_tokens_keep_their_ids_under_a_new_model():
+    def change(tok):
+        tok.model = tokenizers.models.WordLevel({"u": 0, "<s>": 1}, "u")
+        return tok.add_tokens(["new"]), *vocabulary(tok)[:-1]
+
+    assert agree(load(), change) != FAILED
+
+
+@given(contents, options)
+def test_added_token_looks_like_the_reference(content, flags):
+    theirs, ours = tokenizers.AddedToken(content, **flags), isotok.AddedToken(content, **flags)
+    assert (repr(ours), str(ours)) == (repr(theirs), str(theirs))
+    assert ours.__getstate__() == theirs.__getstate__()
+    assert ours == theirs
+    assert {ours} == {copy.copy(ours), pickle.loads(pickle.dumps(ours))}
+    assert ours != isotok.AddedToken(content + "x", **flags)
+
+
+def test_tokens_of_the_reference_are_taken():
+    reference, ours = load()
+    for tok in (reference, ours):
+        tok.add_special_tokens([tokenizers.AddedToken("new", rstrip=True)])
+    agree((reference, ours), vocabulary)
+
+
+@pytest.mark.parametrize("bad", ["new", ["new", 3], ["new", "\ud800"]])
+def test_a_refused_addition_adds_nothing(bad):
+    tok = load()[1]
+    with pytest.raises((TypeError, ValueError)):
+        tok.add_tokens(bad)
+    assert tok.token_to_id("new") is None
