@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from isotok.engine.settings import set_memo_bytes as set_memo_bytes
     from isotok.engine.settings import set_threads as set_threads
     from isotok.errors import SpecError as SpecError
+    from isotok.integrations import patch_transformers as patch_transformers
+    from isotok.integrations import unpatch_transformers as unpatch_transformers
     from isotok.logprobs import top_logprobs as top_logprobs
     from isotok.tokenizer import Tokenizer as Tokenizer
 
@@ -31,10 +33,12 @@ _MODULES = {
     "get_memo_bytes": "engine.settings",
     "get_threads": "engine.settings",
     "load": "checkpoint.loader",
+    "patch_transformers": "integrations",
     "set_memo_bytes": "engine.settings",
     "set_threads": "engine.settings",
     "spec": "spec",
     "top_logprobs": "logprobs",
+    "unpatch_transformers": "integrations",
 }
 
 if not TYPE_CHECKING:

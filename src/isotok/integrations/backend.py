@@ -1,0 +1,161 @@
+"""The object that takes the place of `tokenizers.Tokenizer` inside a transformers tokenizer."""
+
+import functools
+import logging
+from typing import Any, Self
+
+import tokenizers
+
+from isotok import spec
+from isotok.api.bindings import to_record
+from isotok.integrations.stock_stages import STOCK_BASES, serialized, stock_stage, watch
+from isotok.tokenizer import Tokenizer
+
+logger = logging.getLogger("isotok")
+
+CANNOT_RUN = (TypeError, ValueError)
+"""What isotok raises for a stage that `tokenizers` has taken."""
+
+
+def _stage_property(section: str) -> Any:
+    return property(
+        lambda backend: backend._lend(section), lambda backend, new: backend._take(section, new)
+    )
+
+
+class Backend(Tokenizer):
+    """A Tokenizer whose stages and added tokens are objects of `tokenizers`."""
+
+    normalizer = _stage_property("normalizer")
+    pre_tokenizer = _stage_property("pre_tokenizer")
+    post_processor = _stage_property("post_processor")
+    decoder = _stage_property("decoder")
+
+    @classmethod
+    def from_stock(cls, stock: Any) -> Self:
+        """Raises one of CANNOT_RUN if isotok could not give the same results."""
+        added = stock.get_added_tokens_decoder()
+        tokens = tuple(token_record(added[token_id]) for token_id in sorted(added))
+        backend = cls.from_spec(bare_spec(stock).replace(added_tokens=tokens))
+        if backend.get_added_tokens_decoder() != added:
+            raise ValueError("its added tokens have ids that a tokenizer.json cannot give them")
+        if stock.truncation is not None:
+            backend.enable_truncation(**stock.truncation)
+        if stock.padding is not None:
+            backend.enable_padding(**stock.padding)
+        backend.encode_special_tokens = stock.encode_special_tokens
+        vars(backend).update(vars(stock))
+        return backend
+
+    @property
+    def model(self) -> Any:
+        """isotok's own view, since a real model would be a second copy of the tables."""
+        return super().model
+
+    @model.setter
+    def model(self, model: Any) -> None:
+        try:
+            Tokenizer.model.__set__(self, model)  # type: ignore[attr-defined]
+        except CANNOT_RUN as cause:
+            if not isinstance(model, tokenizers.models.Model):
+                raise
+            self.retire(cause).model = model
+
+    def get_added_tokens_decoder(self) -> dict[int, Any]:
+        tokens = self._state.assembly.added.tokens
+        return {
+            token_id: tokenizers.AddedToken(**vars(tokens[token_id])) for token_id in sorted(tokens)
+        }
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        return self.retire("isotok does not train").train(*args, **kwargs)
+
+    def train_from_iterator(self, *args: Any, **kwargs: Any) -> Any:
+        return self.retire("isotok does not train").train_from_iterator(*args, **kwargs)
+
+    def __getstate__(self) -> None:
+        """As in `tokenizers`, copies lose ad-hoc attributes. CLIP's is a closure over this one."""
+
+    def retire(self, cause: object) -> Any:
+        """Turns this object into a proxy for an equal `tokenizers.Tokenizer`, and returns that."""
+        stock = tokenizers.Tokenizer.from_str(self.to_str())
+        stock.encode_special_tokens = self.encode_special_tokens
+        for section, (stage, _) in self._lent.items():
+            setattr(stock, section, stage)
+        self._lent.clear()
+        vars(stock).update({k: v for k, v in vars(self).items() if k not in ("_lent", "_states")})
+        vars(self)["stock"] = stock
+        self.__class__ = Retired
+        log_fallback("this tokenizer", cause)
+        return stock
+
+    @functools.cached_property
+    def _lent(self) -> dict[str, tuple[Any, bytes | None]]:
+        """The stages that others may hold, each with its content when it was last compiled."""
+        watch(self)
+        return {}
+
+    def _lend(self, section: str) -> Any:
+        if section not in self._lent:
+            stage = stock_stage(section, getattr(self._state.assembly.spec, section))
+            self._lent.setdefault(section, (stage, serialized(stage)))
+        return self._lent[section][0]
+
+    def _take(self, section: str, stage: Any, in_place: bool = False) -> None:
+        if not isinstance(stage, STOCK_BASES[section]):
+            self._set_stage(section, stage_record(section, stage), in_place)
+            self._lent.pop(section, None)
+            return
+        content = serialized(stage)
+        # Translation tokenizers set their post-processor again before every call.
+        is_same = content is not None and content == self._lent.get(section, (None, None))[1]
+        try:
+            if not is_same or section == "normalizer":
+                self._set_stage(section, to_record(section, stage), in_place)
+        except CANNOT_RUN as cause:
+            setattr(self.retire(cause), section, stage)
+        else:
+            self._lent[section] = stage, content
+
+    def take_edits(self) -> None:
+        for section, (stage, content) in list(self._lent.items()):
+            if type(self) is not Retired and serialized(stage) != content:
+                self._take(section, stage, in_place=True)
+
+
+class Retired(Backend):
+    """A backend that was given work which isotok cannot do. Those who hold it see no change."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "take_edits":
+            return lambda: None
+        return getattr(unwrap(self), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(unwrap(self), name, value)
+
+    def __repr__(self) -> str:
+        return repr(unwrap(self))
+
+
+def unwrap(backend: Any) -> Any:
+    """The object that does a backend's work."""
+    return object.__getattribute__(backend, "stock") if type(backend) is Retired else backend
+
+
+def stage_record(section: str, stage: Any) -> Any:
+    return None if stage is None else to_record(section, stage)
+
+
+def token_record(token: Any) -> spec.AddedToken:
+    return spec.AddedToken(**token.__getstate__())
+
+
+def bare_spec(backend: Any) -> spec.Spec:
+    """The five stages of either kind of backend."""
+    stages = {section: stage_record(section, getattr(backend, section)) for section in STOCK_BASES}
+    return spec.Spec(to_record("model", backend.model), **stages)
+
+
+def log_fallback(name: str, cause: object) -> None:
+    logger.warning("isotok leaves %s to tokenizers: %s", name, cause)

@@ -1,0 +1,162 @@
+"""Loads a class that builds a backend of its own, so that its tokenizer.json wins."""
+
+from __future__ import annotations
+
+import base64
+import copy
+import inspect
+import os
+from typing import Any
+
+import tokenizers
+
+from isotok.errors import SpecError
+from isotok.integrations.backend import CANNOT_RUN, Backend, bare_spec, stage_record, token_record
+from isotok.integrations.differences import changed_sections, frames_differ
+from isotok.integrations.precedence import steps, with_argument, with_defaults
+from isotok.integrations.stock_stages import stock_stage
+from isotok.integrations.tables import LazyMerges, class_vocab
+from isotok.spec import Spec, models, normalizers, read_spec
+from isotok.spec.writing import to_tree
+
+_FRAME_SWITCHES = ("add_bos_token", "add_eos_token")
+
+
+class Unsupported(Exception):
+    """The load must start again, without isotok."""
+
+
+class _Built(BaseException):
+    """Ends a trial `__init__` as soon as its backend is known."""
+
+
+class Rebuild:
+    """The steps are `class_arguments` before the class's `__init__`, `backend` when that reaches
+    the base class, and `finish` after it."""
+
+    def __init__(self, kind: Any, base: type, path: str, arguments: dict[str, Any]) -> None:
+        self.kind = kind
+        self.path = os.fspath(path)
+        self.classes = [each for each in kind.__mro__ if each not in base.__mro__]
+        # What the caller passed. Unlike the values of tokenizer_config.json, these beat the file.
+        self.arguments = {name: value for name, value in arguments.items() if value is not None}
+        self.kwargs: dict[str, Any] = {}
+        self.in_trial = False
+        self.changed: list[str] = []
+        try:
+            self.file = read_spec(path)
+        except SpecError as error:
+            raise Unsupported(error) from None
+
+    def class_arguments(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """What transformers gives such a class, without reading the file a second time."""
+        model, class_model = self.file.model, getattr(self.kind.model, "__name__", None)
+        kwargs = {name: value for name, value in kwargs.items() if name != "tokenizer_file"}
+        kwargs["vocab"] = class_vocab(model, class_model)
+        if isinstance(model, models.BPE) and class_model == "BPE":
+            # Merges are most of the cost of a backend that is thrown away. transformers' own
+            # classes only store them, and get them in `finish`. Other classes might read them.
+            is_builtin = all(each.__module__.startswith("transformers.") for each in self.classes)
+            kwargs["merges"] = [] if is_builtin else list(model.merges)
+        kwargs["post_processor"] = stock_stage("post_processor", self.file.post_processor)
+        for step in reversed(steps(self.file.normalizer)):
+            if isinstance(step, normalizers.Precompiled):
+                kwargs["_spm_precompiled_charsmap"] = base64.b64decode(step.precompiled_charsmap)
+        self.kwargs = _own_lists(kwargs)
+        return kwargs
+
+    def backend(self, own: Any, kwargs: dict[str, Any]) -> Backend:
+        """`own` is the class's backend, if it made one. `kwargs` are on their way to the base."""
+        if self.in_trial:
+            raise _Built(own)
+        # Flags in tokenizer_config.json beat the file's, as they do without the patch.
+        configured = {str(t): t for t in (kwargs.get("added_tokens_decoder") or {}).values()}
+        tokens = tuple(
+            token_record(configured[token.content]) if token.content in configured else token
+            for token in self.file.added_tokens
+        )
+        spec = self.file.replace(added_tokens=tokens)
+        try:
+            if own is not None:
+                built = bare_spec(own)
+                spec = with_defaults(spec, built)
+                for other in self.other_builds():
+                    spec = with_argument(spec, built, other)
+                self.changed = changed_sections(spec, built)
+            backend = Backend.from_spec(spec, self.path)
+        except CANNOT_RUN as error:
+            raise Unsupported(error) from None
+        if any(token.content not in configured for token in tokens):
+            self.changed.append("added_tokens")
+        return backend
+
+    def other_builds(self) -> list[Spec]:
+        """What the class builds when one of the caller's arguments is different."""
+        parameters = {
+            n for each in self.classes for n in inspect.signature(each.__init__).parameters
+        }
+        builds = []
+        for name, value in self.arguments.items():
+            if name not in parameters or not isinstance(value, int | str | tokenizers.AddedToken):
+                continue
+            if name.endswith("_token") and name != "unk_token":
+                continue  # no stage but the post-processor holds these
+            kwargs = _own_lists(self.kwargs)
+            if isinstance(value, bool):
+                kwargs[name] = not value
+            else:
+                kwargs.pop(name, None)
+            if (own := self.trial(kwargs)) is not None:
+                builds.append(bare_spec(own))
+        return builds
+
+    def trial(self, kwargs: dict[str, Any]) -> Any:
+        self.in_trial = True
+        try:
+            self.kind(**kwargs)
+        except _Built as built:
+            return built.args[0]
+        except Exception:  # a class may need the argument, or refuse its other value
+            return None
+        finally:
+            self.in_trial = False
+
+    def finish(self, tokenizer: Any) -> list[str]:
+        """Returns the sections for which the class alone would have given other ids."""
+        if isinstance(self.file.model, models.BPE) and vars(tokenizer).get("_merges") == []:
+            tokenizer._merges = LazyMerges(self.file.model.merges)
+        backend, wanted = tokenizer._tokenizer, self.file.post_processor
+        if wanted is not None and type(backend) is Backend:
+            own = stage_record("post_processor", backend.post_processor)
+            if own != wanted and not self.keeps_post_processor(own):
+                backend.post_processor = wanted
+                if frames_differ(own, wanted):
+                    self.changed.append("post_processor")
+        return self.changed
+
+    def keeps_post_processor(self, own: Any) -> bool:
+        """True if the caller had a say in it, or if it is state that the class sets and resets,
+        such as a translation's language."""
+        words = set(_words(to_tree(own)))
+        for name, value in self.arguments.items():
+            is_token = name.endswith("_token") and str(value) in words
+            if is_token or name in words or name in _FRAME_SWITCHES:
+                return True
+        return any(
+            "post_processor" in method.__code__.co_names
+            for each in self.classes
+            for name, method in vars(each).items()
+            if inspect.isfunction(method) and name != "__init__"
+        )
+
+
+def _own_lists(kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Some classes extend the lists of special tokens that they are given."""
+    return {k: copy.copy(v) if type(v) in (list, dict) else v for k, v in kwargs.items()}
+
+
+def _words(tree: Any) -> list[Any]:
+    """All keys and values."""
+    if isinstance(tree, dict):
+        return [*tree, *_words(list(tree.values()))]
+    return [word for item in tree for word in _words(item)] if isinstance(tree, list) else [tree]

@@ -1,0 +1,1 @@
+from isotok.integrations.tensors import matrix as matrix
