@@ -11,16 +11,15 @@ from typing import TYPE_CHECKING
 import cython
 from cython.cimports.isotok.engine.buffers import append
 from cython.cimports.isotok.engine.chars import value_of
-from cython.cimports.isotok.engine.chunks import BLOCK, Cuts, Misses, Probes
+from cython.cimports.isotok.engine.chunks import LEAD, PLACE_MASK, BLOCK, Cuts, FourValues, Places, Probes, Value, Values, end_probe, start_probe
 from cython.cimports.isotok.engine.deferred import Resolver, defer, is_due
 from cython.cimports.isotok.engine.kernel import WINDOW, kernel
-from cython.cimports.isotok.engine.memo import INLINE_TOKENS, KEY_MASKS, inline_key, line_of
-from cython.cimports.isotok.engine.native import prefetch
+from cython.cimports.isotok.engine.memo import KEY_MASKS
+from cython.cimports.isotok.engine.native import load64, lowest_bit, store64
 from cython.cimports.isotok.engine.text import NO_TOKEN, piece_count, pieces_of
 from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.engine.worker import Worker, room_for_ids
-from cython.cimports.libc.stdint import uint16_t
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.stdint import uint16_t, uint64_t
 
 from isotok.engine.settings import get_memo_bytes
 
@@ -36,35 +35,43 @@ def add_known(
     count: cython.size_t,
 ) -> cython.int:
     """Looks up the chunks from `start` on, whose ends count from `window`."""
-    probes, misses = cython.declare(Probes), cython.declare(Misses)
+    probes, found, places = cython.declare(Probes), cython.declare(Values), cython.declare(Places)
     data = worker.text.data + window
     slots, shift = worker.memo.slots, worker.memo.shift
     masks = KEY_MASKS
     at: cython.Py_ssize_t = start - window
-    for i in range(count):
-        key = inline_key(masks, data + at, ends[i] - at)
-        line = slots + line_of(key, shift)
-        prefetch(line)
-        probes[i].key, probes[i].line = key, line
-        at = ends[i]
-    out = room_for_ids(worker.known_ids, INLINE_TOKENS * BLOCK)
     written: cython.size_t = 0
-    missed: cython.size_t = 0
-    for i in range(count):
-        key, line = probes[i].key, probes[i].line
-        way: cython.size_t = line.key.low ^ key.low | line.key.high ^ key.high != 0
-        slot = line + way
-        is_miss: cython.size_t = slot.key.low ^ key.low | slot.key.high ^ key.high != 0
-        memcpy(out + written, slot.ids, 16)
-        misses[missed] = written << 8 | i
-        missed += is_miss
-        written += slot.count & is_miss - 1
+    lead: cython.size_t = min(count, LEAD)
+    for i in range(lead):
+        probes[i], at = start_probe(slots, shift, masks, data + at, ends[i] - at), ends[i]
+    for i in range(lead, count):
+        probes[i], at = start_probe(slots, shift, masks, data + at, ends[i] - at), ends[i]
+        written = end_probe(probes + i - LEAD, found + i - LEAD, places + i - LEAD, written)
+    for i in range(count - lead, count):
+        written = end_probe(probes + i, found + i, places + i, written)
+
+    # Scattering is kept apart, and loads come before stores: where speculative store bypass is
+    # off, every load waits for the addresses of all earlier stores.
+    out = room_for_ids(worker.known_ids, written)
     known = worker.known_ids.size // 4
     worker.known_ids.size += 4 * written
-    for j in range(missed):
-        i = misses[j] & 0xFF
-        first = window + ends[i - 1] if i else start
-        defer(worker, first, window + ends[i], known + (misses[j] >> 8))
+    store64(places + count, written * cython.cast(uint64_t, 0x0001000100010001))
+    four = cython.declare(FourValues)
+    for block in range(0, count, 64):
+        missed: uint64_t = 0
+        for i in range(block, min(block + 64, count), 4):
+            packed = load64(places + i)
+            for j in range(4):
+                four[j] = found[i + j]
+            for j in range(4):
+                cython.cast(cython.pointer[Value], out + (packed >> 16 * j & PLACE_MASK))[0] = four[j]
+            flags: uint64_t = packed >> 15 & cython.cast(uint64_t, 0x0001000100010001)
+            missed |= flags * cython.cast(uint64_t, 0x1000200040008000) >> 60 << i - block
+        while missed:
+            i = block + lowest_bit(missed)
+            missed &= missed - 1
+            first = window + ends[i - 1] if i else start
+            defer(worker, first, window + ends[i], known + (places[i] & PLACE_MASK))
     return 0
 
 

@@ -45,8 +45,7 @@ cdef class Kernel:
     ) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
-    cdef size_t pick_runs(
-        self, const uint32_t* keys, Run* runs, size_t count, uint32_t limit) noexcept nogil
+    cdef void find_lowest(self, const uint32_t* keys, Run* runs, size_t count) noexcept nogil
 
 
 cdef Kernel kernel()

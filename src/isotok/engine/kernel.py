@@ -45,18 +45,13 @@ class Kernel:
         """Lists the cuts strictly inside a window of whole characters, and counts them."""
         return 0
 
-    def pick_runs(
+    def find_lowest(
         self,
         keys: cython.pointer[cython.const[uint32_t]],
         runs: cython.pointer[Run],
         count: cython.size_t,
-        limit: uint32_t,
-    ) -> cython.size_t:
-        """Finds each run's lowest key, keeps the runs where it is under the limit, and counts them.
-
-        It may read 16 keys past a run's end.
-        """
-        return 0
+    ) -> None:
+        """Notes in each run its lowest key. It may read 16 keys past a run's end."""
 
 
 def available_kernels() -> list[str]:

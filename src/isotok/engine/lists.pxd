@@ -9,8 +9,16 @@ cdef extern from "Python.h":
     void add_reference "Py_INCREF"(PyObject* item)
     void untrack "PyObject_GC_UnTrack"(PyObject* item)
 
+cdef enum:
+    SHARED_INTS = 1 << 19
+
+ctypedef PyObject* Four[4]
+
 cdef PyObject** new_int_table() except NULL
 cdef PyObject* shared_int(PyObject** table, uint32_t value) except NULL
+cdef int adopt(
+    PyObject** items, const uint32_t* ids, Py_ssize_t start, Py_ssize_t end, Py_ssize_t count
+) except -1
 cdef list id_list(const uint32_t* ids, Py_ssize_t count)
 cdef list span_list(const uint32_t* edges, Py_ssize_t count)
 cpdef list unpack_ids(bytes ids)

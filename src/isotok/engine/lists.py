@@ -1,3 +1,4 @@
+# cython: infer_types=True
 """Python lists from flat arrays, filled with shared int objects.
 
 Making and freeing an int costs more than finding its token. Each int is made once, when first
@@ -10,6 +11,8 @@ import cython
 from cython.cimports.cpython.list import PyList_New
 from cython.cimports.cpython.object import PyObject
 from cython.cimports.isotok.engine.lists import (
+    SHARED_INTS,
+    Four,
     add_reference,
     list_items,
     new_int,
@@ -17,14 +20,13 @@ from cython.cimports.isotok.engine.lists import (
     set_tuple_item,
     untrack,
 )
+from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import calloc
 
-SHARED_INTS = cython.declare(cython.uint, 1 << 19)
-
 
 def new_int_table() -> cython.pointer[cython.pointer[PyObject]]:
-    table = calloc(SHARED_INTS, cython.sizeof(cython.p_void))
+    table = calloc(SHARED_INTS + 1, cython.sizeof(cython.p_void))
     if not table:
         raise MemoryError
     return cython.cast(cython.pointer[cython.pointer[PyObject]], table)
@@ -38,7 +40,7 @@ def shared_int(
     table: cython.pointer[cython.pointer[PyObject]], value: uint32_t
 ) -> cython.pointer[PyObject]:
     """Returns a new reference."""
-    if value >= 1 << 19:
+    if value >= SHARED_INTS:
         return new_int(value)
     if not table[value]:
         table[value] = new_int(value)
@@ -50,15 +52,58 @@ def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_
     result: list[int] = PyList_New(count)
     items = list_items(result)
     table = ID_INTS
-    for i in range(count):
-        items[i] = shared_int(table, ids[i])
+    four = cython.declare(Four)
+    start: cython.Py_ssize_t
+    at: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    # Gathering is kept apart from counting references: where speculative store bypass is off,
+    # every load waits for the addresses of all earlier stores.
+    for start in range(0, count, 256):
+        end: cython.Py_ssize_t = min(start + 256, count)
+        for i in range(start, end):
+            items[i] = table[min(ids[i], SHARED_INTS)]
+            prefetch(items[i])
+        at = start
+        while at + 4 <= end:
+            for i in range(4):
+                four[i] = items[at + i]
+            if four[0] and four[1] and four[2] and four[3]:
+                for i in range(4):
+                    add_reference(four[i])
+            else:
+                adopt(items, ids, at, at + 4, count)
+            at += 4
+        adopt(items, ids, at, end, count)
     return result
+
+
+def adopt(
+    items: cython.pointer[cython.pointer[PyObject]],
+    ids: cython.pointer[cython.const[uint32_t]],
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+    count: cython.Py_ssize_t,
+) -> cython.int:
+    """Gives some items their references, making the ints that are missing."""
+    at: cython.Py_ssize_t
+    for at in range(start, end):
+        if items[at]:
+            add_reference(items[at])
+            continue
+        try:
+            items[at] = shared_int(ID_INTS, ids[at])
+        except MemoryError:
+            for i in range(at, count):  # the list must not release what it does not own
+                items[i] = cython.NULL
+            raise
+    return 0
 
 
 def span_list(
     edges: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t
 ) -> list[tuple[int, int]]:
     """Makes `count` (start, end) tuples from twice as many edges."""
+    i: cython.Py_ssize_t
     result: list[tuple[int, int]] = PyList_New(count)
     items = list_items(result)
     for i in range(count):

@@ -7,11 +7,13 @@
 #if defined(_MSC_VER)
 #include <intrin.h>
 static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+#define count_bits(x) 0
 #define prefetch(p) ((void)(p))
 #define likely_true(x) (x)
 #define take_ticket(p) _InterlockedExchangeAdd64((volatile __int64 *)(p), 1)
 #else
 #define lowest_bit(x) __builtin_ctzll(x)
+#define count_bits(x) __builtin_popcountll(x)
 #define prefetch(p) __builtin_prefetch(p)
 #define likely_true(x) __builtin_expect(!!(x), 1)
 #define take_ticket(p) __atomic_fetch_add(p, 1, __ATOMIC_RELAXED)

@@ -35,12 +35,18 @@ cdef inline size_t previous_char(Bytes data, size_t at) noexcept nogil:
 
 
 cdef inline uint32_t write_char(uint8_t* at, uint32_t code) noexcept nogil:
-    cdef uint32_t i, width = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
-    for i in range(1, width):
-        at[width - i] = 0x80 | code & 0x3F
-        code >>= 6
-    at[0] = code if width == 1 else code | 0xF00 >> width
-    return width
+    if code < 0x80:
+        at[0] = code
+        return 1
+    if code < 0x800:
+        at[0], at[1] = 0xC0 | code >> 6, 0x80 | code & 0x3F
+        return 2
+    if code < 0x10000:
+        at[0], at[1], at[2] = 0xE0 | code >> 12, 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F
+        return 3
+    at[0], at[1] = 0xF0 | code >> 18, 0x80 | code >> 12 & 0x3F
+    at[2], at[3] = 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F
+    return 4
 
 
 cdef inline size_t count_chars(Bytes data, size_t size) noexcept nogil:

@@ -6,6 +6,9 @@ from isotok.engine.native cimport Bytes
 ctypedef uint8_t WindowBytes[WINDOW + 160]
 ctypedef uint16_t BitPlaces[256 * 8]
 ctypedef uint8_t BitCounts[256]
+ctypedef uint8_t BlockBytes[64]
+ctypedef uint32_t BlockWords[64]
+ctypedef uint32_t EightWords[8]
 ctypedef uint8_t Row[16]
 ctypedef uint32_t LaneMasks[32]
 
@@ -18,8 +21,7 @@ cdef class VectorKernel(Kernel):
     ) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
-    cdef size_t pick_runs(
-        self, const uint32_t* keys, Run* runs, size_t count, uint32_t limit) noexcept nogil
+    cdef void find_lowest(self, const uint32_t* keys, Run* runs, size_t count) noexcept nogil
 
 
 cdef void list_bit_places() noexcept
@@ -28,6 +30,7 @@ cdef uint64_t bits_with(Bytes data, int bit) noexcept nogil
 cdef uint64_t first_bits(size_t count) noexcept nogil
 cdef uint64_t member_bits(const ByteSet* members, Bytes data) noexcept nogil
 cdef uint64_t cut_bits(Bytes before, Bytes after, Bytes third, uint8_t for_pairs) noexcept nogil
+cdef uint8_t* transcode_block(const void* units, int kind, uint8_t* out) noexcept nogil
 cdef Py_ssize_t transcode_units(
     const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
 cdef void mark_ascii(

@@ -14,6 +14,7 @@ from cython.cimports.isotok.engine.native import (
     block_or,
     block_xor,
     common_bits,
+    count_bits,
     high_bits,
     high_nibbles,
     load64,
@@ -27,8 +28,9 @@ from cython.cimports.isotok.engine.native import (
     subtract_saturating,
 )
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
-from cython.cimports.isotok.engine.vector import BitCounts, BitPlaces, LaneMasks, Row, WindowBytes
-from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.isotok.engine.vector import BitCounts, BitPlaces, BlockBytes, BlockWords, EightWords, LaneMasks, Row, WindowBytes
+from cython.cimports.libc.stdint import UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
 
 # For each byte, where its set bits are and how many it has.
 BIT_PLACES = cython.declare(BitPlaces)
@@ -127,44 +129,70 @@ def unit_at(units: cython.p_const_void, kind: cython.int, index: cython.size_t) 
     return cython.cast(cython.pointer[uint32_t], units)[index]
 
 
+def transcode_block(
+    units: cython.p_const_void, kind: cython.int, out: cython.pointer[uint8_t]
+) -> cython.pointer[uint8_t]:
+    """Writes 64 code points. Returns the end, or NULL if there is a surrogate."""
+    words, widths = cython.declare(BlockWords), cython.declare(BlockBytes)
+    surrogates: uint32_t = 0
+    for i in range(64):  # the compiler makes vector code of this
+        code = unit_at(units, kind, i)
+        surrogates |= code >> 11 == 0x1B
+        two: uint32_t = 0x80C0 | code >> 6 | (code & 0x3F) << 8
+        three: uint32_t = 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16
+        word: uint32_t = code if code < 0x80 else two if code < 0x800 else three
+        if kind == 4:
+            four: uint32_t = (three & 0xFFFF00) << 8 | (code >> 4 & 0x3F00 | 0x80F0) | code >> 18
+            word = word if code < 0x10000 else four
+        words[i] = word
+        widths[i] = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    eight = cython.declare(EightWords)
+    for at in range(0, 64, 8):  # all loads first: they would wait for the stores' addresses
+        steps = load64(widths + at)
+        for i in range(8):
+            eight[i] = words[at + i]
+        for i in range(8):
+            store32(out, eight[i])
+            out += steps >> 8 * i & 0xFF
+    return cython.NULL if surrogates else out
+
+
 def transcode_units(
     units: cython.p_const_void, kind: cython.int, count: cython.size_t, out: cython.pointer[uint8_t]
 ) -> cython.Py_ssize_t:
     start = out
     at: cython.size_t = 0
-    surrogates: uint32_t = 0
-    narrowed = cython.declare(WindowBytes)
+    narrowed = cython.declare(BlockBytes)
     while at < count:
-        stop = count
         if at + 64 <= count:
             for i in range(64):
                 narrowed[i] = min(unit_at(units, kind, at + i), 255)
-            for i in range(8):
-                store64(out + 8 * i, load64(narrowed + 8 * i))
+            memcpy(out, narrowed, 64)
             wide = bits_with(narrowed, 7)
             if not wide:
                 at += 64
                 out += 64
                 continue
-            # Take the ASCII so far, then one character, or the whole block if it is dense.
-            plain = lowest_bit(wide)
-            stop = at + (64 if wide >> plain & 0xE else plain + 1)
-            at += plain
-            out += plain
-        while at < stop:
-            code = unit_at(units, kind, at)
-            at += 1
-            if code > 0xFFFF:
-                out += write_char(out, code)
+            rest = wide & wide - 1
+            rest &= rest - 1
+            if rest & rest - 1:  # over three wide characters
+                out = transcode_block(cython.cast(Bytes, units) + at * kind, kind, out)
+                if not out:
+                    return -1
+                at += 64
                 continue
-            surrogates |= code >> 11 == 0x1B
-            two: uint32_t = 0x80C0 | code >> 6 | (code & 0x3F) << 8
-            three: uint32_t = 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16
-            is_wide: uint32_t = code >= 0x80
-            is_long: uint32_t = code >= 0x800
-            store32(out, code ^ (code ^ two) & -is_wide ^ (two ^ three) & -is_long)
-            out += 1 + is_wide + is_long
-    return -1 if surrogates else out - start
+            at += lowest_bit(wide)
+            out += lowest_bit(wide)
+        code = unit_at(units, kind, at)
+        at += 1
+        if code < 0x80:
+            out[0] = code
+            out += 1
+        elif code >> 11 == 0x1B:
+            return -1
+        else:
+            out += write_char(out, code)
+    return out - start
 
 
 class VectorKernel(Kernel):
@@ -238,31 +266,26 @@ class VectorKernel(Kernel):
                 base: uint64_t = (at + 8 * i) * cython.cast(uint64_t, 0x0001000100010001)
                 store64(cuts + count, load64(BIT_PLACES + 8 * byte) + base)
                 store64(cuts + count + 4, load64(BIT_PLACES + 8 * byte + 4) + base)
-                count += BIT_COUNTS[byte]
+                count += BIT_COUNTS[byte] if WIDTH == 1 else count_bits(byte)
         return count
 
-    def pick_runs(
+    def find_lowest(
         self,
         keys: cython.pointer[cython.const[uint32_t]],
         runs: cython.pointer[Run],
         count: cython.size_t,
-        limit: uint32_t,
-    ) -> cython.size_t:
-        kept: cython.size_t = 0
+    ) -> None:
         for i in range(count):
-            run = runs[i]
-            at: cython.size_t = run.start
-            left: cython.size_t = run.count
-            run.lowest = limit
+            at: cython.size_t = runs[i].start
+            left: cython.size_t = runs[i].count
+            lowest: uint32_t = UINT32_MAX
             if WIDTH == 1:
                 for j in range(at, at + left):
-                    run.lowest = min(run.lowest, keys[j])
+                    lowest = min(lowest, keys[j])
             else:
                 while left > 16:
-                    run.lowest = min(run.lowest, lowest_of_16(keys + at, LANE_MASKS))
+                    lowest = min(lowest, lowest_of_16(keys + at, LANE_MASKS))
                     at += 16
                     left -= 16
-                run.lowest = min(run.lowest, lowest_of_16(keys + at, LANE_MASKS + 16 - left))
-            runs[kept] = run
-            kept += run.lowest < limit
-        return kept
+                lowest = min(lowest, lowest_of_16(keys + at, LANE_MASKS + 16 - left))
+            runs[i].lowest = lowest

@@ -12,7 +12,6 @@ from isotok.engine.text cimport Text
 
 # The symbols of a piece so far.
 ctypedef struct Row:
-    uint32_t last_id  # NO_ID at first
     uint32_t end
     uint32_t unknown_size  # of an unknown token that is held back
 
@@ -30,6 +29,8 @@ cdef class Bpe(Model):
     cdef object raw_twin
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef Py_ssize_t add_known(
+        self, Scratch scratch, Row* row, Bytes data, size_t at, size_t size) except -1 nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil
     cdef int spell_out(
         self, Scratch scratch, Bytes data, size_t start, size_t end, size_t size) except -1 nogil
@@ -38,4 +39,4 @@ cdef class Bpe(Model):
 
 
 cdef int add_symbol(
-    Bpe bpe, Scratch scratch, Row* row, uint32_t id, size_t size, bint is_cut) except -1 nogil
+    Scratch scratch, Row* row, uint32_t id, size_t size, bint is_cut) except -1 nogil

@@ -6,11 +6,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.buffers import Table, append, refuse
+from cython.cimports.isotok.engine.buffers import Table, append, refuse, reserve
 from cython.cimports.isotok.engine.models.bpe import Row
 from cython.cimports.isotok.engine.models.junctions import Junctions, may_merge
-from cython.cimports.isotok.engine.models.merging import CUT, Merger, link_later, room_for_links
-from cython.cimports.isotok.engine.models.model import Model, Scratch, add_token
+from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, Merger, cut_unless
+from cython.cimports.isotok.engine.models.model import Model, Scratch, Token, add_token, tokens_of
 from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable
 from cython.cimports.isotok.engine.models.queue import QueueMerger
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
@@ -27,18 +27,15 @@ UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
 def add_symbol(
-    bpe: Bpe,
     scratch: Scratch,
     row: cython.pointer[Row],
     id: uint32_t,
     size: cython.size_t,
     is_cut: cython.bint,
 ) -> cython.int:
-    is_cut |= row.last_id == NO_ID
-    room_for_links(scratch, 1)[0] = CUT if is_cut else link_later(bpe.table, row.last_id, id)
-    row.last_id = id
+    start = row.end
     row.end += size
-    return add_token(scratch, id, row.end - size, row.end)
+    return add_token(scratch, id | (CUT if is_cut or not start else 0), start, row.end)
 
 
 class Bpe(Model):
@@ -110,38 +107,55 @@ class Bpe(Model):
         return [row if is_known else row & known for row, is_known in rows]
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
-        row = Row(NO_ID, 0, 0)
+        row = Row(0, 0)
         if self.ignore_merges:
             token_id = id_of(self.vocabulary, data, size)
             if token_id != NO_TOKEN:
-                return add_symbol(self, scratch, cython.address(row), token_id, size, True)
-        is_prepared: cython.bint = self.is_prepared
-        last_code: uint32_t = NO_TOKEN  # of the last symbol, if that is a character's own token
+                return add_symbol(scratch, cython.address(row), token_id, size, True)
         at: cython.size_t = 0
         while at < size:
-            char = read_char(data + at)
-            spelling = Slice(data + at, char.width)
-            if is_prepared and char.code < 0x10000:
-                token_id = ~cython.cast(cython.pointer[uint32_t], self.char_ids.data)[char.code]
-            else:
-                self.spell_out(scratch, data, at, at + char.width, size)
-                spelling = Slice(scratch.spelling.data, scratch.spelling.size)
-                token_id = id_of(self.vocabulary, spelling.data, spelling.size)
-            at += char.width
+            if self.is_prepared and not row.unknown_size:
+                at = self.add_known(scratch, cython.address(row), data, at, size)
+                if at == size:
+                    break
+            width = char_width(data[at])
+            self.spell_out(scratch, data, at, at + width, size)
+            at += width
+            token_id = id_of(self.vocabulary, scratch.spelling.data, scratch.spelling.size)
             if token_id == NO_TOKEN:
-                self.add_missing(scratch, cython.address(row), spelling, char.width)
-                last_code = NO_TOKEN
-                continue
-            if row.unknown_size:
+                spelling = Slice(scratch.spelling.data, scratch.spelling.size)
+                self.add_missing(scratch, cython.address(row), spelling, width)
+            else:
                 self.flush_unknown(scratch, cython.address(row))
-            is_cut: cython.bint = (
-                is_prepared
-                and last_code != NO_TOKEN
-                and not may_merge(self.junctions, last_code, char.code)
-            )
-            add_symbol(self, scratch, cython.address(row), token_id, char.width, is_cut)
-            last_code = char.code
+                add_symbol(scratch, cython.address(row), token_id, width, False)
         return self.flush_unknown(scratch, cython.address(row))
+
+    def add_known(
+        self,
+        scratch: Scratch,
+        row: cython.pointer[Row],
+        data: Bytes,
+        at: cython.size_t,
+        size: cython.size_t,
+    ) -> cython.Py_ssize_t:
+        """Adds characters for as long as the table has their tokens. Returns where it stopped."""
+        inverted_ids = cython.cast(cython.pointer[uint32_t], self.char_ids.data)
+        room = reserve(scratch.tokens, (size - at) * cython.sizeof(Token))
+        out = cython.cast(cython.pointer[Token], room)
+        end, last_code = row.end, NO_TOKEN
+        while at < size:
+            char = read_char(data + at)
+            if char.code > 0xFFFF or not inverted_ids[char.code]:
+                break
+            cut: uint32_t = 0 if end else CUT
+            if size > LONGEST_UNCUT and last_code != NO_TOKEN:
+                cut = cut_unless(may_merge(self.junctions, last_code, char.code))
+            out[0] = Token(~inverted_ids[char.code] | cut, end, end + char.width)
+            out += 1
+            at, end, last_code = at + char.width, end + char.width, char.code
+        row.end = end
+        scratch.tokens.size = (out - tokens_of(scratch)) * cython.sizeof(Token)
+        return at
 
     def finish(self, scratch: Scratch, text: Text) -> cython.int:
         return self.merger.merge(scratch)
@@ -172,7 +186,7 @@ class Bpe(Model):
             has_bytes &= self.byte_ids[spelling.data[i]] != NO_TOKEN
         if has_bytes:  # these go before an unknown token that is held back
             for i in range(spelling.size):
-                add_symbol(self, scratch, row, self.byte_ids[spelling.data[i]], 1, False)
+                add_symbol(scratch, row, self.byte_ids[spelling.data[i]], 1, False)
         elif self.has_unknown:
             if self.unknown_id == NO_TOKEN:
                 refuse(b"a character needs the model's unk_token, which is not in the vocabulary")
@@ -183,6 +197,6 @@ class Bpe(Model):
 
     def flush_unknown(self, scratch: Scratch, row: cython.pointer[Row]) -> cython.int:
         if row.unknown_size:
-            add_symbol(self, scratch, row, self.unknown_id, row.unknown_size, False)
+            add_symbol(scratch, row, self.unknown_id, row.unknown_size, False)
             row.unknown_size = 0
         return 0

@@ -22,7 +22,7 @@ cdef class ByteBpe(Model):
     cdef Merger merger
     cdef Vocabulary vocabulary
     cdef Junctions junctions
-    cdef Table byte_ranks, first_uses
+    cdef Table first_uses
     cdef ByteIds byte_ids
     cdef bint lacks_bytes, ignore_merges
 

@@ -15,11 +15,12 @@ from cython.cimports.isotok.engine.buffers import Table, reserve
 from cython.cimports.isotok.engine.models.bpe import Bpe
 from cython.cimports.isotok.engine.models.byte_bpe import KnownChar
 from cython.cimports.isotok.engine.models.junctions import (
+    NEVER,
     Junctions,
     lowest_partial_rank,
     may_merge,
 )
-from cython.cimports.isotok.engine.models.merging import CUT, link_later, room_for_links
+from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, cut_unless
 from cython.cimports.isotok.engine.models.model import (
     Model,
     Scratch,
@@ -60,12 +61,7 @@ class ByteBpe(Model):
             self.byte_ids[byte] = bpe.find(chr(stand_in(byte)))
         self.lacks_bytes = NO_TOKEN in [self.byte_ids[byte] for byte in UTF8_BYTES]
 
-        self.byte_ranks, self.first_uses = Table(), Table()
-        self.byte_ranks.allocate(4 * 0x10000)
-        ranks = cython.cast(cython.pointer[uint32_t], self.byte_ranks.data)
-        for pair in range(0x10000):
-            left, right = self.byte_ids[pair >> 8], self.byte_ids[pair & 0xFF]
-            ranks[pair] = rank_of(self.table, min(left, NO_ID), min(right, NO_ID))
+        self.first_uses = Table()
         self.first_uses.allocate(4 * bpe.vocabulary.id_limit)
         inverted = cython.cast(cython.pointer[uint32_t], self.first_uses.data)  # zero is never
         for rank in range(self.table.count - 1, -1, -1):
@@ -111,8 +107,7 @@ class ByteBpe(Model):
         if self.ignore_merges:
             token_id = id_of(self.vocabulary, data, size)
             if token_id != NO_TOKEN:
-                room_for_links(scratch, 1)[0] = CUT
-                return add_token(scratch, token_id, 0, size)
+                return add_token(scratch, token_id | CUT, 0, size)
         if self.lacks_bytes:
             for i in range(size):
                 if self.byte_ids[data[i]] == NO_TOKEN:
@@ -120,58 +115,46 @@ class ByteBpe(Model):
         if not scratch.known_chars.data:
             scratch.known_chars.allocate(0x10000 * cython.sizeof(KnownChar))
         known_chars = cython.cast(cython.pointer[KnownChar], scratch.known_chars.data)
-        byte_ranks = cython.cast(cython.pointer[uint32_t], self.byte_ranks.data)
-        first_link = links = room_for_links(scratch, size)
         room = reserve(scratch.tokens, size * cython.sizeof(Token))
-        out = cython.cast(cython.pointer[Token], room)
+        first = out = cython.cast(cython.pointer[Token], room)
         last_code: uint32_t = 0
         last_is_whole: cython.bint = True  # the last character is one symbol
-        rank_before: uint32_t = NO_TOKEN
         at: cython.size_t = 0
         while at < size:
-            if data[at] | last_code < 0x80:
-                links[0] = byte_ranks[last_code << 8 | data[at]]
+            if data[at] < 0x80 and size <= LONGEST_UNCUT:
                 out[0] = Token(self.byte_ids[data[at]], at, at + 1)
-                last_code = data[at]
-                out, links = out + 1, links + 1
+                out += 1
                 at += 1
                 continue
             char = read_char(data + at)
             end = at + char.width
-            if at:
-                rank_before = lowest_partial_rank(self.junctions, data[at - 1], data[at])
-            known: cython.pointer[KnownChar] = cython.NULL
-            if 1 < char.width < 4:
-                known = known_chars + char.code
-                if not known.limit:
-                    known[0] = self.merge_char(data + at, char.width)
-                rank_after = lowest_partial_rank(self.junctions, data[end - 1], data[end])
-                if known.limit > min(rank_before, rank_after if end < size else NO_TOKEN - 1):
-                    known = cython.NULL
-            symbol = known.symbols[0] if known else self.byte_ids[data[at]] | 1 << 24
-            is_whole: cython.bint = symbol >> 24 == char.width
-            links[0] = CUT
-            if at and (
-                may_merge(self.junctions, last_code, char.code)
-                or (rank_before != NO_TOKEN and not (is_whole and last_is_whole))
-            ):
-                links[0] = link_later(self.table, (out - 1).id, symbol & 0xFFFFFF)
-            out[0] = Token(symbol & 0xFFFFFF, at, at + (symbol >> 24))
-            out, links = out + 1, links + 1
-            i = 1
-            while (out - 1).end < end:
-                if known:
-                    symbol = known.symbols[i]
-                    links[0] = NO_MERGE
-                    out[0] = Token(symbol & 0xFFFFFF, (out - 1).end, at + (symbol >> 24))
-                else:
-                    links[0] = byte_ranks[data[at + i - 1] << 8 | data[at + i]]
-                    out[0] = Token(self.byte_ids[data[at + i]], at + i, at + i + 1)
-                out, links = out + 1, links + 1
-                i += 1
-            at, last_code, last_is_whole = end, char.code, is_whole
+            before = lowest_partial_rank(self.junctions, data[at - 1], data[at]) if at else NEVER
+            after = lowest_partial_rank(self.junctions, data[end - 1], data[end])
+            known = known_chars + (char.code & 0xFFFF)
+            if char.width < 4 and not known.limit:
+                known[0] = self.merge_char(data + at, char.width)
+            start = out
+            if char.width < 4 and known.limit <= min(before, after if end < size else NEVER):
+                for symbol in known.symbols:
+                    out[0] = Token(symbol & 0xFFFFFF, at, end - char.width + (symbol >> 24))
+                    at = end - char.width + (symbol >> 24)
+                    out += 1
+                    if symbol >> 24 == char.width:
+                        break
+            else:
+                for i in range(at, end):
+                    out[0] = Token(self.byte_ids[data[i]], i, i + 1)
+                    out += 1
+            if size > LONGEST_UNCUT:
+                is_whole: cython.bint = out == start + 1
+                may_cross: cython.bint = may_merge(self.junctions, last_code, char.code) | (
+                    (before != NEVER) & (not is_whole & last_is_whole)
+                )
+                start.id |= cut_unless(may_cross)
+                last_code, last_is_whole = char.code, is_whole
+            at = end
+        first.id |= CUT
         scratch.tokens.size = (out - tokens_of(scratch)) * cython.sizeof(Token)
-        first_link[0] = CUT
         return 0
 
     def merge_char(self, data: Bytes, width: cython.size_t) -> KnownChar:

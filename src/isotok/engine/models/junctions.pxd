@@ -12,6 +12,8 @@ cdef enum:
     PARTIAL = 0x200000  # with the edge's byte: the token holds only a part of that character
     INSIDE = 0x400000  # the edge is in the middle of a character
     ABSENT = 0x800000
+    # Above every rank.
+    NEVER = 0x7FFFFFFF
 
 ctypedef struct Edges:
     uint32_t first
@@ -49,4 +51,4 @@ cdef inline uint32_t lowest_partial_rank(
     Junctions junctions, uint32_t last_byte, uint32_t first_byte
 ) noexcept nogil:
     """Of the merges between two characters in which one side holds only a part of its own."""
-    return ~junctions.partial_ranks[last_byte << 8 | first_byte]
+    return NEVER - junctions.partial_ranks[first_byte << 8 | last_byte]

@@ -12,6 +12,7 @@ from cython.cimports.isotok.engine.buffers import Table
 from cython.cimports.isotok.engine.models.junctions import (
     ABSENT,
     INSIDE,
+    NEVER,
     PARTIAL,
     Edges,
     filter_bit,
@@ -85,9 +86,9 @@ class Junctions:
             last, first = self.edges[pair.left].last, self.edges[pair.right].first
             if (last | first) & (INSIDE | ABSENT):
                 continue
-            if (last | first) & PARTIAL:  # kept inverted, so that zero means none
-                lowest = self.partial_ranks + (edge_byte(last, True) << 8 | edge_byte(first, False))
-                lowest[0] = max(lowest[0], ~cython.cast(uint32_t, rank))
+            if (last | first) & PARTIAL:  # counted down from NEVER, so zero means none
+                lowest = self.partial_ranks + (edge_byte(first, False) << 8 | edge_byte(last, True))
+                lowest[0] = max(lowest[0], cython.cast(uint32_t, NEVER - rank))
             else:
                 bit = filter_bit(self, last, first)
                 self.filter.data[bit >> 3] |= 1 << (bit & 7)

@@ -1,36 +1,41 @@
 cimport cython
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
-from isotok.engine.buffers cimport reserve
 from isotok.engine.kernel cimport Kernel, Run
 from isotok.engine.models.model cimport Scratch, Token
-from isotok.engine.models.pairs cimport PairTable, bucket_of, pair_key
-from isotok.engine.models.queue cimport QueueMerger
+from isotok.engine.models.pairs cimport PairIndex, PairTable, entry_of, pair_key, rank_in
+from isotok.engine.models.queue cimport GONE, QueueMerger
 from isotok.engine.native cimport prefetch
 
+cdef extern from *:
+    const uint32_t CUT "0x80000000u"
+
 cdef enum:
-    # A symbol's link to the one before it is the rank of their pair, NO_MERGE, or one of these.
-    CUT = 0x400000  # no merge ever crosses here
-    TO_LOOK_UP = 0x400001
     # A key is a rank above a place in a group of symbols.
     PLACE_BITS = 10
     GROUP = 1 << PLACE_BITS
     LONGEST_RUN = 400
+    # In bytes: a shorter piece is merged faster as one run than searched for cuts.
+    LONGEST_UNCUT = 64
 
-# A pair whose bucket has been asked for.
+# A pair whose entry has been asked for.
 ctypedef struct Lookup:
     uint64_t key
-    uint64_t* bucket
-    uint32_t place
-    uint32_t mask  # all ones if the pair lies across a cut
+    const uint64_t* entry
+
+ctypedef struct Merge:
+    uint32_t id
+    uint32_t gone
+    uint32_t kept
+    uint32_t after
 
 ctypedef struct Group:
     uint32_t keys[GROUP + 16]  # of each symbol's pair with the one before it
-    uint32_t walls[GROUP + 1]  # all ones at a cut
-    uint16_t previous[GROUP + 1]
-    uint16_t following[GROUP + 1]
+    uint16_t previous[GROUP]
+    uint16_t following[GROUP]
     Run runs[GROUP + 1]
-    Lookup lookups[GROUP + 1]
+    Merge merges[GROUP >> 1]
+    Lookup lookups[GROUP]
 
 
 @cython.final
@@ -41,28 +46,24 @@ cdef class Merger:
     cdef bint needs_queue
 
     cdef int merge(self, Scratch scratch) except -1 nogil
-    cdef void merge_group(
-        self, Group* group, Token* symbols, const uint32_t* links, size_t count) noexcept nogil
+    cdef size_t begin_group(self, Group* group, Token* symbols, size_t count) noexcept nogil
+    cdef size_t merge_once(self, Group* group, Token* symbols, size_t count) noexcept nogil
 
 
-cdef void drop_merged(Scratch scratch) noexcept nogil
+cdef int drop_merged(Scratch scratch) except -1 nogil
 
 
-cdef inline uint32_t* room_for_links(Scratch scratch, size_t count) except NULL nogil:
-    """The links of the next symbols. They lie at the symbols' own indexes."""
-    cdef size_t first = scratch.tokens.size // sizeof(Token)
-    return <uint32_t*>reserve(scratch.links, 4 * (first + count)) + first
+cdef inline Lookup start_lookup(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
+    """Across a cut, looks up a key that no pair has."""
+    cdef uint64_t key = pair_key(left & ~CUT, right) | <uint64_t>(<int32_t>right >> 31)
+    cdef const uint64_t* entry = entry_of(index, key)
+    prefetch(entry)
+    return Lookup(key, entry)
 
 
-cdef inline uint32_t link_later(PairTable table, uint32_t left, uint32_t right) noexcept nogil:
-    prefetch(bucket_of(table, pair_key(left, right)))
-    return TO_LOOK_UP
+cdef inline uint32_t key_from(Lookup lookup, uint32_t place) noexcept nogil:
+    return rank_in(lookup.entry, lookup.key) << PLACE_BITS | place
 
 
-cdef inline Lookup start_lookup(
-    PairTable table, uint32_t left, uint32_t right, uint32_t place, uint32_t mask
-) noexcept nogil:
-    cdef uint64_t key = pair_key(left & ~mask, right & ~mask)
-    cdef uint64_t* bucket = bucket_of(table, key)
-    prefetch(bucket)
-    return Lookup(key, bucket, place, mask)
+cdef inline uint32_t cut_unless(bint may_cross) noexcept nogil:
+    return <uint32_t>may_cross - 1 & CUT

@@ -3,43 +3,49 @@
 
 Runs of symbols between cuts have nothing to do with each other, so many are merged in lockstep,
 one merge each a round. The lookups of a round then overlap, and no branch depends on the text.
+
+Gathering and scattering are separate loops. Where speculative store bypass is off, as on many
+virtual machines, every load waits for the addresses of all earlier stores.
 """
 
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.buffers import reserve
 from cython.cimports.isotok.engine.kernel import Run, kernel
 from cython.cimports.isotok.engine.models.merging import (
     CUT,
     GROUP,
     LONGEST_RUN,
     PLACE_BITS,
-    TO_LOOK_UP,
     Group,
+    Merge,
+    key_from,
     start_lookup,
 )
 from cython.cimports.isotok.engine.models.model import Scratch, Token, token_count, tokens_of
-from cython.cimports.isotok.engine.models.pairs import NO_MERGE, PairTable, rank_in, rank_of
-from cython.cimports.isotok.engine.models.queue import QueueMerger
+from cython.cimports.isotok.engine.models.pairs import NO_MERGE, PairTable
+from cython.cimports.isotok.engine.models.queue import GONE, QueueMerger
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.libc.stdint import uint32_t
 
 
-def drop_merged(scratch: Scratch) -> None:
+def drop_merged(scratch: Scratch) -> cython.int:
     symbols, count = tokens_of(scratch), token_count(scratch)
-    kept_before = cython.cast(cython.pointer[uint32_t], scratch.links.data)
+    kept_before = cython.cast(cython.pointer[uint32_t], reserve(scratch.work, 4 * count))
     kept: uint32_t = 0
     for i in range(count):
         symbol = symbols[i]
-        symbols[kept] = symbol
+        symbols[kept] = Token(symbol.id & GONE, symbol.start, symbol.end)
         kept_before[i] = kept
-        kept += symbol.id != NO_TOKEN
+        kept += symbol.id != GONE
     kept_before[count] = kept
     scratch.tokens.size = kept * cython.sizeof(Token)
     ends = cython.cast(cython.pointer[uint32_t], scratch.piece_ends.data)
     for i in range(scratch.piece_ends.size // 4):
         ends[i] = kept_before[ends[i]]
+    return 0
 
 
 class Merger:
@@ -48,77 +54,80 @@ class Merger:
         self.kernel = kernel()
 
     def merge(self, scratch: Scratch) -> cython.int:
-        """Merges all of the scratch's tokens, which are symbols with links, starting with a cut."""
+        """Merges the scratch's tokens. An id has the bit CUT if no merge can cross its start."""
         symbols, count = tokens_of(scratch), token_count(scratch)
         if not count:
             return 0
         if not scratch.group.data:
             scratch.group.allocate(cython.sizeof(Group))
-        group = cython.cast(cython.pointer[Group], scratch.group.data)
-        links = cython.cast(cython.pointer[uint32_t], scratch.links.data)
-        links[count] = CUT
+        symbols[count].id = CUT
         start: cython.size_t = 0
         while start < count:
             end = start + 1
-            while links[end] != CUT:
+            while not symbols[end].id & CUT:
                 end += 1
             if end - start > LONGEST_RUN or self.needs_queue:
+                symbols[start].id ^= CUT
                 self.queue.merge(scratch, symbols + start, end - start)
             else:
                 end = min(start + GROUP - 1, count)
-                while links[end] != CUT:
+                while not symbols[end].id & CUT:
                     end -= 1
-                self.merge_group(group, symbols + start, links + start, end - start)
+                group = cython.cast(cython.pointer[Group], scratch.group.data)
+                active = self.begin_group(group, symbols + start, end - start)
+                while active:
+                    active = self.merge_once(group, symbols + start, active)
             start = end
-        drop_merged(scratch)
-        return 0
+        return drop_merged(scratch)
 
-    def merge_group(
-        self,
-        group: cython.pointer[Group],
-        symbols: cython.pointer[Token],
-        links: cython.pointer[cython.const[uint32_t]],
-        count: cython.size_t,
-    ) -> None:
-        """A symbol that is merged into the one before it gets the id NO_TOKEN."""
+    def begin_group(
+        self, group: cython.pointer[Group], symbols: cython.pointer[Token], count: cython.size_t
+    ) -> cython.size_t:
+        """Looks up every pair, and returns the number of runs."""
+        index = self.table.index
+        left: uint32_t = 0
+        for at in range(count + 1):
+            group.lookups[at] = start_lookup(cython.address(index), left, symbols[at].id)
+            left = symbols[at].id
         runs: cython.pointer[Run] = group.runs
-        results = self.table.results
         active: cython.size_t = 0
         for at in range(count + 1):
-            link = links[at]
-            if link == TO_LOOK_UP:
-                link = rank_of(self.table, symbols[at - 1].id, symbols[at].id)
-            is_cut: uint32_t = link == CUT
-            group.keys[at] = link << PLACE_BITS | at | -is_cut
-            group.walls[at] = -is_cut
-            group.previous[at], group.following[at] = at - (at > 0), at + 1
             runs[active].start = at
-            active += is_cut
-        active -= 1
-        for i in range(active):
+            active += symbols[at].id & CUT != 0
+            group.keys[at] = key_from(group.lookups[at], at)
+            group.previous[at], group.following[at] = at - 1, at + 1
+        group.previous[0] = 0
+        for i in range(active - 1):
             runs[i].count = runs[i + 1].start - runs[i].start
-        while True:
-            active = self.kernel.pick_runs(group.keys, runs, active, NO_MERGE << PLACE_BITS)
-            if not active:
-                return
-            for i in range(active):
-                prefetch(results + (runs[i].lowest >> PLACE_BITS))
-            for i in range(active):
-                gone: uint32_t = runs[i].lowest & GROUP - 1
-                kept: uint32_t = group.previous[gone]
-                after: uint32_t = group.following[gone]
-                merged = results[runs[i].lowest >> PLACE_BITS]
-                symbols[kept].id, symbols[kept].end = merged, symbols[gone].end
-                symbols[gone].id = group.keys[gone] = NO_TOKEN
-                group.following[kept], group.previous[after] = after, kept
-                left, right = symbols[group.previous[kept]].id, symbols[after].id
-                group.lookups[2 * i] = start_lookup(
-                    self.table, left, merged, kept, group.walls[kept]
-                )
-                group.lookups[2 * i + 1] = start_lookup(
-                    self.table, merged, right, after, group.walls[after]
-                )
-            for i in range(2 * active):
-                lookup = group.lookups[i]
-                rank = rank_in(lookup.bucket, lookup.key)
-                group.keys[lookup.place] = rank << PLACE_BITS | lookup.place | lookup.mask
+        return active - 1
+
+    def merge_once(
+        self, group: cython.pointer[Group], symbols: cython.pointer[Token], count: cython.size_t
+    ) -> cython.size_t:
+        """Does the best merge of each run that has one, and returns how many had."""
+        index = self.table.index
+        results = self.table.results
+        runs: cython.pointer[Run] = group.runs
+        self.kernel.find_lowest(group.keys, runs, count)
+        active: cython.size_t = 0
+        for i in range(count):
+            run = runs[active] = runs[i]
+            prefetch(results + (run.lowest >> PLACE_BITS))
+            active += run.lowest >> PLACE_BITS != NO_MERGE
+        for i in range(active):
+            gone: uint32_t = runs[i].lowest & GROUP - 1
+            kept: uint32_t = group.previous[gone]
+            merged: uint32_t = results[runs[i].lowest >> PLACE_BITS] | symbols[kept].id & CUT
+            left, right = symbols[group.previous[kept]].id, symbols[group.following[gone]].id
+            group.merges[i] = Merge(merged, gone, kept, group.following[gone])
+            group.lookups[2 * i] = start_lookup(cython.address(index), left, merged)
+            group.lookups[2 * i + 1] = start_lookup(cython.address(index), merged, right)
+        for i in range(active):
+            merge = group.merges[i]
+            before_key = key_from(group.lookups[2 * i], merge.kept)
+            after_key = key_from(group.lookups[2 * i + 1], merge.after)
+            symbols[merge.kept].id, symbols[merge.kept].end = merge.id, symbols[merge.gone].end
+            symbols[merge.gone].id, group.keys[merge.gone] = GONE, NO_TOKEN
+            group.following[merge.kept], group.previous[merge.after] = merge.after, merge.kept
+            group.keys[merge.kept], group.keys[merge.after] = before_key, after_key
+        return active

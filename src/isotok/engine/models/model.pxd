@@ -21,7 +21,7 @@ ctypedef uint32_t ByteIds[256]
 
 @cython.final
 cdef class Scratch:
-    cdef Buffer tokens, piece_ends, links, work, queue, dropped, spelling, stand_ins
+    cdef Buffer tokens, piece_ends, work, queue, dropped, spelling, stand_ins
     cdef Table known_chars, group
     cdef uint64_t random
 

@@ -19,14 +19,13 @@ class Scratch:
     def __init__(self) -> None:
         self.tokens, self.work, self.spelling = Buffer(), Buffer(), Buffer()
         self.queue, self.dropped, self.stand_ins = Buffer(), Buffer(), Buffer()
-        self.piece_ends, self.links = Buffer(), Buffer()
+        self.piece_ends = Buffer()
         self.known_chars, self.group = Table(), Table()
         self.random = 0
 
     def shrink(self) -> None:
         self.tokens.shrink()
         self.piece_ends.shrink()
-        self.links.shrink()
         self.work.shrink()
         self.queue.shrink()
         self.dropped.shrink()

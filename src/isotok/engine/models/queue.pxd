@@ -5,6 +5,10 @@ from isotok.engine.buffers cimport Buffer
 from isotok.engine.models.model cimport Scratch, Token
 from isotok.engine.models.pairs cimport PairTable
 
+cdef enum:
+    # The id of a symbol that has been merged into the one before it.
+    GONE = 0x7FFFFFFF
+
 ctypedef struct Link:
     uint32_t previous
     uint32_t next

@@ -10,7 +10,7 @@ from cython.cimports.isotok.engine.buffers import Buffer, append, extend, reserv
 from cython.cimports.isotok.engine.hashing import combine
 from cython.cimports.isotok.engine.models.model import Scratch, Token
 from cython.cimports.isotok.engine.models.pairs import NO_MERGE, PairTable, rank_of
-from cython.cimports.isotok.engine.models.queue import Candidate, Link
+from cython.cimports.isotok.engine.models.queue import GONE, Candidate, Link
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
@@ -70,10 +70,7 @@ class QueueMerger:
     def merge(
         self, scratch: Scratch, run: cython.pointer[Token], count: cython.size_t
     ) -> cython.int:
-        """Treats stale and dropped candidates just as the reference does.
-
-        A symbol that is merged into the one before it gets the id NO_TOKEN.
-        """
+        """Treats stale and dropped candidates just as the reference does."""
         scratch.queue.size = scratch.dropped.size = 0
         room = reserve(scratch.work, count * cython.sizeof(Link))
         links = cython.cast(cython.pointer[Link], room)
@@ -100,7 +97,7 @@ class QueueMerger:
             before, after = links[at].previous, links[gone].next
             run[at].id, run[at].end = top.result, run[gone].end
             links[at].next, links[gone].next = after, NO_TOKEN
-            run[gone].id = NO_TOKEN
+            run[gone].id = GONE
             if at:
                 self.offer(scratch.queue, rank_of(self.table, run[before].id, top.result), before)
             if after < count:
