@@ -11,7 +11,19 @@ from typing import TYPE_CHECKING
 import cython
 from cython.cimports.isotok.engine.buffers import append
 from cython.cimports.isotok.engine.chars import value_of
-from cython.cimports.isotok.engine.chunks import LEAD, PLACE_MASK, BLOCK, Cuts, FourValues, Places, Probes, Value, Values, end_probe, start_probe
+from cython.cimports.isotok.engine.chunks import (
+    LEAD,
+    PLACE_MASK,
+    BLOCK,
+    Cuts,
+    FourValues,
+    Places,
+    Probes,
+    Value,
+    Values,
+    end_probe,
+    start_probe,
+)
 from cython.cimports.isotok.engine.deferred import Resolver, defer, is_due
 from cython.cimports.isotok.engine.kernel import WINDOW, kernel
 from cython.cimports.isotok.engine.memo import KEY_MASKS
@@ -64,7 +76,9 @@ def add_known(
             for j in range(4):
                 four[j] = found[i + j]
             for j in range(4):
-                cython.cast(cython.pointer[Value], out + (packed >> 16 * j & PLACE_MASK))[0] = four[j]
+                cython.cast(cython.pointer[Value], out + (packed >> 16 * j & PLACE_MASK))[0] = four[
+                    j
+                ]
             flags: uint64_t = packed >> 15 & cython.cast(uint64_t, 0x0001000100010001)
             missed |= flags * cython.cast(uint64_t, 0x1000200040008000) >> 60 << i - block
         while missed:

@@ -28,7 +28,16 @@ from cython.cimports.isotok.engine.native import (
     subtract_saturating,
 )
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
-from cython.cimports.isotok.engine.vector import BitCounts, BitPlaces, BlockBytes, BlockWords, EightWords, LaneMasks, Row, WindowBytes
+from cython.cimports.isotok.engine.vector import (
+    BitCounts,
+    BitPlaces,
+    BlockBytes,
+    BlockWords,
+    EightWords,
+    LaneMasks,
+    Row,
+    WindowBytes,
+)
 from cython.cimports.libc.stdint import UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 

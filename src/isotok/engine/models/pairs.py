@@ -111,7 +111,9 @@ class PairTable:
         starts = cython.cast(cython.pointer[uint32_t], start_table.data)
         by_bucket = cython.cast(cython.pointer[uint64_t], sorted_table.data)
         for rank in range(self.count):
-            starts[bucket_of(index, pair_key(self.pairs[rank].left, self.pairs[rank].right)) + 2] += 1
+            starts[
+                bucket_of(index, pair_key(self.pairs[rank].left, self.pairs[rank].right)) + 2
+            ] += 1
         for bucket in range(index.bucket_count):
             starts[bucket + 2] += starts[bucket + 1]
         for rank in range(self.count):
