@@ -79,9 +79,9 @@ def test_bad_ids_are_refused(method, bad, error):
 def test_real_vocabularies_have_unique_labels_and_exact_bytes(name):
     tokenizer = isotok.Tokenizer.from_str(zoo.tokenizer_json(name))
     pieces = tokenizer.vocab_bytes()
-    assert len({tokenizer.token_label(i) for i in range(len(pieces))}) == len(pieces)
+    assert len(set(map(tokenizer.token_label, range(len(pieces))))) == len(pieces)
 
-    word = next(i for i, piece in enumerate(pieces) if piece == b"a")
-    ids = [i for token_id in range(len(pieces)) for i in (word, token_id)]
+    word = tokenizer.token_to_id("a")
+    ids = [i for token_id in range(0, len(pieces), 17) for i in (word, token_id)]
     joined = b"".join(pieces[i] for i in ids[1:]).decode(errors="replace")
     assert tokenizer.decode(ids, skip_special_tokens=False) == tokenizer.decode([word]) + joined

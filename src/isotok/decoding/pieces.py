@@ -10,7 +10,6 @@ A short piece is written by copying its whole slot and advancing by its size.
 from __future__ import annotations
 
 import cython
-from cython.cimports.cpython.unicode import PyUnicode_FromOrdinal
 from cython.cimports.isotok.decoding.pieces import (
     BLOCK_SIZE,
     FALLBACK,
@@ -192,6 +191,6 @@ def written_text(buffer: Buffer, run: cython.Py_ssize_t) -> str:
     close_run(buffer, run)
     size: cython.Py_ssize_t = buffer.size
     if size and size == char_width(buffer.data[0]) and is_valid(buffer.data, size):
-        return PyUnicode_FromOrdinal(read_char(buffer.data).code)  # frequent in streams
+        return chr(read_char(buffer.data).code)  # frequent in streams
     # Python and Rust both replace each maximal invalid subpart with one U+FFFD.
     return decode_utf8(cython.cast(cython.p_char, buffer.data), buffer.size, "replace")

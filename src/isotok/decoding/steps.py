@@ -72,12 +72,11 @@ def run_steps(steps: Iterable[Step], tokens: list[str]) -> str:
 
 def run_on_text(steps: Any, text: str) -> str:
     """`run_steps` for one token, without lists as far as possible."""
-    i: cython.Py_ssize_t = 0
-    for step in cython.cast(tuple[Step, ...], steps):
+    i: cython.Py_ssize_t
+    for i, step in enumerate(steps):
         if not isinstance(step, TokenStep):
             return run_steps(steps[i:], [text])
         text = cython.cast(TokenStep, step).rewrite(text, True, True)
-        i += 1
     return text
 
 

@@ -1,3 +1,5 @@
+from libc.stdint cimport int64_t
+
 from isotok.decoding.ids cimport IdArray
 from isotok.decoding.window cimport Window
 
@@ -10,7 +12,7 @@ cdef class DecodeStream:
     cdef bint busy
 
     cdef object prepare(self, object ready, unsigned int token_id)
-    cdef object take(self, object source, object ids, long long number)
+    cdef object take(self, object source, object ids, int64_t number)
     cdef int enter(self) except -1
     cdef int start(self, object saved, str held) except -1
     cdef str held_text(self)

@@ -13,6 +13,7 @@ from cython.cimports.isotok.decoding.detokenizer import Detokenizer
 from cython.cimports.isotok.decoding.ids import IdArray, read_id
 from cython.cimports.isotok.decoding.window import Window, restore
 from cython.cimports.isotok.tokenizer import Tokenizer
+from cython.cimports.libc.stdint import int64_t
 
 
 def read_step(target: IdArray, ids: Any) -> cython.int:
@@ -60,7 +61,7 @@ class DecodeStream:
         """Takes an id or a list of ids. Returns the text that they complete, or None."""
         source = tokenizer.detokenizer()
         overflow: cython.int = 0
-        number: cython.longlong = -1
+        number: int64_t = -1
         if type(id) is int:
             number = PyLong_AsLongLongAndOverflow(id, cython.address(overflow))
         ready = self.ready
@@ -86,7 +87,7 @@ class DecodeStream:
         self.ready = ready
         return text
 
-    def take(self, source: Any, ids: Any, number: cython.longlong) -> Any:
+    def take(self, source: Any, ids: Any, number: int64_t) -> Any:
         """`number` is the value of `ids` if that is a plain int, or else negative."""
         window = self.window
         if source is not window.source:

@@ -147,14 +147,14 @@ class Window:
     def emit_continuation(self) -> str | None:
         source, count = self.source, self.ids.count - self.context
         joined = source.table.join(self.ids.data + self.context, count, self.silent, False)
-        text = run_on_text(source.inner, joined)
+        text = run_on_text(source.inner, joined) if source.inner else joined
         if not text or ends_broken(text):
             self.outlook = BROKEN if text else NOTHING_NEW
             return None
         if source.table.first_differs:
             self.slide(self.text(self.context, self.ids.count))
         else:
-            self.slide(run_on_text(source.rest, joined))
+            self.slide(run_on_text(source.rest, joined) if source.rest else joined)
         return text
 
     def emit_difference(self) -> str | None:
