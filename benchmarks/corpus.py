@@ -1,0 +1,178 @@
+"""Times JSON Lines on disk to finished Megatron files, beside gigatoken and `tokenizers`.
+
+Every run is a new process, so no engine has seen the text. The three must write the same ids.
+"""
+
+import argparse
+import json
+import lzma
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ZOO = Path(__file__).resolve().parents[2] / "shared/zoo"
+EOS = {"gpt2": "<|endoftext|>", "llama3": "<|end_of_text|>", "qwen3": "<|endoftext|>"}
+# The script on `tokenizers` gets one line in so many.
+SLOW_SHARE = 8
+
+
+def with_isotok(model: str, eos: str, source: str, out: str):
+    from isotok import Tokenizer
+    from isotok.corpus import tokenize_corpus
+
+    tokenizer = Tokenizer.from_file(model)
+    return lambda: tokenize_corpus(tokenizer, source, out, eos=eos, overwrite=True)
+
+
+def with_gigatoken(model: str, eos: str, source: str, out: str):
+    """Only dumps its result: no BOS or EOS, no index to speak of, and no wait for the disk."""
+    import awkward
+    import gigatoken
+    import numpy as np
+
+    tokenizer = gigatoken.Tokenizer(model)
+
+    def job():
+        rows = tokenizer.encode_files(gigatoken.JsonlFileSource([source]))
+        dtype = np.uint16 if tokenizer.vocab_size < 65_500 else np.uint32
+        awkward.to_numpy(awkward.flatten(rows)).astype(dtype, copy=False).tofile(f"{out}.bin")
+        awkward.to_numpy(awkward.num(rows)).tofile(f"{out}.idx")
+
+    return job
+
+
+def encode_line(line: bytes) -> list[int]:
+    return [*reference.encode(json.loads(line)["text"]).ids, eos_id]
+
+
+def with_tokenizers(model: str, eos: str, source: str, out: str):
+    """As Megatron's preprocess_data.py: a process for each core, and 32 lines at a time."""
+    import multiprocessing
+
+    import numpy as np
+    from tokenizers import Tokenizer
+
+    global reference, eos_id
+    reference = Tokenizer.from_file(model)
+    reference.encode_special_tokens = True
+    eos_id = reference.token_to_id(eos)
+    dtype = np.uint16 if reference.get_vocab_size() < 65_500 else np.int32
+    pool = multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0)))
+
+    def job():
+        lengths = []
+        with pool, Path(source).open("rb") as lines, Path(f"{out}.bin").open("wb") as file:
+            for ids in pool.imap(encode_line, lines, 32):
+                file.write(np.array(ids, dtype).tobytes())
+                lengths.append(len(ids))
+        np.array(lengths, np.int64).tofile(f"{out}.idx")
+
+    return job
+
+
+ENGINES = {"isotok": with_isotok, "gigatoken": with_gigatoken, "tokenizers": with_tokenizers}
+
+
+def run_once(engine: str, *arguments: str) -> None:
+    job = ENGINES[engine](*arguments)
+    start = time.perf_counter()
+    job()
+    seconds = time.perf_counter() - start
+    peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+    print(json.dumps({"job": seconds, "peak": int(peak) * 1024}))
+
+
+def measure(python: str, engine: str, model: Path, eos: str, source: Path, out: Path) -> dict:
+    for old in out.parent.glob(f"{out.name}.*"):
+        old.unlink()
+    os.sync()
+    start = time.perf_counter()
+    # -P keeps this folder off the path, where its scripts could hide a package.
+    command = [python, "-P", __file__, "--once", engine, model, eos, source, out]
+    figures = json.loads(subprocess.check_output(command))
+    return figures | {"process": time.perf_counter() - start, "size": source.stat().st_size}
+
+
+def check_ids(folder: Path, has_gigatoken: bool) -> None:
+    import numpy as np
+
+    from isotok.corpus import read_manifest
+
+    manifest = read_manifest(folder / "isotok")
+    ids = np.memmap(folder / "isotok.bin", manifest["dtype"], "r")
+    lengths = np.fromfile(folder / "isotok.idx", "<i4", manifest["counts"]["documents"], offset=34)
+    if (folder / "tokenizers.bin").exists():
+        is_shared = np.repeat(np.arange(len(lengths)) % SLOW_SHARE == 0, lengths)
+        assert np.array_equal(ids[is_shared], np.fromfile(folder / "tokenizers.bin", ids.dtype))
+    if has_gigatoken:
+        ends, prefix = np.cumsum(lengths), len(manifest["framing"]["prefix_ids"])
+        framing = np.concatenate([ends - 1, *(ends - lengths + i for i in range(prefix))])
+        if not np.array_equal(
+            np.delete(ids, framing), np.fromfile(folder / "gigatoken.bin", ids.dtype)
+        ):
+            print("    gigatoken's ids differ")
+
+
+def compare(options: argparse.Namespace, folder: Path) -> None:
+    texts = [ZOO / f"text/{name}.jsonl.xz" for name in options.texts] or ZOO.glob("text/*.xz")
+    if options.input:
+        data = options.input.read_bytes()
+    else:
+        data = b"".join(lzma.decompress(path.read_bytes()) for path in sorted(texts))
+    whole, share, model = folder / "whole.jsonl", folder / "share.jsonl", folder / "tokenizer.json"
+    with whole.open("wb") as file:
+        file.writelines([data] * options.repeat)
+    share.write_bytes(b"".join(data.splitlines(keepends=True)[::SLOW_SHARE]))
+    lanes = {"isotok": (sys.executable, whole)}
+    if options.gigatoken:
+        lanes["gigatoken"] = (options.gigatoken, whole)
+    if options.repeat == 1 and not options.no_tokenizers:
+        lanes["tokenizers"] = (sys.executable, share)
+    print(f"{whole.stat().st_size / 1e6:.0f} MB; best of {options.rounds}")
+    for name in options.tokenizers:
+        packed = ZOO / f"tokenizers/{name}/tokenizer.json.xz"
+        model.write_bytes(lzma.decompress(packed.read_bytes()))
+        runs = {engine: [] for engine in lanes}
+        for _ in range(options.rounds):
+            for engine, (python, source) in lanes.items():
+                figures = measure(python, engine, model, EOS[name], source, folder / engine)
+                runs[engine].append(figures)
+        report(name, runs)
+        if options.repeat == 1:
+            check_ids(folder, "gigatoken" in lanes)
+
+
+def report(name: str, runs: dict[str, list[dict]]) -> None:
+    rates = {}
+    for engine, figures in runs.items():
+        job = min(each["job"] for each in figures)
+        start_up = min(each["process"] - each["job"] for each in figures)
+        rates[engine] = figures[0]["size"] / job / 1e6
+        print(
+            f"{name:<8}{engine:<12}{rates[engine]:7.1f} MB/s"
+            f"  isotok {rates['isotok'] / rates[engine]:5.1f}x  start and exit {start_up:.2f} s"
+            f"  peak {max(each['peak'] for each in figures) / 1e6:.0f} MB",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gigatoken", metavar="PYTHON", help="an interpreter that has gigatoken")
+    parser.add_argument("--no-tokenizers", action="store_true", help="leave out the slow script")
+    parser.add_argument("--tokenizers", nargs="+", choices=EOS, default=list(EOS))
+    parser.add_argument("--texts", nargs="+", default=[], help="of the zoo (default: all)")
+    parser.add_argument("--input", type=Path, help="your own JSON Lines, in place of the zoo's")
+    parser.add_argument("--repeat", type=int, default=1, help="copies of the text, to see memory")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", help="where to write (default: the temporary folder)")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+        compare(options, Path(folder))
+
+
+if __name__ == "__main__":
+    run_once(*sys.argv[2:]) if sys.argv[1:2] == ["--once"] else main()

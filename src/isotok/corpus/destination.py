@@ -1,0 +1,96 @@
+"""The finished files of a prefix: whether they may be written, and how they get there."""
+
+import os
+from pathlib import Path
+
+from isotok.corpus import manifest
+from isotok.corpus.inputs import Input
+from isotok.corpus.manifest import Manifest, difference, load_manifest, with_results
+from isotok.corpus.outputs import FORMATS, Joined
+from isotok.corpus.remote import is_url
+from isotok.corpus.workspace import Workspace, sync, write_json
+
+
+class Destination:
+    def __init__(self, out: str, output_format: str) -> None:
+        if output_format not in FORMATS:
+            raise ValueError(f"the format is one of {', '.join(FORMATS)}, not {output_format!r}")
+        if is_url(out):
+            raise ValueError(f"--out must be a local or mounted path, not a URL: {out}")
+        if out.endswith(("/", os.sep)) or Path(out).name in ("", ".."):
+            raise ValueError(
+                f"--out is the start of the files' names, such as {Path(out, 'train')}"
+            )
+        self.prefix = str(Path(out).parent.resolve() / Path(out).name)
+        self.format = FORMATS[output_format]
+        self.files = [Path(self.prefix + suffix) for suffix in self.format.suffixes]
+        self.manifest_file = Path(self.prefix + manifest.SUFFIX)
+        self.workspace = Workspace(self.prefix)
+        self.previous = self._read_previous()
+
+    def _read_previous(self) -> Manifest | None:
+        for path in (self.workspace.ready_manifest, self.manifest_file):
+            try:
+                return load_manifest(path)
+            except (OSError, ValueError):
+                continue
+        return None
+
+    def is_ours(self, path: str) -> bool:
+        """Whether a job with this prefix made the file."""
+        if not path.startswith(self.prefix):
+            return False
+        made = [output["name"] for output in self.previous["outputs"]] if self.previous else []
+        own = [self.manifest_file, *map(self.manifest_file.with_name, made)]
+        return Path(path) in own or Path(path).is_relative_to(self.workspace.folder)
+
+    def check_apart_from(self, inputs: list[Input]) -> None:
+        for file in filter(Path.exists, self.files):
+            if any(not is_url(source.path) and file.samefile(source.path) for source in inputs):
+                raise ValueError(f"{file} is an input, and would be replaced: choose another --out")
+
+    def finished(self, job: Manifest) -> Manifest | None:
+        """The manifest if this very job is finished. Raises if anything else is in the way."""
+        existing = [path for path in (*self.files, self.manifest_file) if os.path.lexists(path)]
+        if not existing:
+            return None
+        reason = "it exists"
+        if self.previous:
+            sizes = [path.stat().st_size if path.exists() else None for path in self.files]
+            change = difference(self.previous, job)
+            if not change and sizes == [output["size"] for output in self.previous["outputs"]]:
+                return self.previous
+            reason = f"it is finished, and {change or 'its files have changed'} since"
+        raise FileExistsError(f"will not replace {existing[0]} without --overwrite: {reason}")
+
+    def prepare(self, job: Manifest, dtype: str) -> None:
+        """Makes the finished files of the joined parts, still inside the workspace."""
+        space = self.workspace
+        documents = sum(tally["documents"] for tally in space.tallies)
+        tokens = sum(tally["tokens"] for tally in space.tallies)
+        joined = Joined(space.folder / "ids", space.folder / "lengths", dtype, documents, tokens)
+        moves = self._moves()
+        with moves[-1][0].open("wb") as file:
+            self.format.write(joined, file)
+        for source, _ in moves:
+            sync(source)
+        sizes = {target.name: source.stat().st_size for source, target in moves}
+        write_json(space.ready_manifest, with_results(job, space.tallies, sizes))
+
+    def publish(self) -> Manifest:
+        """Moves the files out. A manifest never stands beside files that it does not describe."""
+        self.manifest_file.unlink(missing_ok=True)
+        moves = [(source, target) for source, target in self._moves() if source.exists()]
+        for _, target in moves:  # nor an old index beside new ids
+            target.unlink(missing_ok=True)
+        for source, target in moves:
+            source.replace(target)
+        self.workspace.ready_manifest.replace(self.manifest_file)
+        sync(self.manifest_file.parent)
+        self.workspace.discard()
+        return load_manifest(self.manifest_file)
+
+    def _moves(self) -> list[tuple[Path, Path]]:
+        names = ("ids", "written")[-len(self.files) :]
+        sources = (self.workspace.folder / name for name in names)
+        return list(zip(sources, self.files, strict=True))

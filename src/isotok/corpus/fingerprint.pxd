@@ -1,0 +1,4 @@
+from isotok.engine.merges cimport Merges
+
+
+cdef tuple packed(Merges merges)

@@ -1,0 +1,103 @@
+"""The bytes of a span of a text file: unpacked, without a byte-order mark, in whole records."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from isotok.corpus import records
+from isotok.corpus.shards import Span
+
+_SEARCH_BYTES = 1 << 16
+
+
+class Separator:
+    """What stands between two records. A newline in it also matches CRLF."""
+
+    def __init__(self, text: str) -> None:
+        self.literal = text.replace("\r\n", "\n").encode()
+        self.pattern = re.compile(b"\r?\n".join(map(re.escape, self.literal.split(b"\n"))))
+        self.newlines = self.literal.count(b"\n")
+        self.longest = len(self.literal) + self.newlines
+        # A newline always ends a line. Any other separator can overlap itself, or a CR before it.
+        own = re.escape(self.literal + b"\r")
+        self._outsider = re.compile(b"" if self.literal == b"\n" else b"[^%s]" % own)
+
+    def split(self, data: bytes) -> list[bytes]:
+        if self.newlines and b"\r" in data:
+            return self.pattern.split(data)
+        return data.split(self.literal)
+
+    def boundary(self, file: IO[bytes], start: int, limit: int | None) -> int | None:
+        """The end of a separator soon after `start`. None if none follows, or if the search
+        from `limit` is sure to find the same one.
+
+        The search begins at a byte that no separator holds. No match straddles such a byte, so
+        the matches after it are those of a search from the start of the file.
+        """
+        file.seek(start)
+        window, is_in_step = b"", False
+        while more := file.read(_SEARCH_BYTES):
+            window += more
+            at = 0
+            if not is_in_step and (outsider := self._outsider.search(window)):
+                at, is_in_step = outsider.start(), True
+            if is_in_step and (match := self.pattern.search(window, at)):
+                return start + match.end()
+            passed = max(len(window) - self.longest, at)
+            beyond = passed if limit is None else max(limit - start, 0)
+            if beyond < passed and self._outsider.search(window, beyond, passed):
+                return None
+            start, window = start + passed, window[passed:]
+        return None
+
+
+def read_chunks(file: IO[bytes], span: Span, separator: Separator | None) -> Iterator[bytes]:
+    """The span starts and ends between records. The chunks on the way are cut anywhere."""
+    start, end = _edges(file, span, separator) if separator else (0, None)
+    if start is None:
+        return
+    path, compression = span.source.name, span.source.compression
+    if compression and span.source.size == 0:
+        raise ValueError(f"{path}: cannot be unpacked as {compression}: the file is empty")
+    stream = _unpacked(file, compression) if compression else file
+    at = start
+    while end is None or at < end:
+        size = records.BLOCK_BYTES if at else max(records.BLOCK_BYTES, 4)
+        try:
+            chunk = stream.read(size if end is None else min(size, end - at))
+        except Exception as error:  # each library has errors of its own
+            if not compression:
+                raise
+            raise ValueError(f"{path}: cannot be unpacked as {compression}: {error}") from None
+        if not chunk:
+            return
+        if not at and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise ValueError(f"{path}: the file is UTF-16: save it as UTF-8")
+        yield chunk if at else chunk.removeprefix(codecs.BOM_UTF8)
+        at += len(chunk)
+
+
+def _edges(file: IO[bytes], span: Span, separator: Separator) -> tuple[int | None, int | None]:
+    if not span.start and span.end is None:
+        return 0, None
+    start = separator.boundary(file, span.start, span.end) if span.start else 0
+    if start is None:
+        return None, None
+    end = None if span.end is None else separator.boundary(file, span.end, None)
+    file.seek(start)
+    return start, end
+
+
+def _unpacked(file: IO[bytes], compression: str) -> Any:
+    if compression == "gzip":
+        from isal import igzip
+
+        return igzip.open(file)  # type: ignore[no-untyped-call]
+    if compression == "xz":
+        import lzma
+
+        return lzma.open(file)
+    import pyarrow
+
+    return pyarrow.CompressedInputStream(file, "bz2" if compression == "bzip2" else compression)
