@@ -1,0 +1,1 @@
+"""An HTTP server with vLLM's tokenize API and a playground page. Needs `isotok[serve]`."""

@@ -1,0 +1,63 @@
+"""The served models. All are loaded at the start, and a request can only pick one."""
+
+import time
+from contextlib import suppress
+
+from isotok.checkpoint.chat.request import compile_template
+from isotok.checkpoint.loader import read_checkpoint
+from isotok.server.content_format import wants_parts
+from isotok.server.errors import RequestError
+from isotok.server.protocol import ModelCard, Object
+from isotok.server.settings import Settings
+
+# vLLM's clients take `max_model_len` as a number, often of 32 bits.
+NO_LIMIT = 2**31 - 1
+
+
+class ServedModel:
+    def __init__(self, name: str, settings: Settings) -> None:
+        source = settings.models[name]
+        checkpoint = read_checkpoint(source, **settings.load_options)
+        self.name = name
+        self.tokenizer = tokenizer = checkpoint.tokenizer
+        if settings.chat_template is not None:
+            compile_template(settings.chat_template)
+            tokenizer.chat_templates = {"default": settings.chat_template}
+        self.max_model_len = settings.max_model_len or tokenizer.model_max_length or NO_LIMIT
+        added = tokenizer.get_added_tokens_decoder()
+        self.special_ids = frozenset(i for i, token in added.items() if token.special)
+        self.card = ModelCard(
+            id=name, created=int(time.time()), root=source, max_model_len=self.max_model_len
+        )
+        self.info: Object = {
+            "tokenizer_class": type(tokenizer).__name__,
+            **{k: v for k, v in checkpoint.config.settings.items() if not k.endswith("_file")},
+            **tokenizer.special_tokens_map,
+            "added_tokens_decoder": {i: token.content for i, token in added.items()},
+            "chat_template": tokenizer.chat_template,
+            "name_or_path": source,
+            "vocab_size": tokenizer.get_vocab_size(),
+        }
+        self._build_lazy_tables()
+
+    def _build_lazy_tables(self) -> None:
+        """So that no request waits for them, or makes others wait."""
+        self.tokenizer.token_label(0)
+        for template in self.tokenizer.chat_templates.values():
+            with suppress(ValueError):  # a broken template is reported to the chats that need it
+                wants_parts(template)
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self.by_name = {name: ServedModel(name, settings) for name in settings.models}
+        self.default = next(iter(self.by_name.values()))
+
+    def pick(self, name: str | None) -> ServedModel:
+        if not name:
+            return self.default
+        if name not in self.by_name:
+            served = ", ".join(self.by_name)
+            message = f"The model `{name:.200}` does not exist. Served: {served}."
+            raise RequestError(message, "model", 404)
+        return self.by_name[name]
