@@ -12,6 +12,7 @@ cdef class Detokenizer:
     cdef tuple rest
     cdef tuple inner
     cdef bint folded
+    cdef bint own_edges
     cdef bint appends
     cdef bint shows_broken_end
     cdef bint start_matters
@@ -23,6 +24,7 @@ cdef class Detokenizer:
 
     cpdef str decode(self, object ids, bint skip_special_tokens)
     cdef str text(self, const uint32_t* ids, Py_ssize_t count, int silent)
+    cdef str text_by_steps(self, const uint32_t* ids, Py_ssize_t count, int silent)
     cdef list ready_texts(self, int silent)
     cdef object ready_text(self, uint32_t token_id, int silent)
     cdef bytes middle_bytes(self, uint32_t token_id)

@@ -13,12 +13,12 @@ from cython.cimports.isotok.decoding.steps import Strip, run_on_text, run_steps
 from cython.cimports.isotok.decoding.table import PieceTable, silent_flags
 from cython.cimports.libc.stdint import uint32_t
 
-from isotok.decoding.chain import compile_chain
 from isotok.decoding.labels import Labels
 from isotok.decoding.plan import Plan
 from isotok.spec import Decoder
 
 IDS_PER_TURN = cython.declare(cython.Py_ssize_t, 1 << 18)
+START_IDS = cython.declare(cython.Py_ssize_t, 6)
 
 
 def ends_broken(text: str) -> cython.bint:
@@ -46,12 +46,13 @@ class Detokenizer:
         decoder: Decoder | None,
         added_ids: frozenset[int],
     ) -> None:
-        self.plan = plan = Plan(compile_chain(decoder))
+        self.plan = plan = Plan(decoder)
         self.table = PieceTable(tokens, special, plan)
         self.steps = plan.steps
         self.rest = plan.rest
         self.inner = plan.inner
         self.folded = plan.folded
+        self.own_edges = plan.own_edges
         self.appends = plan.appends
         self.shows_broken_end = plan.shows_broken_end
         self.start_matters = plan.start_matters
@@ -96,6 +97,19 @@ class Detokenizer:
     ) -> str:
         if self.folded:
             return run_on_text(self.rest, self.table.join(ids, count, silent, True))
+        if self.own_edges and count > START_IDS:
+            start = self.text_by_steps(ids, START_IDS, silent)
+            text = start + self.table.join(ids + START_IDS, count - START_IDS, silent, False)
+            if start and text.find("\ufffd") < 0:
+                return text
+        return self.text_by_steps(ids, count, silent)
+
+    def text_by_steps(
+        self,
+        ids: cython.pointer[cython.const[uint32_t]],
+        count: cython.Py_ssize_t,
+        silent: cython.int,
+    ) -> str:
         tokens: list[Any] = []
         i: cython.Py_ssize_t
         for i in range(count):
@@ -115,6 +129,8 @@ class Detokenizer:
         text = run_on_text(self.inner, self.table.join(cython.address(token_id), 1, silent, False))
         if not text or ends_broken(text):
             return False
+        if self.own_edges:
+            return text if self.text(cython.address(token_id), 1, silent) else False
         if self.start_matters:
             alone = self.table.join(cython.address(token_id), 1, silent, True)
             for step in self.rest:

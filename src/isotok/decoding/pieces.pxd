@@ -30,7 +30,7 @@ cdef struct Ending:
 cdef bint fill_slot(Slot* slot, bytes piece) except -1
 cdef Span slot_span(const Slot* slot) noexcept nogil
 cdef uint32_t next_state(uint32_t state, uint8_t byte) noexcept nogil
-cdef void follow(Ending* ending, const Slot* slot) noexcept nogil
+cdef void follow(Ending* ending, const Slot* slot, bint whole_runs) noexcept nogil
 cdef bint is_broken(const Ending* ending) noexcept nogil
 cdef bint is_valid(const uint8_t* data, Py_ssize_t size) noexcept nogil
 cdef void close_run(Buffer buffer, Py_ssize_t run) noexcept nogil

@@ -77,10 +77,15 @@ def next_state(state: uint32_t, byte: uint8_t) -> uint32_t:
     return 0x390BF if byte == 0xF0 else 0x3808F if byte == 0xF4 else 0x380BF
 
 
-def follow(ending: cython.pointer[Ending], slot: cython.pointer[cython.const[Slot]]) -> None:
+def follow(
+    ending: cython.pointer[Ending],
+    slot: cython.pointer[cython.const[Slot]],
+    whole_runs: cython.bint,
+) -> None:
     """Updates what is known of a text's end for one more piece.
 
-    One fault spoils a whole run of fallback bytes; elsewhere decoding starts again after it.
+    With `whole_runs`, a fault lasts to the end of its run of fallback bytes. Otherwise, and outside
+    such runs, decoding starts again after it.
     """
     in_run: cython.bint = slot.tag & FALLBACK != 0
     if ending.in_run and not in_run:
@@ -93,7 +98,8 @@ def follow(ending: cython.pointer[Ending], slot: cython.pointer[cython.const[Slo
     i: cython.Py_ssize_t
     for i in range(span.size):
         state = next_state(state, span.data[i])
-        if state == INVALID and not in_run:
+        if state == INVALID and not (in_run and whole_runs):
+            ending.spoiled |= in_run
             state = next_state(0, span.data[i])
         recent = recent << 8 | span.data[i]
     ending.state = state

@@ -10,6 +10,7 @@ the last token may differ, and is worked out at each call.
 
 from itertools import takewhile
 
+from isotok.decoding.chain import compile_chain
 from isotok.decoding.steps import (
     ByteFallback,
     ByteLevel,
@@ -23,6 +24,7 @@ from isotok.decoding.steps import (
     WordEnds,
     WordPiece,
 )
+from isotok.spec import Decoder, decoders
 
 
 def is_storable(step: Step) -> bool:
@@ -41,8 +43,8 @@ def keeps_broken_end(step: Step) -> bool:
 
 
 class Plan:
-    def __init__(self, steps: tuple[Step, ...]) -> None:
-        self.steps = steps
+    def __init__(self, decoder: Decoder | None) -> None:
+        self.steps = steps = compile_chain(decoder)
         self.head = tuple(takewhile(is_storable, steps))
         self.first_differs = any(isinstance(step, Metaspace | WordPiece) for step in self.head)
         self.last_differs = any(isinstance(step, WordEnds) for step in self.head)
@@ -78,3 +80,10 @@ class Plan:
         # something has finished, and a replaced character does not depend on its neighbours.
         self.appends = self.folded and self.shows_broken_end
         self.appends &= all(map(replaces_character, self.inner))
+
+        # SentencePiece has rules of its own only for a text's start and for faulty bytes. After
+        # some text, valid pieces are simply joined.
+        self.own_edges = isinstance(decoder, decoders.SentencePiece)
+        if self.own_edges:
+            self.inner = ()
+            self.appends = True

@@ -79,6 +79,9 @@ class Window:
 
     def slide(self, prefix: str) -> cython.int:
         """Makes the new ids, whose text is `prefix`, the context."""
+        if self.source.own_edges and not prefix and self.shown():
+            self.drop_held()  # spaces alone would pass for the start, and the next be trimmed
+            return 0
         self.ids.count -= self.context
         memmove(self.ids.data, self.ids.data + self.context, 4 * self.ids.count)
         self.context = self.ids.count
@@ -113,7 +116,7 @@ class Window:
             token = cython.cast(str, self.source.table.tokens[token_id])
             _owner = self.source.table.make_slot(cython.address(edge), token, True, False)
             slot = cython.address(edge)
-        follow(cython.address(self.ending), slot)
+        follow(cython.address(self.ending), slot, not self.source.own_edges)
         if not slot.tag & (LONG | SIZE_BITS):
             return self.outlook if self.source.folded else UNKNOWN
         return BROKEN if is_broken(cython.address(self.ending)) else UNKNOWN
@@ -151,7 +154,7 @@ class Window:
         if not text or ends_broken(text):
             self.outlook = BROKEN if text else NOTHING_NEW
             return None
-        if source.table.first_differs:
+        if source.table.first_differs or source.own_edges:
             self.slide(self.text(self.context, self.ids.count))
         else:
             self.slide(run_on_text(source.rest, joined) if source.rest else joined)
