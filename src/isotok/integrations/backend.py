@@ -8,6 +8,7 @@ import tokenizers
 
 from isotok import spec
 from isotok.api.bindings import to_record
+from isotok.integrations.stock_model import model_proxy
 from isotok.integrations.stock_stages import STOCK_BASES, serialized, stock_stage, watch
 from isotok.tokenizer import Tokenizer
 
@@ -49,15 +50,14 @@ class Backend(Tokenizer):
 
     @property
     def model(self) -> Any:
-        """isotok's own view, since a real model would be a second copy of the tables."""
-        return super().model
+        return model_proxy(self, super().model)
 
     @model.setter
     def model(self, model: Any) -> None:
         try:
             Tokenizer.model.__set__(self, model)  # type: ignore[attr-defined]
         except CANNOT_RUN as cause:
-            if not isinstance(model, tokenizers.models.Model):
+            if not issubclass(type(model), tokenizers.models.Model):
                 raise
             self.retire(cause).model = model
 

@@ -16,8 +16,10 @@ _BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 
 
 def changed_sections(spec: Spec, built: Spec) -> list[str]:
-    """Leaves out the merges, which both take from the file, and the post-processor."""
-    built = built.replace(added_tokens=spec.added_tokens)
+    """Both take their vocabulary, merges and added tokens from the file."""
+    is_same_kind = type(built.model) is type(spec.model)
+    model = built.model.replace(vocab=spec.model.vocab) if is_same_kind else built.model
+    built = built.replace(added_tokens=spec.added_tokens, model=model)
     views = {"normalizer": _normalizer, "pre_tokenizer": _pre_tokenizer, "model": _model}
     return [section for section, view in views.items() if view(spec) != view(built)]
 
@@ -52,8 +54,6 @@ def _pre_tokenizer(spec: Spec) -> list[Any]:
 
 def _model(spec: Spec) -> Any:
     model = spec.model
-    if isinstance(model, models.Unigram):
-        return model.unk_id, model.byte_fallback, len(model.vocab)
     if not isinstance(model, models.BPE):
         return model
     options = {name: value for name, value in vars(model).items() if value and name != "merges"}

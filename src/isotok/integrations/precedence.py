@@ -46,7 +46,9 @@ def with_argument(spec: Spec, built: Spec, other: Spec) -> Spec:
         if isinstance(step, pre_tokenizers.Metaspace) and step not in steps(other.pre_tokenizer):
             normalizer = [s for s in normalizer if s != normalizers.Prepend(step.replacement)]
     edited["normalizer"] = normalizer
-    edited["pre_tokenizer"] = _with_one_prefix(pre_tokenizer, steps(spec.pre_tokenizer), built)
+    edited["pre_tokenizer"] = _with_one_prefix(
+        pre_tokenizer, steps(spec.pre_tokenizer), built, other
+    )
     for name, new in edited.items():
         if new is not None and new != steps(getattr(spec, name)):
             stage = new[0] if len(new) == 1 else _SEQUENCES[name](tuple(new))
@@ -81,14 +83,17 @@ def _edited(file: list[Any], built: list[Any], other: list[Any]) -> list[Any] | 
     return [step for step in file if step not in dropped]
 
 
-def _with_one_prefix(new: list[Any], old: list[Any], built: Spec) -> list[Any]:
+def _with_one_prefix(new: list[Any], old: list[Any], built: Spec, other: Spec) -> list[Any]:
     """ByteLevel adds its space to every piece. Where the class has it first, it means one space
     for the text, and not one for each piece that the file's earlier steps cut."""
-    first = next(iter(steps(built.pre_tokenizer)), None)
-    if isinstance(first, pre_tokenizers.ByteLevel) and first.add_prefix_space:
-        has_earlier_steps = bool(new) and not isinstance(new[0], pre_tokenizers.ByteLevel)
-        if has_earlier_steps and new != old:
-            return [_ONE_SPACE, *old]
-    if isinstance(first, pre_tokenizers.ByteLevel) and not first.add_prefix_space and new != old:
-        return [step for step in new if step != _ONE_SPACE]
-    return new
+    wants_prefix = _starts_with_prefix(built)
+    if wants_prefix == _starts_with_prefix(other):
+        return new
+    if wants_prefix and new != old and not isinstance(new[0], pre_tokenizers.ByteLevel):
+        return [_ONE_SPACE, *(step for step in old if step != _ONE_SPACE)]
+    return [step for step in new if step != _ONE_SPACE]
+
+
+def _starts_with_prefix(spec: Spec) -> bool:
+    first = next(iter(steps(spec.pre_tokenizer)), None)
+    return isinstance(first, pre_tokenizers.ByteLevel) and first.add_prefix_space

@@ -15,7 +15,7 @@ from isotok.integrations.backend import CANNOT_RUN, Backend, bare_spec, stage_re
 from isotok.integrations.differences import changed_sections, frames_differ
 from isotok.integrations.precedence import steps, with_argument, with_defaults
 from isotok.integrations.stock_stages import stock_stage
-from isotok.integrations.tables import LazyMerges, class_vocab
+from isotok.integrations.tables import LazyMerges, SharedDict, class_vocab
 from isotok.spec import Spec, models, normalizers, read_spec
 from isotok.spec.writing import to_tree
 
@@ -41,6 +41,7 @@ class Rebuild:
         # What the caller passed. Unlike the values of tokenizer_config.json, these beat the file.
         self.arguments = {name: value for name, value in arguments.items() if value is not None}
         self.kwargs: dict[str, Any] = {}
+        self.late_vocab: SharedDict | None = None
         self.in_trial = False
         self.changed: list[str] = []
         try:
@@ -52,11 +53,14 @@ class Rebuild:
         """What transformers gives such a class, without reading the file a second time."""
         model, class_model = self.file.model, getattr(self.kind.model, "__name__", None)
         kwargs = {name: value for name, value in kwargs.items() if name != "tokenizer_file"}
-        kwargs["vocab"] = class_vocab(model, class_model)
+        # The class's backend is thrown away, and its tables are nearly all its cost. transformers'
+        # own BPE and WordPiece classes only store them, so they get them later. Others read them.
+        is_builtin = all(each.__module__.startswith("transformers.") for each in self.classes)
+        if is_builtin and class_model in ("BPE", "WordPiece"):
+            kwargs["vocab"] = self.late_vocab = SharedDict()
+        else:
+            kwargs["vocab"] = class_vocab(model, class_model)
         if isinstance(model, models.BPE) and class_model == "BPE":
-            # Merges are most of the cost of a backend that is thrown away. transformers' own
-            # classes only store them, and get them in `finish`. Other classes might read them.
-            is_builtin = all(each.__module__.startswith("transformers.") for each in self.classes)
             kwargs["merges"] = [] if is_builtin else list(model.merges)
         kwargs["post_processor"] = stock_stage("post_processor", self.file.post_processor)
         for step in reversed(steps(self.file.normalizer)):
@@ -86,6 +90,8 @@ class Rebuild:
             backend = Backend.from_spec(spec, self.path)
         except CANNOT_RUN as error:
             raise Unsupported(error) from None
+        if self.late_vocab is not None:
+            self.late_vocab.update(class_vocab(spec.model, "BPE"))
         if any(token.content not in configured for token in tokens):
             self.changed.append("added_tokens")
         return backend

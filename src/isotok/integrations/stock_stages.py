@@ -5,7 +5,6 @@ a backend gives out the real objects. Their classes cannot be subclassed, and a 
 by many Sequences, so edits are noticed on the classes, and then every watcher compares its stages.
 """
 
-import json
 import threading
 import weakref
 from collections.abc import Callable
@@ -15,7 +14,7 @@ import tokenizers
 from tokenizers import decoders, normalizers, pre_tokenizers, processors
 
 from isotok.spec import Record
-from isotok.spec.writing import to_tree
+from isotok.spec.writing import write_stage
 
 STOCK_BASES = {
     "normalizer": normalizers.Normalizer,
@@ -23,7 +22,7 @@ STOCK_BASES = {
     "post_processor": processors.PostProcessor,
     "decoder": decoders.Decoder,
 }
-_NO_MODEL = {"type": "BPE", "vocab": {}, "merges": []}
+_NO_MODEL = '{"type": "BPE", "vocab": {}, "merges": []}'
 
 
 class Watcher(Protocol):
@@ -36,7 +35,8 @@ _is_hooked = False
 
 
 def stock_stage(section: str, record: Record | None) -> Any:
-    text = json.dumps({"model": _NO_MODEL, section: to_tree(record)})
+    sections = {"model": _NO_MODEL, section: "null" if record is None else write_stage(record)}
+    text = "{" + ",".join(f'"{name}":{value}' for name, value in sections.items()) + "}"
     return getattr(tokenizers.Tokenizer.from_str(text), section)
 
 
