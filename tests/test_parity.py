@@ -2,7 +2,7 @@
 
 import pytest
 import zoo
-from generate.cases import SCALE, SEED
+from generate import SCALE, SEED
 from processes import run_python
 
 GROUPS = 6

@@ -5,7 +5,8 @@ ISOTOK_TEST_SEED picks other cases, and ISOTOK_TEST_SCALE multiplies their numbe
 
 import pytest
 from differential import Pair, assert_same
-from generate.cases import Case, seeds
+from generate import seeds
+from generate.cases import Case
 
 from isotok.engine import settings
 

@@ -1,16 +1,12 @@
 """A whole random tokenizer.json, with a source of texts made of the characters that it names."""
 
 import json
-import os
 import random
 
 import tokenizers
 
 from generate.models import model
 from generate.stages import added_tokens, stages, word
-
-SEED = int(os.environ.get("ISOTOK_TEST_SEED", "0"))
-SCALE = float(os.environ.get("ISOTOK_TEST_SCALE", "1"))
 
 COMMON = "abcsA1.'\n"
 RARE = [
@@ -19,12 +15,6 @@ RARE = [
 ]
 # Each pair straddles a size at which the engine changes its method.
 RUN_LENGTHS = [3, 5, 8, 15, 16, 32, 40, 41, 64, 96, 97, 255, 256]
-
-
-def seeds(count):
-    """The cases of one test. The environment can ask for others, or for more."""
-    first = SEED * 10**7
-    return range(first, first + max(1, round(count * SCALE)))
 
 
 def attempt(call, *args, **keywords):
