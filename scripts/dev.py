@@ -26,16 +26,15 @@ PROJECT = ROOT / "pyproject.toml"
 LOCK = ROOT / "requirements.lock"
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
-EXTRA_OF_SUBCOMMAND = {"serve": "server", "corpus": "corpus"}
 
 
 def requirements(command: list[str]) -> list[str]:
-    """The `isotok` command gets what its subcommand needs, and any other command everything."""
+    """`isotok` gets the extra that is named after its subcommand; other commands get all."""
     settings = tomllib.loads(PROJECT.read_text("utf-8"))
     extras = settings["project"]["optional-dependencies"]
     needed = settings["build-system"]["requires"] + settings["project"]["dependencies"]
     if command[0] == "isotok":
-        needed += extras.get(EXTRA_OF_SUBCOMMAND.get("".join(command[1:2])), [])
+        needed += extras.get("".join(command[1:2]), [])
     else:
         groups = [*extras.values(), settings["dependency-groups"]["dev"]]
         needed += [entry for group in groups for entry in group if not entry.startswith("isotok[")]
