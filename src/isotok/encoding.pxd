@@ -18,13 +18,14 @@ cdef enum Field:
 @cython.no_gc
 @cython.freelist(64)
 cdef class Encoding:
+    cdef bint is_framed
     cdef Plan plan
     cdef Frame frame
     cdef object first, second
     cdef bytes first_ids, second_ids
     cdef Side sides[2]
     cdef Py_ssize_t unpadded, length
-    cdef object built, index
+    cdef object traced, built, index
     cdef Py_ssize_t padded_length
 
     cdef int truncate_to_plan(self) except -1
@@ -32,7 +33,9 @@ cdef class Encoding:
     cdef const uint32_t* kept_ids(self, int sequence) noexcept
     cdef void write_ids(self, uint32_t* target) noexcept
     cdef list uniform_field(self, Field field)
+    cdef list traced_field(self, str name)
     cdef list slot_offsets(self, Slot slot)
+    cdef object sources(self)
     cdef object layout(self)
     cdef object lookups(self)
     cdef void become(self, layout) noexcept

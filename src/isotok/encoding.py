@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import cython
@@ -21,13 +22,14 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
 from isotok.api import options
-from isotok.api.parts import Layout, merge
+from isotok.api.parts import BLANKS, Layout, merge
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import SupportsIndex
 
     from isotok.api.lookups import Lookups
+    from isotok.api.sources import TextSource
 
 Span = tuple[int, int]
 
@@ -35,11 +37,12 @@ Span = tuple[int, int]
 class Encoding:
     """Token ids. Every other field is worked out when read, as of the moment of encoding.
 
-    While it has a `plan`, the fields that callers read most come straight from the plan's frame.
+    Until it is changed, the fields that callers read most come straight from its plan's frame.
     The others, and all fields after a change, come from a layout of parts.
     """
 
     if TYPE_CHECKING:
+        is_framed: bool
         plan: Plan
         frame: Frame
         first: Any
@@ -51,11 +54,12 @@ class Encoding:
         length: int
         padded_length: int
         built: Layout | None
+        traced: list[TextSource] | None
         index: Lookups | None
 
     @property
     def ids(self) -> list[int]:
-        if self.plan is None:
+        if not self.is_framed:
             return self.layout().read("ids")
         if self.length == self.sides[0].kept and self.frame.first_uses:
             return id_list(self.kept_ids(0), self.length)
@@ -65,50 +69,32 @@ class Encoding:
 
     @property
     def type_ids(self) -> list[int]:
-        return self.layout().read("type_ids") if self.plan is None else self.uniform_field(TYPE_IDS)
+        return self.uniform_field(TYPE_IDS) if self.is_framed else self.layout().read("type_ids")
 
     @property
     def special_tokens_mask(self) -> list[int]:
-        if self.plan is None:
+        if not self.is_framed:
             return self.layout().read("special_tokens_mask")
         return self.uniform_field(SPECIAL_TOKENS_MASK)
 
     @property
     def attention_mask(self) -> list[int]:
-        if self.plan is None:
+        if not self.is_framed:
             return self.layout().read("attention_mask")
         return self.uniform_field(ATTENTION_MASK)
 
     @property
     def offsets(self) -> list[Span]:
         """The start and end of each token, in characters of its own text or word."""
-        if self.plan is None or self.built is not None or self.plan.detail:
-            return self.layout().read("offsets")
-        offsets: list[Span] = []
-        slot: Slot
-        for slot in self.frame.slots:
-            spans = self.slot_offsets(slot)
-            if spans is None:
-                return self.layout().read("offsets")
-            if not offsets:
-                offsets = spans
-            elif len(offsets) < len(spans):
-                spans[:0] = offsets  # moves the longer list without touching its items
-                offsets = spans
-            else:
-                offsets += spans
-        if self.length > self.unpadded:
-            position = 0 if self.plan.pads_left else len(offsets)
-            offsets[position:position] = [(0, 0)] * (self.length - self.unpadded)
-        return offsets
+        return self.traced_field("offsets")
 
     @property
     def tokens(self) -> list[str]:
-        return self.layout().read("tokens")
+        return self.traced_field("tokens")
 
     @property
     def word_ids(self) -> list[int | None]:
-        return self.layout().read("word_ids")
+        return self.traced_field("word_ids")
 
     @property
     def words(self) -> list[int | None]:
@@ -123,12 +109,12 @@ class Encoding:
 
     @property
     def n_sequences(self) -> int:
-        return len(self.layout().ranges) or 1 if self.plan is None else self.frame.n_sequences
+        return self.frame.n_sequences if self.is_framed else len(self.layout().ranges) or 1
 
     @property
     def overflowing(self) -> list[Encoding]:
         """What truncation cut off, as further encodings."""
-        if self.plan is not None and self.plan.truncation is None:
+        if self.is_framed and self.plan.truncation is None:
             return []
         return [from_layout(layout) for layout in self.layout().overflowing()]
 
@@ -190,7 +176,7 @@ class Encoding:
         return from_layout(merge([layout_of(encoding) for encoding in encodings], growing_offsets))
 
     def __len__(self) -> int:
-        return self.layout().length if self.plan is None else self.length
+        return self.length if self.is_framed else self.layout().length
 
     def __repr__(self) -> str:
         return (
@@ -276,14 +262,41 @@ class Encoding:
             position = repeat(items, position, value, count)
         return values
 
+    def traced_field(self, name: str) -> list[Any]:
+        """Tokens, offsets or word ids, for which the text goes through the engine again."""
+        if not self.is_framed:
+            return self.layout().read(name)
+        plan = self.plan
+        values: list[Any] = []
+        slot: Slot
+        for slot in self.frame.slots:
+            if slot.sequence < 0:
+                run = [(0, 0)] * (len(slot.ids) // 4) if name == "offsets" else slot.part.read(name)
+            elif name != "offsets":
+                run = self.sources()[slot.sequence].kept(name, self.sides[slot.sequence].kept)
+            elif (spans := self.slot_offsets(slot)) is not None:
+                run = spans
+            else:
+                return self.layout().read(name)
+            if not values:
+                values = run
+            elif len(values) < len(run):
+                run[:0] = values  # moves the longer list without touching its items
+                values = run
+            else:
+                values += run
+        if self.length > self.unpadded and plan.padding is not None:
+            pad = plan.padding.pad_token if name == "tokens" else BLANKS[name]
+            position = 0 if plan.pads_left else len(values)
+            values[position:position] = [pad] * (self.length - self.unpadded)
+        return values
+
     def slot_offsets(self, slot: Slot) -> list[Span] | None:
         """Returns None where only a full trace can tell."""
-        if slot.sequence < 0:
-            return [(0, 0)] * (len(slot.ids) // 4)
         plan, side = self.plan, self.sides[slot.sequence]
         text = self.second if slot.sequence else self.first
         ids = self.second_ids if slot.sequence else self.first_ids
-        if not isinstance(text, str):
+        if plan.detail or not isinstance(text, str):
             return None
         if side.cut >= 0 and not plan.from_end:
             text = text[: side.cut]
@@ -299,16 +312,21 @@ class Encoding:
                 return None
         return spans
 
+    def sources(self) -> list[TextSource]:
+        if self.traced is None:
+            plan = self.plan
+            source, first, second = tracing().TextSource, self.sides[0], self.sides[1]
+            traced = [source(plan, self.first, first.seed, self.first_ids, first.cut)]
+            if self.second is not None:
+                traced.append(source(plan, self.second, second.seed, self.second_ids, second.cut))
+            self.traced = traced
+        return self.traced
+
     def layout(self) -> Layout:
         if self.built is None:
-            if self.plan is None:
+            if not self.is_framed:
                 return Layout()
-            from isotok.api.sources import lay_out
-
-            sequences = [(self.first, self.sides[0].seed, self.first_ids, self.sides[0].cut)]
-            if self.second is not None:
-                sequences += [(self.second, self.sides[1].seed, self.second_ids, self.sides[1].cut)]
-            self.built = lay_out(self.plan, sequences, self.padded_length)
+            self.built = tracing().lay_out(self.plan, self.sources(), self.padded_length)
         return self.built
 
     def lookups(self) -> Lookups:
@@ -321,7 +339,15 @@ class Encoding:
     def become(self, layout: Layout) -> None:
         self.built = layout
         self.index = None
-        self.plan = None  # type: ignore[assignment]
+        self.is_framed = False
+
+
+@cache
+def tracing() -> Any:
+    """An import statement takes a microsecond each time that it runs."""
+    from isotok.api import sources
+
+    return sources
 
 
 def id_pointer(ids: bytes) -> cython.pointer[uint32_t]:
@@ -346,7 +372,7 @@ def start_encoding(plan: Plan, first: Any, second: Any, seed: uint64_t) -> Encod
     """An Encoding that still lacks its ids. Each text or word takes the next seed."""
     encoding: Encoding = Encoding.__new__(Encoding)
     encoding.frame = plan.frame(second is not None)
-    encoding.plan = plan
+    encoding.plan, encoding.is_framed = plan, True
     encoding.first, encoding.second = first, second
     encoding.sides[0].cut = encoding.sides[1].cut = -1
     encoding.sides[0].seed = seed

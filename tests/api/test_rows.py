@@ -105,8 +105,9 @@ def test_keywords_of_one_call_act_as_the_settings_do(name, truncation, padding, 
 
 def test_truncation_as_a_number_or_false():
     tok = load()[1]
-    lengths = [len(tok.encode("a a a", truncation=option)) for option in (2, 0, False, 1, None)]
-    assert lengths == [2, 0, 3, 1, 3]
+    options = (2, 0, False, 1, None, np.array(2))
+    lengths = [len(tok.encode("a a a", truncation=option)) for option in options]
+    assert lengths == [2, 0, 3, 1, 3, 2]
     for keywords in ({"truncation": True}, {"truncation": [1]}, {"padding": True}):
         with pytest.raises(TypeError, match="must be a"):
             tok.encode("a", **keywords)

@@ -86,7 +86,6 @@ def test_we_take_and_refuse_the_sections_that_the_reference_does(section):
     for sample in SAMPLES[section]:
         for value in [sample, *mutations(sample)]:
             text = json.dumps(MODEL | {section: value})
-            print(text)
             result = agree(
                 (tokenizers, isotok), lambda lib, text=text: lib.Tokenizer.from_str(text).to_str()
             )
@@ -149,6 +148,18 @@ def test_files_as_editors_save_them():
 def test_the_deepest_nesting_that_the_reference_takes():
     text = nested(62).decode()
     assert agree((tokenizers, isotok), lambda lib: lib.Tokenizer.from_str(text).to_str()) != FAILED
+
+
+def test_reading_leaves_nothing_for_the_collector():
+    text = with_section(post_processor=template("A", "A B"))
+    parse_spec(text)
+    gc.collect()
+    gc.disable()
+    try:
+        parse_spec(text)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_a_surrogate_in_a_str():

@@ -31,19 +31,19 @@ class AddedToken:
         self.single_word = options.flag("single_word", single_word)
         self.lstrip = options.flag("lstrip", lstrip)
         self.rstrip = options.flag("rstrip", rstrip)
-        self._normalized = None if normalized is None else options.flag("normalized", normalized)
+        if normalized is not None:
+            vars(self)["normalized"] = options.flag("normalized", normalized)
         self.special = options.flag("special", special)
 
     @property
     def normalized(self) -> bool:
-        return not self.special if self._normalized is None else self._normalized
+        return bool(vars(self).get("normalized", not self.special))
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields(self)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
-        self._normalized = vars(self).pop("normalized")
 
     def __str__(self) -> str:
         return self.content
@@ -72,8 +72,8 @@ def _fields(token: object) -> dict[str, Any]:
 
 
 def from_record(record: spec.AddedToken) -> AddedToken:
-    token = AddedToken.__new__(AddedToken)
-    token.__setstate__(vars(record))
+    token = object.__new__(AddedToken)
+    token.__dict__ = record.__dict__.copy()
     return token
 
 

@@ -21,6 +21,8 @@ _OFFSET_TYPES = {"string": np.int32, "large_string": np.int64}
 def encode_arrays(plan: Plan, texts: Any, is_pretokenized: bool) -> Flat:
     if not type(texts).__module__.startswith("pyarrow"):
         return _as_arrays(*encode_flat(plan, texts, is_pretokenized))
+    if is_pretokenized:
+        raise TypeError("an Arrow batch holds whole texts, not lists of words")
     results = [_as_arrays(*flat) for flat in encode_utf8_flat(plan, _arrow_chunks(texts))]
     if len(results) == 1:
         return results[0]

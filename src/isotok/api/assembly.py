@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from isotok.api.added_vocabulary import NO_TOKENS, AddedVocabulary
+from isotok.api.processing import count_special_tokens
 from isotok.engine.models import compile_model
 from isotok.engine.pipeline import Pipeline
 from isotok.engine.stages import Stages
@@ -75,6 +76,12 @@ class Assembly:
         if not changed:
             return self, 0
         return Assembly(self.spec, self.model, self.stages, added, self), changed
+
+    @cached_property
+    def special_counts(self) -> tuple[int, int]:
+        """How many tokens the post-processor adds to one sequence, and to a pair."""
+        processor = self.spec.post_processor
+        return count_special_tokens(processor, False), count_special_tokens(processor, True)
 
     @cached_property
     def size(self) -> int:

@@ -9,7 +9,6 @@ from cython.cimports.isotok.api.plan import State
 from cython.cimports.isotok.api.rows import plain_text
 
 from isotok.api import options
-from isotok.api.processing import count_special_tokens
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -59,7 +58,7 @@ class Configurable:
         return self._add(tokens, special=True)
 
     def num_special_tokens_to_add(self, is_pair: bool) -> int:
-        return count_special_tokens(self.current().assembly.spec.post_processor, is_pair)
+        return self.current().assembly.special_counts[bool(is_pair)]
 
     @property
     def truncation(self) -> dict[str, Any] | None:

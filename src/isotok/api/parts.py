@@ -16,22 +16,23 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
 Span = tuple[int, int]
+BLANKS = {"tokens": "", "offsets": (0, 0), "word_ids": None}
 
 
 class Source:
     """Tokens given outright. Subclasses work theirs out when asked."""
 
-    def __init__(self, **columns: Sequence[Any]) -> None:
+    def __init__(self, **columns: list[Any]) -> None:
         self.columns = columns
 
     def read(self, column: str, start: int, stop: int) -> list[Any]:
         """Returns a new list. The columns are ids, tokens, offsets and word_ids."""
-        return list(self.columns[column][start:stop])
+        return self.columns[column][start:stop]
 
 
 class Repeated(Source):
     def read(self, column: str, start: int, stop: int) -> list[Any]:
-        return list(self.columns[column]) * (stop - start)
+        return self.columns[column] * (stop - start)
 
 
 class Trim(Record):
@@ -85,7 +86,9 @@ class Part:
 
 def special_part(ids: Sequence[int], tokens: Sequence[str], type_id: int) -> Part:
     count = len(ids)
-    source = Source(ids=ids, tokens=tokens, offsets=[(0, 0)] * count, word_ids=[None] * count)
+    source = Source(
+        ids=list(ids), tokens=list(tokens), offsets=[(0, 0)] * count, word_ids=[None] * count
+    )
     return Part(source, count, type_id, special=1)
 
 

@@ -6,6 +6,7 @@ from isotok.engine.pipeline cimport Pipeline
 @cython.final
 cdef class Slot:
     cdef int sequence
+    cdef object part
     cdef bytes ids
     cdef object type_id
     cdef object special
@@ -32,6 +33,8 @@ cdef class Plan:
     cdef uint64_t new_seed(self) except? 0
     cpdef object kept_lengths(self, Py_ssize_t first, Py_ssize_t second)
     cpdef Py_ssize_t padded_length(self, Py_ssize_t longest) noexcept
+
+cdef object key_of(option)
 
 @cython.final
 cdef class State:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import cython
 from cython.cimports.libc.stdint import uint64_t
 
+from isotok.api.options import call_padding, call_truncation
 from isotok.api.parts import Layout, Part, Source, check_stride
-from isotok.api.processing import count_special_tokens, process
+from isotok.api.processing import process
 from isotok.engine.pipeline import MATCH_ALL, MATCH_NON_SPECIAL
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Slot:
 
     def __init__(self, part: Part, sequence: int) -> None:
         self.sequence = sequence
+        self.part = part
         ids = part.read("ids") if sequence < 0 else ()
         self.ids = b"".join([token_id.to_bytes(4, sys.byteorder) for token_id in ids])
         self.type_id = part.type_ids
@@ -101,7 +103,7 @@ class Plan:
             return MAX_LENGTH
         limit = self.truncation.max_length
         if self.add_special_tokens:
-            limit -= count_special_tokens(self.assembly.spec.post_processor, is_pair)
+            limit -= self.assembly.special_counts[is_pair]
         # The reference's subtraction wraps around, so too small a limit is none at all.
         return limit if 0 <= limit < MAX_LENGTH else MAX_LENGTH
 
@@ -206,15 +208,23 @@ class State:
             if self.bare is None:
                 self.bare = self.new_plan(False, None, None, None, detail)
             return self.bare
-        key = (add_special_tokens, _key(truncation), _key(padding), encode_special_tokens, detail)
+        key: Any = (add_special_tokens,
+            key_of(truncation),
+            key_of(padding),
+            encode_special_tokens,
+            detail,
+        )
         try:
             return self.plans[key]
-        except (KeyError, TypeError):  # what cannot be hashed is refused below, with its name
+        except KeyError:
             pass
+        except TypeError:  # it cannot be hashed, so it is not kept
+            key = None
         plan = self.new_plan(add_special_tokens, truncation, padding, encode_special_tokens, detail)
         if len(self.plans) >= MAX_PLANS:
             self.plans.clear()
-        self.plans[key] = plan
+        if key is not None:
+            self.plans[key] = plan
         return plan
 
     def new_plan(
@@ -228,16 +238,9 @@ class State:
         if truncation is None:
             truncation = self.truncation
         else:
-            from isotok.api.options import call_truncation
-
-            added = count_special_tokens(self.assembly.spec.post_processor, False)
-            truncation = call_truncation(truncation, added if add_special_tokens else 0)
-        if padding is None:
-            padding = self.padding
-        else:
-            from isotok.api.options import call_padding
-
-            padding = call_padding(padding)
+            added = self.assembly.special_counts[0] if add_special_tokens else 0
+            truncation = call_truncation(truncation, added)
+        padding = self.padding if padding is None else call_padding(padding)
         if encode_special_tokens is None:
             encode_special_tokens = self.encode_special_tokens
         matching = MATCH_NON_SPECIAL if encode_special_tokens else MATCH_ALL
@@ -250,6 +253,8 @@ class State:
         return self
 
 
-def _key(option: Any) -> Any:
+def key_of(option: Any) -> Any:
     """False equals 0, but the one turns truncation off and the other keeps nothing."""
+    if option is None or type(option) is int:
+        return option
     return tuple(option.items()) if isinstance(option, dict) else (type(option), option)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from isotok.api.parts import Layout, Part, Source, Span
+from isotok.api.parts import BLANKS, Layout, Part, Source, Span
 from isotok.api.plan import BYTE_OFFSETS, NO_DETAIL, SEED_MASK
 from isotok.api.processing import process
 from isotok.engine.lists import unpack_ids
@@ -14,43 +14,66 @@ if TYPE_CHECKING:
     from isotok.api.plan import Plan
 
 Text = str | tuple[str, ...]
-_BLANKS = {"tokens": "", "offsets": (0, 0), "word_ids": None}
 
 
 class TextSource(Source):
-    def __init__(self, plan: Plan, text: Text, seed: int, ids: bytes) -> None:
+    """`cut` is where encoding stopped early, so that `ids` are those of one end; or else -1."""
+
+    def __init__(self, plan: Plan, text: Text, seed: int, ids: bytes, cut: int) -> None:
         self.plan = plan
-        self.text = text
+        self.whole_text = self.text = text
         self.seed = seed
         self.ids = ids
+        self.is_whole = cut < 0
+        if cut >= 0 and plan.from_end:  # word ids and offsets depend on all that comes before
+            self.ids, self.is_whole = plan.pipeline.encode(text, plan.matching, seed), True
+        elif cut >= 0:
+            self.text = text[:cut]
         self.columns = {}
         self.strings: dict[int, str] = {}  # by index, where they are not the vocabulary's
+
+    def whole(self) -> TextSource:
+        if self.is_whole:
+            return self
+        ids = self.plan.pipeline.encode(self.whole_text, self.plan.matching, self.seed)
+        return TextSource(self.plan, self.whole_text, self.seed, ids, -1)
+
+    def kept(self, column: str, count: int) -> list[Any]:
+        start = len(self.ids) // 4 - count if self.plan.from_end else 0
+        return self.read(column, start, start + count)
 
     def read(self, column: str, start: int, stop: int) -> list[Any]:
         if column == "ids":
             return unpack_ids(self.ids[4 * start : 4 * stop])
         if self.plan.detail == NO_DETAIL:
-            return [_BLANKS[column]] * (stop - start)
+            return [BLANKS[column]] * (stop - start)
         if not self.columns:
             self._trace()
         if column != "tokens":
-            return self.columns[column][start:stop]  # type: ignore[return-value]
+            return self.columns[column][start:stop]
         tokens = list(map(self.plan.assembly.model.id_to_token, self.read("ids", start, stop)))
         if self.strings:
             return list(map(self.strings.get, range(start, stop), tokens))
         return tokens
 
     def _trace(self) -> None:
-        plan, text = self.plan, self.text
-        offsets: list[Span] = []
-        word_ids: list[int] = []
-        for i, word in enumerate([text] if isinstance(text, str) else text):
-            seed = (self.seed + i) & SEED_MASK
-            spans, words, strings = plan.pipeline.trace(word, plan.matching, seed)
-            self.strings |= {len(offsets) + index: string for index, string in strings.items()}
-            offsets += _in_bytes(spans, word) if plan.detail == BYTE_OFFSETS else spans
-            word_ids += words if isinstance(text, str) else [i] * len(words)
+        if isinstance(self.text, str):
+            offsets, word_ids, strings = self._trace_text(self.text, self.seed)
+        else:
+            offsets, word_ids, strings = [], [], {}
+            for i, word in enumerate(self.text):
+                spans, _, found = self._trace_text(word, (self.seed + i) & SEED_MASK)
+                strings |= {len(offsets) + index: string for index, string in found.items()}
+                offsets += spans
+                word_ids += [i] * len(spans)
+        self.strings = strings
         self.columns = {"offsets": offsets, "word_ids": word_ids}
+
+    def _trace_text(self, text: str, seed: int) -> tuple[list[Span], list[int], dict[int, str]]:
+        spans, word_ids, strings = self.plan.pipeline.trace(text, self.plan.matching, seed)
+        if self.plan.detail == BYTE_OFFSETS:
+            spans = _in_bytes(spans, text)
+        return spans, word_ids, strings
 
 
 def _in_bytes(spans: list[Span], text: str) -> list[Span]:
@@ -71,25 +94,16 @@ def post_process(plan: Plan, layouts: list[Layout], padded_length: int = 0) -> L
     return layout.padded(max(padded_length, plan.padded_length(layout.length)), plan.padding)
 
 
-def lay_out(
-    plan: Plan, sequences: list[tuple[Text, int, bytes, int]], padded_length: int
-) -> Layout:
-    """Takes each sequence's text, seed, ids, and the cut at which encoding stopped early, or -1."""
+def lay_out(plan: Plan, sources: list[TextSource], padded_length: int) -> Layout:
+    layouts = [
+        Layout([Part(source, len(source.ids) // 4, 0 if plan.detail == NO_DETAIL else index)])
+        for index, source in enumerate(sources)
+    ]
+    layout = post_process(plan, layouts, padded_length)
+    if all(source.is_whole for source in sources):
+        return layout
 
-    def build(whole: bool) -> Layout:
-        layouts = []
-        for index, (text, seed, ids, cut) in enumerate(sequences):
-            if cut >= 0 and whole:
-                ids = plan.pipeline.encode(text, plan.matching, seed)
-            elif cut >= 0:
-                text = text[:cut]
-            type_id = 0 if plan.detail == NO_DETAIL else index
-            source = TextSource(plan, text, seed, ids)
-            layouts.append(Layout([Part(source, len(ids) // 4, type_id)]))
-        return post_process(plan, layouts, padded_length)
+    def overflow() -> list[Layout]:
+        return lay_out(plan, [source.whole() for source in sources], padded_length).overflowing()
 
-    # The word ids at the end of a text depend on all that comes before.
-    if all(cut < 0 for *_, cut in sequences) or plan.from_end:
-        return build(whole=True)
-    main = build(whole=False)
-    return Layout(main.parts, main.ranges, lambda: build(whole=True).overflowing())
+    return Layout(layout.parts, layout.ranges, overflow)

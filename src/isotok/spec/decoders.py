@@ -28,7 +28,7 @@ class CTC(Record, tag="ignored"):
 
 
 class Sequence(Record):
-    decoders: "tuple[Decoder, ...]"
+    decoders: tuple["Decoder", ...]
 
 
 class Replace(ReplaceFields, tag="ignored"):

@@ -39,7 +39,7 @@ class NFKD(Record):
 
 
 class Sequence(Record, tag="ignored"):
-    normalizers: "tuple[Normalizer, ...]"
+    normalizers: tuple["Normalizer", ...]
 
 
 class Lowercase(Record):

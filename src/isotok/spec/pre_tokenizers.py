@@ -29,7 +29,7 @@ class Whitespace(Record):
 
 
 class Sequence(Record):
-    pretokenizers: "tuple[PreTokenizer, ...]"
+    pretokenizers: tuple["PreTokenizer", ...]
 
 
 class Split(Record):

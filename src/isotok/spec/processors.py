@@ -76,7 +76,7 @@ class TemplateProcessing(Record, tag="ignored", selected_by=None):
 
 
 class Sequence(Record, selected_by=None):
-    processors: "tuple[Processor, ...]"
+    processors: tuple["Processor", ...]
 
 
 Processor = RobertaProcessing | BertProcessing | ByteLevel | TemplateProcessing | Sequence

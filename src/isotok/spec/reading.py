@@ -1,9 +1,10 @@
 """Checks JSON values against annotations and makes records of them, as the reference does."""
 
+import sys
 from collections.abc import Callable
 from functools import cache, partial
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from types import EllipsisType, GenericAlias, NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from isotok.errors import SpecError
 from isotok.spec.record import Record
@@ -80,7 +81,8 @@ def _read_union(options: tuple[type[Record], ...], value: Any, path: str) -> Rec
         try:
             return read_record(option, value, path)
         except SpecError as fault:
-            faults[option.__name__] = fault
+            # A traceback would tie the whole file into a cycle until the next collection.
+            faults[option.__name__] = fault.with_traceback(None)
     read_exactly(dict, value, path)
     if tag is not None:
         if type(tag) is str and tag in faults:
@@ -115,14 +117,15 @@ def reader(annotation: Any) -> Reader:
 
 
 def _field_types(kind: type[Record]) -> dict[str, Any]:
-    # Record's own annotations are not fields, and resolving them would cost more than the rest.
-    fields = {}
-    for base in reversed(kind.__mro__[:-2]):
-        fields.update(base.__annotations__)
-    if any(type(annotation) is str for annotation in fields.values()):
-        hints = get_type_hints(kind, include_extras=True)
-        return {name: hints[name] for name in fields}
-    return fields
+    """`typing.get_type_hints` would add a millisecond to each load."""
+    types = {}
+    for base in reversed(kind.__mro__[: kind.__mro__.index(Record)]):
+        types.update(base.__annotations__)
+    for name, hint in types.items():
+        match get_args(hint):
+            case (str(union), EllipsisType()):  # a Sequence names its union before that exists
+                types[name] = GenericAlias(tuple, (vars(sys.modules[kind.__module__])[union], ...))
+    return types
 
 
 @cache

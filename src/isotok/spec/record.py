@@ -41,6 +41,9 @@ class Record:
 
     def __init__(self, *args: Any, **named: Any) -> None:
         names = self.__match_args__
+        if len(args) == len(names) and not named:
+            vars(self).update(zip(names, args, strict=False))
+            return
         given = dict(zip(names, args, strict=False), **named)
         values = self._defaults | given
         if len(given) != len(args) + len(named) or values.keys() != set(names):
