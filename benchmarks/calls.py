@@ -56,7 +56,10 @@ def seconds(call, *args):
 
 def measure(library, path, text):
     """Yields each case's name and its median time in microseconds, or None if it is missing."""
-    tok = library.Tokenizer.from_file(path)
+    try:
+        tok = library.Tokenizer.from_file(path)
+    except ValueError:  # fastokens runs only byte-level BPE
+        return
     tok.encode(text[-2_000_000:])
     pieces = (text[start : start + SIZE] for start in range(0, len(text), SIZE))
     for name, (set_up, call) in CASES.items():
@@ -85,7 +88,7 @@ def main(path, texts_path):
     columns = [dict(measure(importlib.import_module(name), path, text)) for name in names]
     print(f"{'µs per text or call':24}" + "".join(f"{name:>12}" for name in names))
     for case in columns[0]:
-        cells = ("-" if column[case] is None else f"{column[case]:.2f}" for column in columns)
+        cells = ("-" if column.get(case) is None else f"{column[case]:.2f}" for column in columns)
         print(f"{case:24}" + "".join(f"{cell:>12}" for cell in cells))
 
 

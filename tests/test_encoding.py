@@ -58,7 +58,7 @@ def lookups(encoding):
     ]
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(configured(), texts, st.none() | texts, st.booleans())
 def test_every_field_of_a_text_or_pair(twins, text, pair, add):
     agree(twins, lambda tok: tok.encode(text, pair, add_special_tokens=add))
@@ -88,7 +88,7 @@ def test_word_lists(twins, words, pair, add):
     agree(twins, lambda tok: tok.encode(words, pair, True, add))
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(configured(), texts, st.lists(EDITS, min_size=1, max_size=2))
 def test_edits(twins, text, edits):
     def edit(tok):

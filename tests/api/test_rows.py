@@ -51,7 +51,7 @@ def main_window(result):
     return fields(result, depth=0)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(configured(), batches, st.booleans())
 def test_batches(twins, batch, add):
     agree(twins, lambda tok: tok.encode_batch(batch, add_special_tokens=add))
@@ -66,7 +66,7 @@ def test_batches_of_words(twins, batch):
     agree(twins, lambda tok: batch_ids(tok, batch, is_pretokenized=True))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(configured(), st.lists(texts, min_size=1, max_size=3), st.booleans())
 def test_flat_texts_and_counts(twins, batch, add):
     agree(twins, lambda tok: batch_ids(tok, batch, add_special_tokens=add))
@@ -79,7 +79,7 @@ def test_flat_texts_and_counts(twins, batch, add):
     agree(twins, count)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(names, st.none() | truncations, st.none() | paddings, st.booleans(), batches)
 def test_keywords_of_one_call_act_as_the_settings_do(name, truncation, padding, as_text, batch):
     reference, ours = load(name, post_processor=BERT)

@@ -208,7 +208,8 @@ class State:
             if self.bare is None:
                 self.bare = self.new_plan(False, None, None, None, detail)
             return self.bare
-        key: Any = (add_special_tokens,
+        key: Any = (
+            add_special_tokens,
             key_of(truncation),
             key_of(padding),
             encode_special_tokens,

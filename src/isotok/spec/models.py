@@ -59,13 +59,13 @@ class Unigram(Record, tag="optional"):
 class SentencePieceBPE(BPE):
     """isotok's own. The merges in each of these ranges have one rank, so the leftmost is first."""
 
-    tied_merges: tuple[tuple[int, int], ...]
+    tied_merges: tuple[tuple[int, int], ...]  # type: ignore[misc]
 
 
 class SentencePieceUnigram(Unigram):
     """isotok's own. Sums as `sentencepiece` does, and never finds a reserved piece in text."""
 
-    reserved_ids: tuple[int, ...]
+    reserved_ids: tuple[int, ...]  # type: ignore[misc]
     float32_sums = True
 
 
