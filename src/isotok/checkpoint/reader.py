@@ -12,6 +12,7 @@ from isotok.spec import parse_spec
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("|\}|\Z)')
 _RANK_LINE = re.compile(rb"(\xef\xbb\xbf)?\s*[A-Za-z0-9+/]{2,}={0,2}[ \t]+\d+[ \t]*[\r\n]")
+_TEKKEN_KEY = re.compile(rb'"token_bytes"\s*:\s*"')
 # A protobuf that begins with a list of pieces, each of which begins with its text.
 _PIECE_LIST = re.compile(rb"\n[\x80-\xff]?[\x03-\x7f]\n", re.DOTALL)
 
@@ -57,9 +58,7 @@ def _kind(path: Path, content: bytes, family: str | None) -> str:
     if _JSON_START.match(content):
         if path.name.endswith("vocab.json"):
             return "vocab.json"
-        is_tekken = path.name == "tekken.json" or (
-            b'"default_num_special_tokens"' in content and b'"token_bytes"' in content
-        )
+        is_tekken = path.name == "tekken.json" or bool(_TEKKEN_KEY.search(content, 0, 1 << 20))
         return "tekken.json" if is_tekken else "tokenizer.json"
     if _RANK_LINE.match(content):
         return "tiktoken"

@@ -20,7 +20,12 @@ def plain(value: Any, strings: list[str]) -> Any:
         strings.append(value)
         return value
     if kind is dict:
-        return {plain(key, strings): plain(item, strings) for key, item in value.items()}
+        for key, item in value.items():
+            if type(key) is not str or type(item) is not str:
+                return {plain(key, strings): plain(item, strings) for key, item in value.items()}
+        strings += value
+        strings += value.values()
+        return value.copy()
     if kind is list:
         return [plain(item, strings) for item in value]
     if kind is tuple:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
+from types import BuiltinMethodType
 from typing import Any, NoReturn
 
 import jinja2
@@ -10,7 +11,7 @@ from jinja2 import nodes
 from jinja2.exceptions import SecurityError
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
-from jinja2.runtime import Context
+from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 
@@ -18,8 +19,13 @@ from jinja2.utils import Namespace
 ON_GENERATION = "on generation"
 
 _DICT_ATTRIBUTES = frozenset(dir(dict))
-# `format` and `format_map` can read attributes, so Jinja wraps them.
-_HARMLESS_STR_METHODS = frozenset(name for name in dir(str) if not name.startswith(("_", "format")))
+_OPEN_ATTRIBUTES: dict[type, frozenset[str]] = {
+    # `format` and `format_map` can read attributes, so Jinja wraps them.
+    str: frozenset(name for name in dir(str) if not name.startswith(("_", "format"))),
+    dict: frozenset(("get", "items", "keys", "values")),
+    LoopContext: frozenset(("first", "index", "index0", "last", "length")),
+}
+_ABSENT = object()
 
 
 class ChatTemplateError(jinja2.TemplateError, ValueError):
@@ -95,13 +101,26 @@ class ChatSandbox(ImmutableSandboxedEnvironment):
             strftime_now=lambda pattern: datetime.now().strftime(pattern),
         )
 
+    # Most of a render is spent in the sandbox's checks, on `message.role`, `loop.last` and
+    # `content.startswith(...)`. These shortcuts are for cases that are sure to pass all of them.
+
     def getattr(self, obj: Any, attribute: str) -> Any:
-        # Most of a render is spent here, on `message.role` and `content.startswith`. Both
-        # shortcuts give what the sandbox gives: a dict has no attribute of that name, so the
-        # key is read, and a public str method other than `format` passes every check.
         kind = type(obj)
         if kind is dict and attribute not in _DICT_ATTRIBUTES:
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
-        if kind is str and attribute in _HARMLESS_STR_METHODS:
+        if attribute in _OPEN_ATTRIBUTES.get(kind, ()):
             return getattr(obj, attribute)
+        # A namespace holds only what the template was allowed to reach.
+        if kind is _PublicNamespace and not attribute.startswith("_"):
+            value = getattr(obj, attribute, _ABSENT)
+            if value is not _ABSENT:
+                return value
         return super().getattr(obj, attribute)
+
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if type(function) is BuiltinMethodType and type(function.__self__) in (str, dict):
+            # Jinja passes these two for functions that take the context.
+            kwargs.pop("_loop_vars", None)
+            kwargs.pop("_block_vars", None)
+            return function(*args, **kwargs)
+        return super().call(context, function, *args, **kwargs)
