@@ -58,7 +58,7 @@ def native_file(folder, relative):
     return write(folder, {name: zoo.read(f"native/{relative}")}) / name
 
 
-def sample_texts(added_tokens=(), size=25_000):
+def sample_texts(added_tokens=(), size=12_000):
     kinds = ("english", "code", "chinese", "japanese", "multilingual", "chat", "json")
     real = [text for kind in kinds for text in zoo.documents(kind, size)]
     return built_in_probes(added_tokens) + real

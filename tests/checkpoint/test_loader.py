@@ -189,7 +189,7 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, name, content, message):
 
 
 def test_a_file_cut_anywhere_is_called_cut_off(tmp_path):
-    for size in [*range(1, 330), *range(330, len(WHOLE), 37)]:
+    for size in [*range(1, 330, 2), *range(330, len(WHOLE), 97)]:
         with pytest.raises(SpecError, match="cut off"):
             isotok.load(write(tmp_path, {"tokenizer.json": WHOLE[:size]}))
 

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from base64 import b64encode
 
 import pytest
 import tokenizers
@@ -132,7 +133,6 @@ def test_a_closed_pipe_ends_quietly(model):
 @pytest.mark.parametrize(
     ("file", "note"),
     [
-        ("tiktoken/cl100k_base.tiktoken", None),
         ("sentencepiece/mistral-v3.model", "user-defined pieces are added tokens"),
         ("sentencepiece/t5.model", "64 bits"),
     ],
@@ -142,15 +142,24 @@ def test_convert_writes_what_the_reference_runs_and_names_the_differences(
 ):
     source = native_file(tmp_path, file)
     out = run("convert", source, tmp_path / "new" / "out.json")
-    assert note in out if note else "differently" not in out
+    assert note in out
     ours, theirs = (
         isotok.load(source),
         tokenizers.Tokenizer.from_file(str(tmp_path / "new/out.json")),
     )
     texts = sample_texts(size=2000)
     same = sum(ours.encode(text).ids == theirs.encode(text).ids for text in texts)
-    assert same >= len(texts) * (0.97 if note else 1)
+    assert same >= len(texts) * 0.97
     assert theirs.decode(ours.encode("A  b c").ids) == ours.decode(ours.encode("A  b c").ids)
+
+
+def test_convert_has_no_notes_where_the_reference_runs_the_same(run, tmp_path):
+    tokens = [*(bytes([byte]) for byte in range(256)), b"ab", b"abc"]
+    lines = [b"%s %d\n" % (b64encode(token), rank) for rank, token in enumerate(tokens)]
+    write(tmp_path, {"a.tiktoken": b"".join(lines)})
+    out = tmp_path / "tokenizer.json"
+    assert run("convert", tmp_path, tmp_path, "--pattern", r"\w{1,4}+|$|.") == f"Wrote {out}\n"
+    assert tokenizers.Tokenizer.from_file(str(out)).encode("abcab").ids == [257, 97, 98]
 
 
 def test_convert_overwrites_nothing_unasked(run, model):

@@ -23,7 +23,7 @@ FOLDERS = [
     ("DistilBert", CASED_BERT, {"do_lower_case": False, "tokenize_chinese_chars": False}),
     ("Llama", LLAMA, {"add_bos_token": True}),
     ("Llama", LLAMA, {"add_eos_token": True, "legacy": True}),
-    ("Gemma", {"tokenizer.model": "sentencepiece/gemma3.model"}, {"add_bos_token": True}),
+    ("Gemma", {"tokenizer.model": "sentencepiece/yi.model"}, {"mask_token": "<fim_pad>"}),
     ("T5", {"spiece.model": "sentencepiece/t5.model"}, {}),
     ("XLMRoberta", {"sentencepiece.bpe.model": "sentencepiece/xlm-roberta.model"}, {}),
 ]
@@ -80,7 +80,7 @@ def test_files_as_editors_save_them(tmp_path, files, family):
     assert "hello" in clean.encode("hellos").tokens
     for name, text in files.items():
         if name.endswith(".txt"):
-            for saved in (text.rstrip("\n"), "\ufeff" + text.replace("\n", "\r\n") + "\r\n"):
+            for saved in (text.rstrip("\n"), "\ufeff" + text.replace("\n", "\r\n") + " \r\n"):
                 write(tmp_path, {name: saved})
                 assert isotok.load(tmp_path / name, family=family).to_str() == clean.to_str()
 
@@ -101,6 +101,7 @@ def test_the_model_type_chooses_only_without_a_class(tmp_path):
         (SMALL, "qwen", "family must be one of"),
         (SMALL | {"merges.txt": "h e\nl l l\n"}, "gpt2", r"merges\.txt: line 2: expected two"),
         (SMALL | {"merges.txt": "h x\n"}, "gpt2", "line 1: .*not in vocab.json"),
+        (SMALL | {"merges.txt": ""}, "gpt2", r"merges\.txt: the file is empty"),
         (SMALL | {"vocab.json": {"a": "b"}}, "gpt2", r"vocab\.json: \['a'\]"),
         ({"vocab.txt": "a\nb\n"}, "bert", r"no line '\[UNK\]'"),
         ({"vocab.txt": "[UNK]\nhel", "config.json": {"vocab_size": 99}}, "bert", "cut off"),

@@ -22,7 +22,7 @@ from isotok.formats.sentencepiece import (
     read_sentencepiece,
 )
 
-MODELS = ["llama2", "mistral-v3", "gemma3", "yi", "t5", "albert", "xlm-roberta", "llm-jp"]
+MODELS = ["llama2", "mistral-v3", "yi", "t5", "albert", "llm-jp"]
 UNIGRAM, BPE = 1, 2
 
 

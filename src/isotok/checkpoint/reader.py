@@ -51,8 +51,6 @@ def read_contents(path: Path, config: Config, family: str | None, pattern: str |
 
 
 def _kind(path: Path, content: bytes, family: str | None) -> str:
-    if not content:
-        raise SpecError("", "the file is empty: download it again")
     if path.name == "tokenizer.json":
         return path.name
     if _JSON_START.match(content):

@@ -28,6 +28,8 @@ def read_bytes(path: Path) -> bytes:
         content = b"" if size > MAX_FILE_BYTES else file.read(size or MAX_FILE_BYTES + 1)
     if max(size, len(content)) > MAX_FILE_BYTES:
         raise SpecError("", f"larger than the limit of {MAX_FILE_BYTES} bytes", str(path))
+    if not content:
+        raise SpecError("", "the file is empty: download it again", str(path))
     if content.startswith(b"version https://git-lfs"):
         raise SpecError("", "a Git LFS pointer, not the file itself: run `git lfs pull`", str(path))
     return content
@@ -51,8 +53,6 @@ def read_text(path: Path) -> str:
 def refuse_cut_json(content: bytes) -> None:
     """For JSON that did not parse: an object with no end did not arrive whole."""
     depth = content.count(b"{") - content.count(b"}")
-    if not content.strip():
-        raise SpecError("", "the file is empty: download it again")
     if b"{" in content[:64] and (not content.rstrip().endswith(b"}") or depth > 0):
         try:
             json.loads(content.decode("utf-8-sig", "ignore"))

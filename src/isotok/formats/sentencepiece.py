@@ -2,7 +2,7 @@
 
 import math
 from binascii import b2a_base64
-from itertools import groupby
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -85,23 +85,22 @@ class PieceFile:
 
     def bpe(self) -> models.BPE:
         """Merges in the order of their results' scores. Those of equal score share a rank."""
-
-        def priority(text: str) -> tuple[float, float, int]:
-            piece_id = self.ids[text]
-            score = self.scores[piece_id]
-            # SentencePiece puts 0.0 before -0.0. User-defined pieces are split out whole, so their
-            # merges only serve `encode_ordinary`, and need no shared rank.
-            is_user = self.kinds[piece_id] == USER_DEFINED
-            return -score, -math.copysign(1, score), piece_id if is_user else len(self.texts)
-
-        results = self.of_kind(NORMAL, USER_DEFINED)
-        parts = {*results, *(text for text in self.texts if len(text) == 1)}
+        parts = {*self.of_kind(NORMAL, USER_DEFINED), *(t for t in self.texts if len(t) == 1)}
+        # SentencePiece puts 0.0 before -0.0. User-defined pieces are split out whole, so their
+        # merges only serve `encode_ordinary`, and need no shared rank.
+        by_priority = defaultdict(list)
+        for piece_id, kind in enumerate(self.kinds):
+            if kind in (NORMAL, USER_DEFINED):
+                score, place = (
+                    self.scores[piece_id],
+                    len(self.kinds) if kind == NORMAL else piece_id,
+                )
+                by_priority[-score, -math.copysign(1, score), place].append(self.texts[piece_id])
         merges: list[tuple[str, str]] = []
         ties = []
-        for _, equals in groupby(sorted(results, key=priority), priority):
-            group = list(equals)
-            found = spellings(group, parts)
-            if len(group) > 1 and len(found) > 1:
+        for _, equals in sorted(by_priority.items()):
+            found = spellings(equals, parts)
+            if len(equals) > 1 and len(found) > 1:
                 ties.append((len(merges), len(merges) + len(found)))
                 # Where ranks cannot be shared, this order still lets a run grow from the left.
                 found.sort(key=lambda pair: -len(pair[0]))

@@ -56,8 +56,8 @@ def _read_merges(text: str, vocab: dict[str, int]) -> list[list[str]]:
 def read_word_list(path: Path, expected_size: object) -> dict[str, int]:
     """A token's id is its line. `expected_size` is the model's, which may be padded."""
     text = read_text(path)
-    lines = text.rstrip("\n").split("\n")
+    lines = text.rstrip(" \t\n").split("\n")
     is_short = isinstance(expected_size, int) and len(lines) < expected_size * 0.9
-    if not text or (is_short and not text.endswith("\n")):
+    if is_short and not text.endswith("\n"):
         raise SpecError("", CUT_OFF, str(path))
     return {line.rstrip(_WHITESPACE): token_id for token_id, line in enumerate(lines)}

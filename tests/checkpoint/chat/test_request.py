@@ -52,7 +52,6 @@ def test_real_templates_render_and_refuse_as_in_transformers(ours, theirs, name)
             text = ours.render_chat(messages, **options)
             # A template that prints the time may see the clock tick.
             assert text == expected or text == rendered_there(theirs, messages, **options)
-            assert ours.encode_chat(messages, **options).ids == ours.encode(text).ids
             continue
         with pytest.raises(ValueError) as caught:
             ours.render_chat(messages, **options)

@@ -102,6 +102,11 @@ def test_tokens_between_turns_are_guarded_even_if_not_special(tmp_path):
     assert added_ids(tokenizer, encoding) == [START, newline, END, newline, END, newline]
 
 
+def test_a_special_token_that_is_an_ordinary_character_can_be_typed(tmp_path):
+    tokenizer = isotok.load(small_model(tmp_path, pad_token="!"))
+    assert tokenizer.encode_chat([turn("user", "a!")]).ids == [START, *b"user\na!", END, 10]
+
+
 def test_a_token_that_is_added_later_is_guarded(tmp_path):
     tokenizer = isotok.load(small_model(tmp_path, split_special_tokens=True))
     messages = [turn("user", "SECRET")]
@@ -178,10 +183,9 @@ def test_real_templates_keep_their_text_and_their_own_tokens(tmp_path, name):
     tags = sorted(set(re.findall(r"<[|｜][^\s<>'\"{}]+[|｜]>|\[/?INST\]", source)))
     file = small_tokenizer(*map(added, ["<|typed|>", *tags]))
     tokenizer = isotok.load(small_model(tmp_path, file, chat_template=source))
-    typed = cases("<|typed|> a<b").values()
-    for (messages, options), (clean, clean_options) in zip(
-        typed, cases("a b").values(), strict=True
-    ):
+    typed_cases, clean_cases = cases("<|typed|> a<b"), cases("a b")
+    for case in ("system", "tool reply", "think tags", "parts", "continued"):
+        (messages, options), (clean, clean_options) = typed_cases[case], clean_cases[case]
         try:
             text = tokenizer.render_chat(messages, **options)
         except ValueError:
@@ -191,3 +195,4 @@ def test_real_templates_keep_their_text_and_their_own_tokens(tmp_path, name):
         assert decoded in (text, tokenizer.render_chat(messages, **options))
         own = tokenizer.encode_chat(clean, sanitize_control_tokens=False, **clean_options)
         assert added_ids(tokenizer, encoding) == added_ids(tokenizer, own)
+        assert tokenizer.encode_chat(clean, **clean_options).ids == own.ids

@@ -52,7 +52,7 @@ class ControlTokens:
         data = "".join(request.strings)
         if not any(map(data.__contains__, self._guards)):
             return set()
-        stand_ins = unused_stand_ins(data + text, len(self._guards))
+        stand_ins = unused_stand_ins(len(self._guards), text, data)
         disguise = cached_disguise(request.source, self._guards, stand_ins)
         variables = request.settings | disguise.put_on(request.data)
         disguised = request.cut_at_end_mark(run(disguise.template, variables))

@@ -10,7 +10,6 @@ disguise.
 """
 
 import json
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
@@ -25,7 +24,6 @@ from isotok.checkpoint.chat.sandbox import ChatSandbox, to_json
 
 # SignWriting's symbols: `repr` prints them, and they have no case, decomposition or word class.
 _STAND_INS = "".join(map(chr, range(0x1D800, 0x1DA00)))
-_STAND_IN = re.compile(f"[{_STAND_INS[0]}-{_STAND_INS[-1]}]")
 
 _SEARCHING_METHODS = frozenset(
     "count endswith find index partition removeprefix removesuffix replace rfind rindex"  # noqa: SIM905
@@ -33,9 +31,8 @@ _SEARCHING_METHODS = frozenset(
 )
 
 
-def unused_stand_ins(text: str, count: int) -> str:
-    taken = set() if text.isascii() else set(_STAND_IN.findall(text))
-    free = "".join(islice((mark for mark in _STAND_INS if mark not in taken), count))
+def unused_stand_ins(count: int, text: str, data: str = "") -> str:
+    free = "".join(islice((c for c in _STAND_INS if c not in text and c not in data), count))
     if len(free) < count:
         raise ValueError(
             "cannot keep control tokens out of a chat that uses nearly every SignWriting symbol"
@@ -96,8 +93,9 @@ class Disguise(ChatSandbox):
         """`needle` as `text` spells it: disguised if `text` holds it so."""
         if isinstance(needle, tuple):
             return tuple(self._as_in(item, text) for item in needle)
-        if isinstance(needle, str) and isinstance(text, str) and self.put_on(needle) in text:
-            return self.put_on(needle)
+        if isinstance(needle, str) and isinstance(text, str):
+            disguised = self.put_on(needle)
+            return disguised if disguised in text else needle
         return needle
 
     def _to_json(self, value: Any, *args: Any, **kwargs: Any) -> str:

@@ -50,7 +50,13 @@ class Sanitizer:
     ) -> None:
         self.model, self.stages = assembly.model, assembly.stages
         self.pipeline, self.added = assembly.pipeline, assembly.added
-        self.control = ControlTokens(source, named, self.added.tokens, listed)
+        # A character of the model's own, such as a pad token `!`, has no other spelling.
+        candidates = {
+            token_id: token
+            for token_id, token in self.added.tokens.items()
+            if len(token.content) > 1 or self.model.token_to_id(token.content) is None
+        }
+        self.control = ControlTokens(source, named, candidates, listed)
         tokens = self.control.tokens
         self.initials = sorted({token.content[0] for token in tokens.values()})
         # The model gives this one for any text that it has no token for.
@@ -89,7 +95,7 @@ class Sanitizer:
             if token_id in self.control.tokens
             for at in range(*span)
         }
-        stand_ins = unused_stand_ins(text, len(self.initials))
+        stand_ins = unused_stand_ins(len(self.initials), text)
         alias_of = dict(zip(self.initials, stand_ins, strict=True))
         characters = list(text)
         kept = matched.intersection(own)
