@@ -24,8 +24,6 @@ cdef class Table:
     cdef void* allocation
 
     cdef int allocate(self, size_t size) except -1 nogil
-    cdef int reserve(self, size_t size) except -1 nogil
-    cdef void expect_use(self, size_t start, size_t end) noexcept nogil
 
 
 cdef int out_of_memory() except -1 nogil

@@ -66,8 +66,10 @@ class Table:
     def __dealloc__(self) -> None:
         free(self.allocation)
 
-    def reserve(self, size: cython.size_t) -> cython.int:
-        alignment = HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE
+    def allocate(self, size: cython.size_t) -> cython.int:
+        alignment = CACHE_LINE
+        if size > HUGE_PAGE // 2:
+            alignment, size = HUGE_PAGE, (size + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
         allocation = calloc(size + alignment, 1)
         if not allocation:
             out_of_memory()
@@ -75,13 +77,6 @@ class Table:
         self.allocation = allocation
         gap = alignment - cython.cast(cython.size_t, allocation) % alignment
         self.data = cython.cast(cython.pointer[uint8_t], allocation) + gap
-        return 0
-
-    def expect_use(self, start: cython.size_t, end: cython.size_t) -> None:
-        if end - start >= HUGE_PAGE:
-            ask_for_huge_pages(self.data + start, end - start)
-
-    def allocate(self, size: cython.size_t) -> cython.int:
-        self.reserve(size)
-        self.expect_use(0, size)
+        if alignment == HUGE_PAGE:
+            ask_for_huge_pages(self.data, size)
         return 0

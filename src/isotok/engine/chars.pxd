@@ -7,16 +7,21 @@ from isotok.engine.native cimport Bytes
 from isotok.engine.utf8 cimport Char, read_char
 
 
+cdef enum:
+    BLOCK_COUNT = 0x110000 >> 6
+    ZERO_BLOCK = 2
+
+
 @cython.final
 cdef class CharTable:
     cdef CharValues values
     cdef ByteSet leads
     cdef Kernel kernel
-    cdef Table flat
-    cdef Buffer high_starts
-    cdef Buffer high_values
+    cdef Table blocks
+    cdef Buffer contents
 
-    cdef int add_high(self, uint32_t start, uint16_t value) except -1
+    cdef Py_ssize_t new_block(self, uint16_t value) except -1
+    cdef int fill(self, uint32_t start, uint32_t end, uint16_t value) except -1
 
 
 cdef uint8_t lead_byte(uint32_t code) noexcept

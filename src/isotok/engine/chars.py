@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, Table, append
-from cython.cimports.isotok.engine.chars import value_of
+from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
+from cython.cimports.isotok.engine.chars import BLOCK_COUNT, ZERO_BLOCK, value_of
 from cython.cimports.isotok.engine.kernel import add_byte, kernel
 from cython.cimports.isotok.engine.utf8 import write_char
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
@@ -39,37 +39,51 @@ class CharTable:
 
     def __init__(self, ranges: Iterable[Range]) -> None:
         self.kernel = kernel()
-        self.flat = Table()
-        self.high_starts = Buffer()
-        self.high_values = Buffer()
-        self.flat.allocate(2 * 0x10000)
-        flat = cython.cast(cython.pointer[uint16_t], self.flat.data)
-        high = []
+        self.blocks, self.contents = Table(), Buffer()
+        self.blocks.allocate(2 * BLOCK_COUNT)
+        blocks = cython.cast(cython.pointer[uint16_t], self.blocks.data)
+        for block in range(BLOCK_COUNT):
+            blocks[block] = ZERO_BLOCK
+        blocks[0], blocks[1] = self.new_block(0), self.new_block(0)
+        self.new_block(0)
+        uniform: dict[int, int] = {}
         start: uint32_t
         end: uint32_t
         value: uint16_t
         for start, end, value in ranges:
             if not value:
                 continue
-            for code in range(start, min(end, 0x10000)):
-                flat[code] = value
             for lead in range(lead_byte(start), lead_byte(end - 1) + 1):
                 if lead & 0xC0 != 0x80:
                     add_byte(cython.address(self.leads), lead)
-            if end > 0x10000:
-                high.append((start, end, value))
-        self.add_high(0, 0)
-        for start, end, value in sorted(high):  # of two equal starts, a search finds the later
-            self.add_high(start, value)
-            self.add_high(end, 0)
-        self.values.flat = flat
-        self.values.starts = cython.cast(cython.pointer[uint32_t], self.high_starts.data)
-        self.values.values = cython.cast(cython.pointer[uint16_t], self.high_values.data)
-        self.values.ranges = self.high_values.size // 2
+            first: uint32_t = max((start + 63) // 64, 2)
+            if first >= end // 64:
+                self.fill(start, end, value)
+                continue
+            self.fill(start, first * 64, value)
+            self.fill(end // 64 * 64, end, value)
+            shared: uint16_t = uniform.get(value) or uniform.setdefault(
+                value, self.new_block(value)
+            )
+            for block in range(first, end // 64):
+                blocks[block] = shared
+        self.values.blocks = blocks
+        self.values.values = cython.cast(cython.pointer[uint16_t], self.contents.data)
 
-    def add_high(self, start: uint32_t, value: uint16_t) -> cython.int:
-        append(self.high_starts, cython.address(start), 4)
-        return append(self.high_values, cython.address(value), 2)
+    def new_block(self, value: uint16_t) -> cython.Py_ssize_t:
+        values = cython.cast(cython.pointer[uint16_t], extend(self.contents, 128))
+        for i in range(64):
+            values[i] = value
+        return self.contents.size // 128 - 1
+
+    def fill(self, start: uint32_t, end: uint32_t, value: uint16_t) -> cython.int:
+        blocks = cython.cast(cython.pointer[uint16_t], self.blocks.data)
+        for code in range(start, end):
+            if blocks[code >> 6] == ZERO_BLOCK:
+                blocks[code >> 6] = self.new_block(0)
+            values = cython.cast(cython.pointer[uint16_t], self.contents.data)
+            values[blocks[code >> 6] * 64 + (code & 63)] = value
+        return 0
 
     def __getitem__(self, char: str) -> int:
         return value_of(self, ord(char))

@@ -27,8 +27,9 @@ from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.step import Step
 
 Relation = Sequence[int]
-# The fields of `CutRules`: each character's value, `for_pairs` and `followers`.
-Rules = tuple[CharTable, int, bytes]
+# For `CutRules`: each character's value, `for_pairs`, and for ASCII the bytes before, after and
+# third as one number.
+Rules = tuple[CharTable, int, list[int]]
 ASCII = "".join(map(chr, range(128)))
 ASCII_BITS = (1 << 128) - 1
 RULE_COUNT = 8
@@ -83,8 +84,29 @@ def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> Rules | Non
     for rule, (befores, afters) in enumerate(rules):
         for i in range(len(samples)):
             values[i] |= (befores >> i & 1) << rule | (afters >> i & 1) << rule + 8
+    if not rules:
+        return None
+    in_ascii = _at_most_15([values[i] | followers[i] << 16 for i in range(128)])
+    values[:128] = [value & 0xFFFF for value in in_ascii]
     table = CharTable([(start, end, values[i]) for start, end, i in ranges])
-    return (table, 0xFF - len(triple), followers) if rules else None
+    return table, 0xFF - len(triple), in_ascii
+
+
+def _at_most_15(values: list[int]) -> list[int]:
+    """Takes rules away from the rarer characters until few enough values are left."""
+    worth: dict[int, float] = {}
+    for char, value in zip(ASCII, values, strict=True):
+        worth[value] = worth.get(value, 0) + KINDS[_kind_of(char)][1]
+    kept = [0, *sorted(worth.keys() - {0}, key=worth.__getitem__, reverse=True)[:15]]
+    nearest = {
+        old: max((new for new in kept if not new & ~old), key=int.bit_count) for old in worth
+    }
+    return [nearest[value] for value in values]
+
+
+@cache
+def _kind_of(char: str) -> int:
+    return next(kind for kind, (fits, _) in enumerate(KINDS) if fits(char))
 
 
 def _triple_rule(
@@ -216,7 +238,7 @@ def _before_replace(step: Replace, samples: str, safe: Relation) -> Relation:
 
 def _cover(safe: Relation, samples: str, count: int) -> list[tuple[int, int]]:
     """Picks rules, each a set of characters before and one after, that hold most safe cuts."""
-    kind_of = [next(k for k, (fits, _) in enumerate(KINDS) if fits(char)) for char in samples]
+    kind_of = list(map(_kind_of, samples))
     kinds = [_bits(i for i, of in enumerate(kind_of) if of == k) for k in range(len(KINDS))]
     shares = [(bits, KINDS[k][1] / bits.bit_count()) for k, bits in enumerate(kinds) if bits]
     weights: dict[int, float] = {}

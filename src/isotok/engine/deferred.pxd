@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint16_t, uint32_t
 
-from isotok.engine.buffers cimport extend
+from isotok.engine.buffers cimport reserve
 from isotok.engine.memo cimport Key, Slot
 from isotok.engine.models.model cimport Model
 from isotok.engine.steps.step cimport Chain
@@ -21,6 +21,7 @@ ctypedef struct Chunk:
     uint32_t first_token
     uint32_t token_count
     Key key
+    size_t line
     Slot* slot
 
 
@@ -38,10 +39,8 @@ cdef uint32_t* copy_words(uint32_t* out, const uint32_t* words, size_t count) no
 cdef int write_out(Worker worker, const Chunk* chunks, size_t count, bint as_spans) except -1 nogil
 
 
-cdef inline int defer(Worker worker, size_t start, size_t end, size_t known_before) except -1 nogil:
-    cdef Chunk* chunk = <Chunk*>extend(worker.deferred, sizeof(Chunk))
-    chunk.start, chunk.size, chunk.known_before = start, end - start, known_before
-    return 0
+cdef inline Chunk* room_for_chunks(Worker worker, size_t count) except NULL nogil:
+    return <Chunk*>reserve(worker.deferred, count * sizeof(Chunk))
 
 
 cdef inline bint is_due(Worker worker) noexcept nogil:

@@ -11,7 +11,7 @@ import cython
 from cython.cimports.isotok.engine.buffers import extend
 from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk
 from cython.cimports.isotok.engine.memo import (
-    KEY_MASKS,
+    PADDINGS,
     LONGEST_INLINE,
     LONGEST_KEPT,
     are_equal,
@@ -20,6 +20,7 @@ from cython.cimports.isotok.engine.memo import (
     ids_in,
     key_for,
     line_of,
+    seen_byte,
     slot_for,
     span_in,
 )
@@ -66,8 +67,7 @@ def write_out(
     worker.ids.size += 4 * total
     taken: cython.size_t = 0
     for i in range(count):
-        if chunks[i].known_before > taken or not as_spans:
-            out = copy_words(out, known + taken, chunks[i].known_before - taken)
+        out = copy_words(out, known + taken, chunks[i].known_before - taken)
         taken, start = chunks[i].known_before, chunks[i].start
         chunk = chunks + chunks[i].twin
         if chunk.slot and not as_spans:
@@ -121,14 +121,19 @@ class Resolver:
         """Finds slots, and makes a piece of each chunk that has neither a slot nor a twin."""
         data = worker.text.data
         for i in range(count):
-            chunks[i].key = key_for(KEY_MASKS, data + chunks[i].start, chunks[i].size)
-            line = line_of(chunks[i].key, worker.memo.shift)
-            prefetch(worker.memo.slots + line)
-            prefetch(worker.memo.slots + (line ^ 2))
+            chunks[i].key = key_for(PADDINGS, data + chunks[i].start, chunks[i].size)
+            chunks[i].line = line_of(chunks[i].key, worker.memo.shift)
+        slots = worker.memo.slots
         for i in range(count):
-            chunks[i].slot = slot_for(worker.memo, chunks[i].key)
+            prefetch(slots + chunks[i].line)
+            prefetch(slots + (chunks[i].line ^ 2))
+        for i in range(count):
+            chunks[i].slot = slot_for(slots, chunks[i].line, chunks[i].key)
+        for i in range(count):
             if chunks[i].slot:
                 prefetch(ids_in(worker.memo, chunks[i].slot))
+            else:
+                prefetch(seen_byte(worker.memo, chunks[i].key))
         if not worker.recent.data:
             worker.recent.allocate(2 << RECENT_BITS)
         recent = cython.cast(cython.pointer[uint16_t], worker.recent.data)

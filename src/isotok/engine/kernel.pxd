@@ -11,24 +11,23 @@ ctypedef struct ByteSet:
     # By low nibble, one bit for each high nibble: 16 bytes for ASCII, then 16 for the rest.
     uint8_t rows[32]
 
-# A value for each code point: flat up to U+FFFF, sorted ranges above.
+# A value for each code point, in blocks of 64. Blocks with one value throughout are shared.
 ctypedef struct CharValues:
-    const uint16_t* flat
-    const uint32_t* starts
-    const uint16_t* values
-    size_t ranges
+    const uint16_t* blocks
+    const uint16_t* values  # the first two blocks are those of ASCII
 
 # Up to eight rules, one bit each. There is a cut between two characters when the low byte of the
 # first one's value and the high byte of the second one's have a bit in common. Unless that rule is
-# `for_pairs`, the second must be ASCII, and the byte after it must have the bit in `followers`.
+# `for_pairs`, the second must be ASCII, and the byte after it must have the bit in `third`.
 ctypedef struct CutRules:
     CharValues chars
     uint8_t for_pairs
-    uint8_t followers[128]
-    # The three tables for ASCII, in rows of 16. Each row is XORed with the one before.
-    uint8_t before[128]
-    uint8_t after[128]
-    uint8_t third[128]
+    # ASCII falls into classes from 1 to 15, and the next three tables go by those.
+    uint8_t classes[128]
+    uint8_t class_rows[128]  # the same, with each row of 16 XORed with the one before
+    uint8_t before[16]
+    uint8_t after[16]
+    uint8_t third[16]
 
 # Symbols that may merge, among the up to 1024 that are merged together.
 ctypedef struct Run:
@@ -53,13 +52,9 @@ cdef void add_byte(ByteSet* members, uint8_t byte) noexcept nogil
 
 
 cdef inline uint16_t char_value(const CharValues* table, uint32_t code) noexcept nogil:
-    if code < 0x10000:
-        return table.flat[code]
-    cdef size_t low = 0, count = table.ranges
-    while count > 1:
-        low += count // 2 * (table.starts[low + count // 2] <= code)
-        count -= count // 2
-    return table.values[low]
+    if code < 0x80:
+        return table.values[code]
+    return table.values[<size_t>table.blocks[code >> 6] << 6 | code & 63]
 
 
 cdef inline size_t skip_to(

@@ -3,11 +3,15 @@ from libc.stdint cimport uint32_t
 
 cdef extern from "Python.h":
     PyObject* new_int "PyLong_FromUnsignedLong"(unsigned long value) except NULL
-    PyObject* new_tuple "PyTuple_New"(Py_ssize_t size) except NULL
     PyObject** list_items "PySequence_Fast_ITEMS"(object items)
     void set_tuple_item "PyTuple_SET_ITEM"(PyObject* items, Py_ssize_t index, PyObject* item)
     void add_reference "Py_INCREF"(PyObject* item)
-    void untrack "PyObject_GC_UnTrack"(PyObject* item)
+    bint pause_collector "PyGC_Disable"()
+    bint resume_collector "PyGC_Enable"()
+
+cdef extern from "native.h":
+    # A tuple for two ints, which cannot be part of a cycle and so is not tracked.
+    PyObject* new_pair() except NULL
 
 cdef enum:
     SHARED_INTS = 1 << 19

@@ -16,9 +16,10 @@ from cython.cimports.isotok.engine.lists import (
     add_reference,
     list_items,
     new_int,
-    new_tuple,
+    new_pair,
+    pause_collector,
+    resume_collector,
     set_tuple_item,
-    untrack,
 )
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.libc.stdint import uint32_t
@@ -106,11 +107,17 @@ def span_list(
     i: cython.Py_ssize_t
     result: list[tuple[int, int]] = PyList_New(count)
     items = list_items(result)
-    for i in range(count):
-        items[i] = new_tuple(2)
-        untrack(items[i])  # two ints cannot be part of a cycle
-        set_tuple_item(items[i], 0, shared_int(OFFSET_INTS, edges[2 * i]))
-        set_tuple_item(items[i], 1, shared_int(OFFSET_INTS, edges[2 * i + 1]))
+    was_collecting = pause_collector()  # it would go through the list again and again
+    try:
+        for i in range(count):
+            pair = items[i] = new_pair()
+            set_tuple_item(pair, 0, cython.NULL)
+            set_tuple_item(pair, 1, cython.NULL)
+            set_tuple_item(pair, 0, shared_int(OFFSET_INTS, edges[2 * i]))
+            set_tuple_item(pair, 1, shared_int(OFFSET_INTS, edges[2 * i + 1]))
+    finally:
+        if was_collecting:
+            resume_collector()
     return result
 
 

@@ -14,11 +14,13 @@ cdef enum:
     LONGEST_KEPT = 128
     INLINE_TOKENS = 3
     WAYS = 4
+    FIRST_SLOTS = 1 << 12
+    SMALL_SLOTS = 1 << 14
     SEEN_BITS = 20
     SEEN_BYTES = 1 << SEEN_BITS - 3
-    # A key's last byte: an inline key's size, and these.
-    HASHED = 0x20
-    SPILLED = 0x40
+    # Bits that are cleared in a key's last byte.
+    HASHED = 1
+    SPILLED = 2
 
 ctypedef struct Key:
     uint64_t low
@@ -31,48 +33,48 @@ ctypedef struct Slot:
     uint8_t count
 
 ctypedef Slot Group[WAYS]
-ctypedef Key Masks[LONGEST_INLINE + 2]
+ctypedef Key Paddings[LONGEST_INLINE + 2]
 
-cdef Masks KEY_MASKS
+cdef Paddings PADDINGS
 
 
 @cython.final
 cdef class Memo:
-    cdef Table table, seen
+    cdef Table small_table, table, seen
     cdef Buffer arena
     cdef Slot* slots
     cdef int shift
     cdef size_t capacity, used, seen_count, most_slots, most_arena
 
-    cdef void tidy(self) noexcept nogil
-    cdef void grow(self) noexcept nogil
+    cdef int tidy(self) except -1 nogil
+    cdef int grow(self) except -1 nogil
     cdef Slot* place_for(self, Key key) noexcept nogil
     cdef bint was_seen(self, Key key) noexcept nogil
     cdef int store(
         self, Key key, Bytes data, size_t size, const Token* tokens, size_t count) except -1 nogil
 
 
-cdef void fill_masks() noexcept
+cdef void fill_paddings() noexcept
 
 
 cdef inline uint64_t tag(uint64_t bits) noexcept nogil:
     return bits << 56
 
 
-cdef inline Key inline_key(const Key* masks, Bytes data, size_t size) noexcept nogil:
-    """A text that is too long for one gets a key that no slot has."""
-    size = min(size, <size_t>LONGEST_INLINE + 1)
-    return Key(load64(data) & masks[size].low, load64(data + 8) & masks[size].high | tag(size))
+cdef inline Key inline_key(const Key* paddings, Bytes data, size_t size) noexcept nogil:
+    """A text that is too long for one gets the key of the empty text, which no slot has."""
+    paddings += min(size, <size_t>LONGEST_INLINE + 1)
+    return Key(load64(data) | paddings.low, load64(data + 8) | paddings.high)
 
 
-cdef inline Key key_for(const Key* masks, Bytes data, size_t size) noexcept nogil:
+cdef inline Key key_for(const Key* paddings, Bytes data, size_t size) noexcept nogil:
     if size <= LONGEST_INLINE:
-        return inline_key(masks, data, size)
-    return Key(hash_bytes(data, min(size, <size_t>LONGEST_KEPT)), size | tag(HASHED))
+        return inline_key(paddings, data, size)
+    return Key(hash_bytes(data, min(size, <size_t>LONGEST_KEPT)), size | tag(0xFF ^ HASHED))
 
 
 cdef inline uint64_t hash_of(Key key) noexcept nogil:
-    return scatter(key.low + (scatter(key.high) >> 7))
+    return scatter(key.low) + key.high * 0xD6E8FEB86659FD93ULL
 
 
 cdef inline size_t line_of(Key key, int shift) noexcept nogil:
@@ -80,24 +82,29 @@ cdef inline size_t line_of(Key key, int shift) noexcept nogil:
     return hash_of(key) >> shift << 1
 
 
-cdef inline Slot* slot_for(Memo memo, Key key) noexcept nogil:
-    cdef size_t way, line = line_of(key, memo.shift)
+cdef inline Slot* slot_for(Slot* slots, size_t line, Key key) noexcept nogil:
+    cdef size_t way
     cdef Slot* found = NULL
     cdef Slot* slot
     for way in range(WAYS):
-        slot = memo.slots + (line ^ way)
-        found = found if slot.key.low ^ key.low | slot.key.high & ~tag(SPILLED) ^ key.high else slot
+        slot = slots + (line ^ way)
+        found = found if slot.key.low ^ key.low | (slot.key.high | tag(SPILLED)) ^ key.high else slot
     return found
+
+
+cdef inline uint8_t* seen_byte(Memo memo, Key key) noexcept nogil:
+    """Only a hashed key has one; the others get the first."""
+    return memo.seen.data + (0 if key.high & tag(HASHED) else key.low >> 64 - SEEN_BITS + 3)
 
 
 cdef inline const uint32_t* ids_in(Memo memo, const Slot* slot) noexcept nogil:
     cdef const uint32_t* spilled = <uint32_t*>(<size_t>memo.arena.data + slot.ids[0])
-    return spilled if slot.key.high & tag(SPILLED) else slot.ids
+    return &slot.ids[0] if slot.key.high & tag(SPILLED) else spilled
 
 
 cdef inline Span span_in(Memo memo, const Slot* slot, size_t index) noexcept nogil:
     cdef Bytes spans
-    if slot.key.high & tag(SPILLED):
+    if not slot.key.high & tag(SPILLED):
         spans = memo.arena.data + slot.ids[0] + 4 * slot.count + 2 * index
         return Span(spans[0], spans[1])
     return Span(slot.spans[index] >> 4, slot.spans[index] & 15)

@@ -2,7 +2,7 @@
 """A bounded memory of short texts and their tokens, for one thread at a time.
 
 A slot is 32 bytes: a key, up to three ids, their spans (start and end, four bits each) and their
-count. A text of up to 15 bytes is its own key. For a longer one, or more tokens, the slot is
+count. A text of up to 15 bytes is its own key, padded with 0xFF, which UTF-8 never uses. For a longer one, or more tokens, the slot is
 SPILLED, and its first id is where the arena holds
 
     ids (4 bytes each) | spans (2 bytes each) | the text, if the key is a hash
@@ -17,7 +17,9 @@ import cython
 from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.memo import (
     INLINE_TOKENS,
-    KEY_MASKS,
+    PADDINGS,
+    FIRST_SLOTS,
+    SMALL_SLOTS,
     LONGEST_INLINE,
     LONGEST_TRUSTED,
     SEEN_BITS,
@@ -28,6 +30,7 @@ from cython.cimports.isotok.engine.memo import (
     Key,
     Slot,
     line_of,
+    seen_byte,
     tag,
 )
 from cython.cimports.isotok.engine.models.model import Token
@@ -36,54 +39,58 @@ from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.string import memcpy, memset
 
 
-def fill_masks() -> None:
+def fill_paddings() -> None:
+    memset(PADDINGS, 0xFF, cython.sizeof(PADDINGS))
     for size in range(LONGEST_INLINE + 1):
-        memset(KEY_MASKS + size, 0xFF, size)
+        memset(PADDINGS + size, 0, size)
 
 
-fill_masks()
+fill_paddings()
 
 
 class Memo:
     def __init__(self, most_bytes: object) -> None:
-        """The table's addresses are all reserved now. Its memory is touched only as it grows."""
         budget: cython.size_t = cython.cast(cython.size_t, most_bytes)
         self.most_slots = 1 << 8
         while 3 * self.most_slots * cython.sizeof(Slot) <= budget:
             self.most_slots *= 2
         self.most_arena = budget // 5  # a Buffer may grow by half
-        self.table, self.seen, self.arena = Table(), Table(), Buffer()
-        self.table.reserve(self.most_slots * cython.sizeof(Slot) + 64)
+        self.small_table, self.table, self.seen, self.arena = Table(), Table(), Table(), Buffer()
+        self.small_table.allocate(min(self.most_slots, SMALL_SLOTS) * cython.sizeof(Slot))
         self.seen.allocate(SEEN_BYTES)
-        self.slots = cython.cast(cython.pointer[Slot], self.table.data)
-        self.capacity = min(self.most_slots, 1 << 12)
+        self.slots = cython.cast(cython.pointer[Slot], self.small_table.data)
+        self.capacity = min(self.most_slots, FIRST_SLOTS)
         self.shift = 65 - lowest_bit(self.capacity)
         self.used = self.seen_count = 0
 
-    def tidy(self) -> None:
+    def tidy(self) -> cython.int:
         """Grows, or forgets everything if the arena is full. No slot may be in use meanwhile."""
         if self.arena.size > self.most_arena:
             memset(self.slots, 0, self.capacity * cython.sizeof(Slot))
             self.arena.size = self.used = 0
         if self.used > self.capacity // 2 and self.capacity < self.most_slots:
             self.grow()
+        return 0
 
-    def grow(self) -> None:
+    def grow(self) -> cython.int:
         """Doubles in place, from the end: each group's keys go to the two at twice its index."""
+        old, end = self.slots, self.capacity
+        if end == SMALL_SLOTS:  # from here on huge pages pay. Only those in use take memory.
+            self.table.allocate(self.most_slots * cython.sizeof(Slot))
+            self.slots = cython.cast(cython.pointer[Slot], self.table.data)
         group = cython.declare(Group)
-        end = self.capacity
         self.capacity *= 2
         self.shift -= 1
         self.used = 0
-        self.table.expect_use(end * cython.sizeof(Slot), self.capacity * cython.sizeof(Slot))
         while end:
             end -= WAYS
-            memcpy(group, self.slots + end, cython.sizeof(Group))
+            memcpy(group, old + end, cython.sizeof(Group))
             memset(self.slots + 2 * end, 0, 2 * cython.sizeof(Group))
             for way in range(WAYS):
                 key = group[way].key
                 if key.high:
-                    self.place_for(Key(key.low, key.high & ~tag(SPILLED)))[0] = group[way]
+                    self.place_for(Key(key.low, key.high | tag(SPILLED)))[0] = group[way]
+        return 0
 
     def place_for(self, key: Key) -> cython.pointer[Slot]:
         line = line_of(key, self.shift)
@@ -96,7 +103,7 @@ class Memo:
     def was_seen(self, key: Key) -> cython.bint:
         """Notes a hashed key, and guesses whether it was noted lately."""
         bit = key.low >> 64 - SEEN_BITS
-        byte = self.seen.data + (bit >> 3)
+        byte = seen_byte(self, key)
         if byte[0] >> (bit & 7) & 1:
             return True
         self.seen_count += 1
@@ -131,6 +138,6 @@ class Memo:
             memcpy(entry + 6 * count, data, text_size)
             slot = self.place_for(key)
             slot.ids[0] = start
-            key.high |= tag(SPILLED)
+            key.high ^= tag(SPILLED)
         slot.key, slot.count = key, count
         return 0

@@ -42,10 +42,23 @@ class Plan:
             start = end = len(steps)
         self.first_steps = Chain(steps[:start])
         self.rest = steps[start:]
-        if previous and previous.model is model and previous.rest == self.rest:
+        if previous is None or previous.model is not model:
+            previous = None
+        self.raw_model: Model | None = previous.raw_model if previous else None
+        if previous and previous.rest == self.rest:
             self.chunks: ChunkEncoder = previous.chunks
         else:
-            self.chunks = _chunk_encoder(steps[start:end], steps[end:], model)
+            self.chunks = self._chunk_encoder(steps[start:end], steps[end:])
+
+    def _chunk_encoder(self, understood: list[Step], later: list[Step]) -> ChunkEncoder:
+        model = self.model
+        if later == [bytes_to_stand_ins()]:
+            self.raw_model = self.raw_model or model.for_raw_bytes()
+            if self.raw_model:
+                model, later = self.raw_model, []
+        model.prepare()
+        rules = cut_rules(understood, model, is_last=not later)
+        return ChunkEncoder(Resolver(Chain(understood + later), model), rules)
 
 
 def _asks_for_origin(stages: Stages) -> bool:
@@ -77,11 +90,3 @@ def _chunk_range(steps: list[Step]) -> tuple[int, int]:
         if isinstance(steps[i], Prepend):
             start = i + 1
     return start, end
-
-
-def _chunk_encoder(understood: list[Step], later: list[Step], model: Model) -> ChunkEncoder:
-    if later == [bytes_to_stand_ins()] and (twin := model.for_raw_bytes()):
-        model, later = twin, []
-    model.prepare()
-    rules = cut_rules(understood, model, is_last=not later)
-    return ChunkEncoder(Resolver(Chain(understood + later), model), rules)

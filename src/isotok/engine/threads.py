@@ -5,30 +5,31 @@ from collections.abc import Callable
 
 
 def run_together(job: Callable[[int], object], count: int) -> None:
-    """Calls `job(0)` here and `job(1)`... elsewhere. The calls must share the work as they go."""
-    errors: list[BaseException] = []
-    running = []
+    """Calls `job(0)` here and `job(1)`... elsewhere. The calls must share the work as they go.
 
-    def run(number: int, release: Callable[[], None]) -> None:
-        try:
-            job(number)
-        except BaseException as error:
-            errors.append(error)
-        finally:
-            release()
+    A thread that has not begun when `job(0)` returns is not waited for, and does nothing.
+    """
+    errors: list[BaseException] = []
+    locks = [allocate_lock() for _ in range(1, count)]
+
+    def run(number: int) -> None:
+        if locks[number - 1].acquire(blocking=False):
+            try:
+                job(number)
+            except BaseException as error:
+                errors.append(error)
+            finally:
+                locks[number - 1].release()
 
     try:
         for number in range(1, count):
-            lock = allocate_lock()
-            lock.acquire()
             try:
-                start_new_thread(run, (number, lock.release))
-            except RuntimeError:  # no more threads are to be had: the others do this one's share
+                start_new_thread(run, (number,))
+            except RuntimeError:  # no more threads are to be had: the others do their share
                 break
-            running.append(lock)
         job(0)
     finally:
-        for lock in running:
+        for lock in locks:
             lock.acquire()
     if errors:
         raise errors[0]

@@ -4,6 +4,7 @@ from isotok.engine.kernel cimport WINDOW, ByteSet, CutRules, Kernel, Run
 from isotok.engine.native cimport Bytes
 
 ctypedef uint8_t WindowBytes[WINDOW + 160]
+ctypedef uint64_t WindowMasks[WINDOW >> 6]
 ctypedef uint16_t BitPlaces[256 * 8]
 ctypedef uint8_t BitCounts[256]
 ctypedef uint8_t BlockBytes[64]

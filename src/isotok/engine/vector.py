@@ -23,7 +23,7 @@ from cython.cimports.isotok.engine.native import (
     lowest_of_16,
     shuffle,
     store32,
-    store64,
+    store_places,
     store_block,
     subtract_saturating,
 )
@@ -37,6 +37,7 @@ from cython.cimports.isotok.engine.vector import (
     LaneMasks,
     Row,
     WindowBytes,
+    WindowMasks,
 )
 from cython.cimports.libc.stdint import UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
@@ -113,21 +114,17 @@ def mark_ascii(
 ) -> None:
     """Looks up the rules of WIDTH bytes. Bytes outside ASCII get none."""
     if WIDTH == 1:
-        value = rules.chars.flat[data[0]] if data[0] < 0x80 else 0
-        before[0] = value & 0xFF
-        after[0] = value >> 8
-        third[0] = rules.followers[data[0]] if data[0] < 0x80 else 0
+        kind = rules.classes[data[0]] if data[0] < 0x80 else 0
+        before[0], after[0], third[0] = rules.before[kind], rules.after[kind], rules.third[kind]
         return
     indexes = load_block(data)
-    lows = highs = thirds = block_of(0)
+    kinds = block_of(0)
     for row in range(8):  # a byte picks from every row up to its own, and the others cancel
-        lows = block_xor(lows, shuffle(block_of_row(rules.before + 16 * row), indexes))
-        highs = block_xor(highs, shuffle(block_of_row(rules.after + 16 * row), indexes))
-        thirds = block_xor(thirds, shuffle(block_of_row(rules.third + 16 * row), indexes))
+        kinds = block_xor(kinds, shuffle(block_of_row(rules.class_rows + 16 * row), indexes))
         indexes = subtract_saturating(indexes, block_of(16))
-    store_block(before, lows)
-    store_block(after, highs)
-    store_block(third, thirds)
+    store_block(before, shuffle(block_of_row(rules.before), kinds))
+    store_block(after, shuffle(block_of_row(rules.after), kinds))
+    store_block(third, shuffle(block_of_row(rules.third), kinds))
 
 
 def unit_at(units: cython.p_const_void, kind: cython.int, index: cython.size_t) -> uint32_t:
@@ -254,6 +251,7 @@ class VectorKernel(Kernel):
                 place = at + i * WIDTH
                 mark_ascii(rules, data + place, before + place + 1, after + place, third + place)
         third[size] = 0
+        chars = rules.chars
         for at in range(0, size, 64):
             wide = bits_with(data + at, 7)
             if not wide:
@@ -263,18 +261,19 @@ class VectorKernel(Kernel):
                 place = at + lowest_bit(leads)
                 leads &= leads - 1
                 char = read_char(data + place)
-                value = char_value(cython.address(rules.chars), char.code)
+                value = char_value(cython.address(chars), char.code)
                 after[place] = value >> 8
                 before[place + char.width] = value & 0xFF
+        masks = cython.declare(WindowMasks)
+        for at in range(0, size, 64):
+            masks[at // 64] = cut_bits(before + at, after + at, third + at + 1, rules.for_pairs)
+        masks[(size - 1) // 64] &= first_bits((size - 1) % 64 + 1)
         count: cython.size_t = 0
         for at in range(0, size, 64):
-            bits = cut_bits(before + at, after + at, third + at + 1, rules.for_pairs)
-            bits &= first_bits(size - at)
+            bits = masks[at // 64]
             for i in range(8):  # eight places are written whatever their count: no branch
                 byte = bits >> 8 * i & 0xFF
-                base: uint64_t = (at + 8 * i) * cython.cast(uint64_t, 0x0001000100010001)
-                store64(cuts + count, load64(BIT_PLACES + 8 * byte) + base)
-                store64(cuts + count + 4, load64(BIT_PLACES + 8 * byte + 4) + base)
+                store_places(cuts + count, BIT_PLACES + 8 * byte, at + 8 * i)
                 count += BIT_COUNTS[byte] if WIDTH == 1 else count_bits(byte)
         return count
 

@@ -22,6 +22,8 @@ class Worker:
         self.known_ids.size = self.deferred.size = self.ids.size = 0
 
     def shrink(self) -> None:
+        if self.text.bytes.capacity < 1 << 16 and self.ids.capacity < 1 << 20:
+            return  # no call so far was long
         self.text.shrink()
         self.unknown_chunks.shrink()
         self.scratch.shrink()

@@ -26,7 +26,6 @@ cdef class Bpe(Model):
     cdef ByteIds byte_ids
     cdef uint32_t unknown_id
     cdef bint has_unknown, fuse_unknown, byte_fallback, ignore_merges, is_plain, is_prepared
-    cdef object raw_twin
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef Py_ssize_t add_known(

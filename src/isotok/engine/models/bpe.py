@@ -65,14 +65,13 @@ class Bpe(Model):
         # In a plain BPE a token is the text that it was made from, wherever it stands.
         self.is_plain = not (has_odd_merges or suffix or self.is_random)
         self.is_prepared = False
-        self.raw_twin: Model | None = None
 
     def for_raw_bytes(self) -> Model | None:
-        if self.raw_twin is None and self.is_plain and not self.merger.needs_queue:
-            from isotok.engine.models.byte_bpe import ByteBpe
+        if not self.is_plain or self.merger.needs_queue:
+            return None
+        from isotok.engine.models.byte_bpe import ByteBpe
 
-            self.raw_twin = ByteBpe(self)
-        return self.raw_twin
+        return ByteBpe(self)
 
     def prepare(self) -> None:
         if self.is_prepared or not self.is_plain:

@@ -4,16 +4,27 @@ from isotok.engine.buffers cimport Table
 from isotok.engine.models.bpe cimport Bpe
 from isotok.engine.models.junctions cimport Junctions
 from isotok.engine.models.merging cimport Merger
-from isotok.engine.models.model cimport ByteIds, Model, Scratch
+from isotok.engine.models.model cimport ByteIds, Model, Scratch, Token
 from isotok.engine.models.pairs cimport PairTable
 from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
 from isotok.engine.text cimport Text
 
+ctypedef uint32_t Symbols[3]
+
 # What the bytes of one character merge to among themselves.
 ctypedef struct KnownChar:
-    uint32_t symbols[3]  # an id below where it ends in the character (bits 24 and up)
     uint32_t limit  # more than the rank of each of those merges; zero if not worked out yet
+    uint32_t first  # an id below where it ends in the character (bits 24 and up)
+
+# The second and third symbols, which few common characters have.
+ctypedef struct MoreSymbols:
+    uint32_t second
+    uint32_t third
+
+ctypedef struct KnownChars:
+    KnownChar heads[0x10000]
+    MoreSymbols tails[0x10000]
 
 
 cdef class ByteBpe(Model):
@@ -28,7 +39,8 @@ cdef class ByteBpe(Model):
 
     cdef int unmap(self, Vocabulary mapped) except -1
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
-    cdef KnownChar merge_char(self, Bytes data, size_t width) noexcept nogil
+    cdef void mark_cuts(self, Token* symbols, Token* end, Bytes data) noexcept nogil
+    cdef void merge_char(self, KnownChars* known, Bytes data) noexcept nogil
     cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef void expect(self, Bytes data, size_t size) noexcept nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil

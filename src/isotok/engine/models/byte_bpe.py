@@ -13,7 +13,12 @@ import cython
 from cython.cimports.isotok.engine.alphabet import byte_for, stand_in
 from cython.cimports.isotok.engine.buffers import Table, reserve
 from cython.cimports.isotok.engine.models.bpe import Bpe
-from cython.cimports.isotok.engine.models.byte_bpe import KnownChar
+from cython.cimports.isotok.engine.models.byte_bpe import (
+    KnownChar,
+    KnownChars,
+    MoreSymbols,
+    Symbols,
+)
 from cython.cimports.isotok.engine.models.junctions import (
     NEVER,
     Junctions,
@@ -40,7 +45,7 @@ from cython.cimports.isotok.engine.models.vocabulary import (
 from cython.cimports.isotok.engine.native import Bytes, prefetch
 from cython.cimports.isotok.engine.strings import string_at
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
-from cython.cimports.isotok.engine.utf8 import read_char, write_char
+from cython.cimports.isotok.engine.utf8 import is_continuation, read_char, write_char
 from cython.cimports.libc.stdint import uint32_t
 
 from isotok.engine.models.bpe import UTF8_BYTES
@@ -113,76 +118,94 @@ class ByteBpe(Model):
                 if self.byte_ids[data[i]] == NO_TOKEN:
                     return self.split_stand_ins(scratch, data, size)
         if not scratch.known_chars.data:
-            scratch.known_chars.allocate(0x10000 * cython.sizeof(KnownChar))
-        known_chars = cython.cast(cython.pointer[KnownChar], scratch.known_chars.data)
+            scratch.known_chars.allocate(cython.sizeof(KnownChars))
+        known = cython.cast(cython.pointer[KnownChars], scratch.known_chars.data)
         room = reserve(scratch.tokens, size * cython.sizeof(Token))
-        first = out = cython.cast(cython.pointer[Token], room)
-        last_code: uint32_t = 0
-        last_is_whole: cython.bint = True  # the last character is one symbol
+        out: cython.pointer[Token] = cython.cast(cython.pointer[Token], room)
+        first = out
         at: cython.size_t = 0
         while at < size:
-            if data[at] < 0x80 and size <= LONGEST_UNCUT:
+            if data[at] < 0x80:
                 out[0] = Token(self.byte_ids[data[at]], at, at + 1)
                 out += 1
                 at += 1
                 continue
-            char = read_char(data + at)
-            end = at + char.width
-            before = lowest_partial_rank(self.junctions, data[at - 1], data[at]) if at else NEVER
-            after = lowest_partial_rank(self.junctions, data[end - 1], data[end])
-            known = known_chars + (char.code & 0xFFFF)
-            if char.width < 4 and not known.limit:
-                known[0] = self.merge_char(data + at, char.width)
-            start = out
-            if char.width < 4 and known.limit <= min(before, after if end < size else NEVER):
-                for symbol in known.symbols:
-                    out[0] = Token(symbol & 0xFFFFFF, at, end - char.width + (symbol >> 24))
-                    at = end - char.width + (symbol >> 24)
-                    out += 1
-                    if symbol >> 24 == char.width:
-                        break
-            else:
-                for i in range(at, end):
-                    out[0] = Token(self.byte_ids[data[i]], i, i + 1)
-                    out += 1
-            if size > LONGEST_UNCUT:
-                is_whole: cython.bint = out == start + 1
-                may_cross: cython.bint = may_merge(self.junctions, last_code, char.code) | (
-                    (before != NEVER) & (not is_whole & last_is_whole)
-                )
-                start.id |= cut_unless(may_cross)
-                last_code, last_is_whole = char.code, is_whole
-            at = end
+            after = lowest_partial_rank(self.junctions, data[at - 1], data[at]) if at else NEVER
+            while at < size and data[at] >= 0x80:
+                char = read_char(data + at)
+                start, at, before = at, at + char.width, after
+                after = lowest_partial_rank(self.junctions, data[at - 1], data[at])
+                after = after if at < size else NEVER
+                head = KnownChar(NO_TOKEN, 0)
+                if char.width < 4:
+                    if not known.heads[char.code].limit:
+                        self.merge_char(known, data + start)
+                    head = known.heads[char.code]
+                if head.limit > min(before, after):
+                    for i in range(start, at):
+                        out[0] = Token(self.byte_ids[data[i]], i, i + 1)
+                        out += 1
+                    continue
+                out[0] = Token(head.first & 0xFFFFFF, start, start + (head.first >> 24))
+                out += 1
+                if head.first >> 24 != char.width:
+                    more = known.tails[char.code]
+                    middle = start + (more.second >> 24)
+                    out[0] = Token(more.second & 0xFFFFFF, start + (head.first >> 24), middle)
+                    out[1] = Token(more.third & 0xFFFFFF, middle, at)
+                    out += 1 + (middle < at)
+        if size > LONGEST_UNCUT:
+            self.mark_cuts(first, out, data)
         first.id |= CUT
         scratch.tokens.size = (out - tokens_of(scratch)) * cython.sizeof(Token)
         return 0
 
-    def merge_char(self, data: Bytes, width: cython.size_t) -> KnownChar:
-        known = cython.declare(KnownChar)
-        symbols = known.symbols
-        for i in range(width):
-            symbols[i] = self.byte_ids[data[i]] | i + 1 << 24
-        known.limit = 1
-        while width > 1:
+    def mark_cuts(
+        self, symbols: cython.pointer[Token], end: cython.pointer[Token], data: Bytes
+    ) -> None:
+        last_code: uint32_t = 0
+        last_is_whole: cython.bint = True  # the last character is one symbol
+        while symbols < end:
+            at = symbols.start
+            if not is_continuation(data[at]):
+                char = read_char(data + at)
+                is_whole: cython.bint = symbols.end == at + char.width
+                may_cross: cython.bint = may_merge(self.junctions, last_code, char.code)
+                if at and not (is_whole and last_is_whole):
+                    may_cross |= (
+                        lowest_partial_rank(self.junctions, data[at - 1], data[at]) != NEVER
+                    )
+                symbols.id |= cut_unless(may_cross)
+                last_code, last_is_whole = char.code, is_whole
+            symbols += 1
+
+    def merge_char(self, known: cython.pointer[KnownChars], data: Bytes) -> None:
+        char = read_char(data)
+        symbols = cython.declare(Symbols)
+        count = char.width
+        for i in range(3):
+            symbols[i] = self.byte_ids[data[i]] | i + 1 << 24 if i < count else 0
+        limit: uint32_t = 1
+        while count > 1:
             left = rank_of(self.table, symbols[0] & 0xFFFFFF, symbols[1] & 0xFFFFFF)
             right: uint32_t = NO_MERGE
-            if width == 3:
+            if count == 3:
                 right = rank_of(self.table, symbols[1] & 0xFFFFFF, symbols[2] & 0xFFFFFF)
             rank = min(left, right)
             if rank == NO_MERGE:
-                return known
+                break
             at: cython.size_t = right < left
             symbols[at] = self.table.results[rank] | symbols[at + 1] >> 24 << 24
-            if width == 3 and not at:
+            if not at:
                 symbols[1] = symbols[2]
-            known.limit = max(known.limit, rank + 1)
-            width -= 1
-        first_use = ~cython.cast(cython.pointer[uint32_t], self.first_uses.data)[
-            symbols[0] & 0xFFFFFF
-        ]
-        if known.limit > first_use:
-            known.limit = NO_TOKEN
-        return known
+            limit = max(limit, rank + 1)
+            count -= 1
+        inverted_uses = cython.cast(cython.pointer[uint32_t], self.first_uses.data)
+        if count > 1:
+            known.tails[char.code] = MoreSymbols(symbols[1], symbols[2])
+        elif limit > ~inverted_uses[symbols[0] & 0xFFFFFF]:
+            limit = NO_TOKEN
+        known.heads[char.code] = KnownChar(limit, symbols[0])
 
     def split_stand_ins(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         """The way without shortcuts, for a piece with a byte that has no token."""

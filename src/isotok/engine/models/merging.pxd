@@ -15,10 +15,11 @@ cdef enum:
     PLACE_BITS = 10
     GROUP = 1 << PLACE_BITS
     LONGEST_RUN = 400
+    FIRST_WINDOW = 128
     # In bytes: a shorter piece is merged faster as one run than searched for cuts.
-    LONGEST_UNCUT = 64
+    LONGEST_UNCUT = 100
 
-# A pair whose entry has been asked for.
+# A pair whose entry is known.
 ctypedef struct Lookup:
     uint64_t key
     const uint64_t* entry
@@ -28,6 +29,10 @@ ctypedef struct Merge:
     uint32_t gone
     uint32_t kept
     uint32_t after
+
+ctypedef struct Finished:
+    uint32_t start  # its first symbol
+    uint32_t id
 
 ctypedef struct Group:
     uint32_t keys[GROUP + 16]  # of each symbol's pair with the one before it
@@ -46,6 +51,8 @@ cdef class Merger:
     cdef bint needs_queue
 
     cdef int merge(self, Scratch scratch) except -1 nogil
+    cdef void merge_group(self, Group* group, Token* symbols, size_t count) noexcept nogil
+    cdef bint merge_in_windows(self, Scratch scratch, Token* run, size_t count) except -1 nogil
     cdef size_t begin_group(self, Group* group, Token* symbols, size_t count) noexcept nogil
     cdef size_t merge_once(self, Group* group, Token* symbols, size_t count) noexcept nogil
 
@@ -56,9 +63,13 @@ cdef int drop_merged(Scratch scratch) except -1 nogil
 cdef inline Lookup start_lookup(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
     """Across a cut, looks up a key that no pair has."""
     cdef uint64_t key = pair_key(left & ~CUT, right) | <uint64_t>(<int32_t>right >> 31)
-    cdef const uint64_t* entry = entry_of(index, key)
-    prefetch(entry)
-    return Lookup(key, entry)
+    return Lookup(key, entry_of(index, key))
+
+
+cdef inline void fetch(const Lookup* lookups, size_t count) noexcept nogil:
+    cdef size_t i
+    for i in range(count):
+        prefetch(lookups[i].entry)
 
 
 cdef inline uint32_t key_from(Lookup lookup, uint32_t place) noexcept nogil:

@@ -18,8 +18,11 @@ from cython.cimports.isotok.engine.models.merging import (
     GROUP,
     LONGEST_RUN,
     PLACE_BITS,
+    Finished,
     Group,
     Merge,
+    FIRST_WINDOW,
+    fetch,
     key_from,
     start_lookup,
 )
@@ -29,6 +32,7 @@ from cython.cimports.isotok.engine.models.queue import GONE, QueueMerger
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.string import memcpy
 
 
 def drop_merged(scratch: Scratch) -> cython.int:
@@ -68,17 +72,71 @@ class Merger:
                 end += 1
             if end - start > LONGEST_RUN or self.needs_queue:
                 symbols[start].id ^= CUT
-                self.queue.merge(scratch, symbols + start, end - start)
+                if self.needs_queue or not self.merge_in_windows(
+                    scratch, symbols + start, end - start
+                ):
+                    self.queue.merge(scratch, symbols + start, end - start)
             else:
                 end = min(start + GROUP - 1, count)
                 while not symbols[end].id & CUT:
                     end -= 1
                 group = cython.cast(cython.pointer[Group], scratch.group.data)
-                active = self.begin_group(group, symbols + start, end - start)
-                while active:
-                    active = self.merge_once(group, symbols + start, active)
+                self.merge_group(group, symbols + start, end - start)
             start = end
         return drop_merged(scratch)
+
+    def merge_in_windows(
+        self, scratch: Scratch, run: cython.pointer[Token], count: cython.size_t
+    ) -> cython.bint:
+        """Merges a long run in linear time. Returns False, with the run as it was, if it cannot.
+
+        Tokens are the merges' result if each two neighbours are the result for their own symbols:
+        the first merge across a boundary would also happen in that pair alone. So a window that
+        starts at a finished token, and gives that token again, continues the result. If it gives
+        another, the token was not finished, and the window starts further back.
+        """
+        group = cython.cast(cython.pointer[Group], scratch.group.data)
+        scratch.dropped.size = 0
+        window = cython.cast(
+            cython.pointer[Token], reserve(scratch.work, GROUP * cython.sizeof(Token))
+        )
+        done = cython.cast(
+            cython.pointer[Finished], reserve(scratch.dropped, count * cython.sizeof(Finished))
+        )
+        kept: cython.size_t = 0
+        reached: cython.size_t = 0
+        back: cython.size_t = 2
+        while reached < count:
+            back = min(back, kept)
+            start: cython.size_t = done[kept - back].start if back else 0
+            size: cython.size_t = min(reached + FIRST_WINDOW, count) - start
+            if size >= GROUP:
+                return False
+            memcpy(window, run + start, size * cython.sizeof(Token))
+            window[0].id |= CUT
+            window[size].id = CUT
+            self.merge_group(group, window, size)
+            if start and window[0].id != done[kept - back].id | CUT:
+                back *= 2
+                continue
+            kept -= back
+            for i in range(size):
+                done[kept] = Finished(start + i, window[i].id & GONE)
+                kept += window[i].id != GONE
+            reached, back = start + size, 2
+        for i in range(kept):
+            first, end = done[i].start, done[i + 1].start if i + 1 < kept else count
+            run[first].id, run[first].end = done[i].id, run[end - 1].end
+            for gone in range(first + 1, end):
+                run[gone].id = GONE
+        return True
+
+    def merge_group(
+        self, group: cython.pointer[Group], symbols: cython.pointer[Token], count: cython.size_t
+    ) -> None:
+        active = self.begin_group(group, symbols, count)
+        while active:
+            active = self.merge_once(group, symbols, active)
 
     def begin_group(
         self, group: cython.pointer[Group], symbols: cython.pointer[Token], count: cython.size_t
@@ -89,6 +147,7 @@ class Merger:
         for at in range(count + 1):
             group.lookups[at] = start_lookup(cython.address(index), left, symbols[at].id)
             left = symbols[at].id
+        fetch(group.lookups, count)
         runs: cython.pointer[Run] = group.runs
         active: cython.size_t = 0
         for at in range(count + 1):
@@ -122,6 +181,7 @@ class Merger:
             group.merges[i] = Merge(merged, gone, kept, group.following[gone])
             group.lookups[2 * i] = start_lookup(cython.address(index), left, merged)
             group.lookups[2 * i + 1] = start_lookup(cython.address(index), merged, right)
+        fetch(group.lookups, 2 * active)
         for i in range(active):
             merge = group.merges[i]
             before_key = key_from(group.lookups[2 * i], merge.kept)
