@@ -75,6 +75,7 @@ class CythonBuild(build_ext):
     """Translates only when it builds, so that metadata and the sdist are quick to make."""
 
     def run(self) -> None:
+        self.parallel = self.parallel or os.cpu_count()
         if self.editable_mode:  # not pip's temporary folder, so that the next install reuses it
             self.build_lib = str(BUILD / "editable")
         translated = cythonize(
@@ -93,5 +94,5 @@ if __name__ == "__main__":
     setup(
         ext_modules=modules(),
         cmdclass={"build_ext": CythonBuild},
-        options={"build": {"build_base": str(BUILD)}, "build_ext": {"parallel": os.cpu_count()}},
+        options={"build": {"build_base": str(BUILD)}},
     )
