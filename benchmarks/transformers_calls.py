@@ -4,7 +4,8 @@
     python benchmarks/transformers_calls.py [--only WORD] [NAME ...]
 
 NAME is a tokenizer of the zoo in ../shared. The contenders take turns in one process. Each round
-has text that none has seen, and a figure is the median round.
+has text that none has seen, and a figure is the median round. Before that, each encodes other
+text of the same kind, as a running server has.
 """
 
 import argparse
@@ -28,8 +29,10 @@ import zoo
 from model_folders import zoo_folder
 
 ROUNDS = 5
+WARM_UP = 300
 MESSAGES = 200
-DOCUMENT_CHARS = 100_000
+DOCUMENTS = 25
+LONG_CHARS = 200_000
 BATCH = 1000
 BATCH_TEXT_CHARS = 200
 
@@ -50,13 +53,15 @@ def pieces(items, size):
     return (items[start : start + size] for start in range(0, len(items) - size + 1, size))
 
 
-def cases(folder, stock):
+def cases(folder, stock, only):
     """Each case's name, its call, and a list of inputs for every round and for the warm-up."""
     chat = pieces(zoo.documents("chat", 4_000_000), MESSAGES)
-    english = pieces("\n\n".join(zoo.documents("english", 8_000_000)), DOCUMENT_CHARS)
+    english = zoo.documents("english", 10_000_000)
+    documents = pieces(english[WARM_UP:], DOCUMENTS)
+    long_texts = pieces("\n\n".join(english[WARM_UP + DOCUMENTS * (ROUNDS + 1) :]), LONG_CHARS)
 
     def batch():
-        texts = pieces(next(english) + next(english), BATCH_TEXT_CHARS)
+        texts = pieces(next(long_texts), BATCH_TEXT_CHARS)
         return [text[: BATCH_TEXT_CHARS - i % 50] for i, text in enumerate(texts)][:BATCH]
 
     def load(_, path):
@@ -68,20 +73,22 @@ def cases(folder, stock):
             lambda tok, text: tok(text, truncation=True, max_length=8193),
             lambda: next(chat),
         ),
-        "document": (lambda tok, text: tok(text), lambda: [next(english)]),
+        "document": (lambda tok, text: tok(text), lambda: next(documents)),
+        "document of 200 KB": (lambda tok, text: tok(text), lambda: [next(long_texts)]),
         "1,000 texts, padded, np": (
             lambda tok, texts: tok(texts, padding=True, return_tensors="np"),
             lambda: [batch()],
         ),
         "decode 1,000 ids": (
             lambda tok, ids: tok.decode(ids),
-            lambda: list(pieces(stock.encode(next(english)), 1000)),
+            lambda: list(pieces(stock.encode(next(long_texts)[:80_000]), 1000)),
         ),
         "from_pretrained": (load, lambda: [folder]),
         "deepcopy": (lambda tok, _: copy.deepcopy(tok), lambda: [None]),
     }
     for name, (call, inputs) in table.items():
-        yield name, call, [inputs() for _ in range(ROUNDS + 1)]
+        if any(word in name for word in only):
+            yield name, call, [inputs() for _ in range(ROUNDS + 1)]
 
 
 def seconds_per_call(call, tokenizer, inputs):
@@ -100,11 +107,10 @@ def race(name, folder, only):
         with patched_by(library), contextlib.suppress(ValueError):  # fastokens refuses many files
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
             tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+            tokenizer(zoo.documents("english", 10_000_000)[:WARM_UP])
             contenders[library] = tokenizer
     gc.freeze()
-    for case, call, rounds in cases(folder, contenders[None]):
-        if not any(word in case for word in only):
-            continue
+    for case, call, rounds in cases(folder, contenders[None], only):
         times = {library: [] for library in contenders}
         for inputs in rounds:
             for library, tokenizer in contenders.items():

@@ -66,13 +66,12 @@ def test_sglang(entry_points, folder):
     assert patched[0]["ids"][:3] == [81, 1116, 33]
 
 
-def test_these_tests_pass_on_the_versions_that_sglang_pins():
-    files = [HERE / f"test_{name}.py" for name in ("backend", "calls", "rebuilding", "stream")]
-    quick = (
-        "not (datasets or albert or xlnet or mistral or t5 or clip or whisper or live or roberta)"
-    )
-    options = ["-q", "-p", "no:cacheprovider", "-k", f"({quick}) or labelled"]
-    paths = search_path(*map(wheels.unpacked, SGLANG_PINS))
+def test_the_quicker_of_these_tests_pass_on_transformers_5_19():
+    names = ("backend", "calls", "classes", "rebuilding", "stream")
+    slower = "datasets or t5 or clip or whisper or mistral or live or argument or real or gpt2"
+    options = ["-q", "--show-capture=no", "-p", "no:cacheprovider", "-k", f"not ({slower})"]
+    files = [HERE / f"test_{name}.py" for name in names]
+    paths = search_path(wheels.unpacked("transformers==5.19.0"))
     assert " passed" in run_python("-m", "pytest", *options, *files, PYTHONPATH=paths)
 
 

@@ -20,13 +20,8 @@ cdef class Request:
     cdef bint read(self, tuple args, dict kwargs) except -1
     cdef bint is_plain(self) except -1
 
-@cython.final
-cdef class Shortcuts:
-    cdef tuple encoding_steps
-
-    cdef bint serves(self, tokenizer, dict attributes) except -1
-    cdef object encode(self, tokenizer, tuple args, dict kwargs, bint ids_only)
-
+cdef bint inherits(tokenizer, methods) except -1
+cdef object encode_call(tokenizer, steps, tuple args, dict kwargs, bint ids_only)
 cdef bint only_holds(items, type kind) except -1
 cdef object settings(tokenizer, Request request)
 cdef State state_for(Tokenizer backend, truncation, padding, bint special)

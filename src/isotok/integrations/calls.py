@@ -106,53 +106,50 @@ class Request:
         return pair is None or (only_holds(pair, str) and len(pair) == len(text))
 
 
-class Shortcuts:
-    def __init__(self, base: Any) -> None:
-        self.encoding_steps = tuple([(name, getattr(base, name, None)) for name in ENCODING_STEPS])
-
-    def serves(self, tokenizer: Any, attributes: dict[str, Any]) -> cython.bint:
-        backend = attributes.get("_tokenizer")
-        if type(backend) is not Backend or "encode_batch" in vars(backend):
+def inherits(tokenizer: Any, methods: Any) -> cython.bint:
+    """Takes pairs of a name and a method, or None for a name that the tokenizer must lack."""
+    attributes: dict[str, Any] = tokenizer.__dict__
+    for name, method in methods:
+        found = class_attribute(type(tokenizer), name)
+        if (cython.cast(object, found) if found else None) is not method or name in attributes:
             return False
-        for name, method in self.encoding_steps:
-            found = class_attribute(type(tokenizer), name)
-            if (cython.cast(object, found) if found else None) is not method or name in attributes:
-                return False
-        return True
+    return True
 
-    def encode(
-        self, tokenizer: Any, args: tuple[Any, ...], kwargs: dict[str, Any], ids_only: cython.bint
-    ) -> Any:
-        """Returns None if the stock method must serve the call."""
-        attributes = tokenizer.__dict__
-        request: Request = Request.__new__(Request)
-        if not (request.read(args, kwargs) and self.serves(tokenizer, attributes)):
-            return None
-        truncation, padding = settings(tokenizer, request)
-        special = request.split_special_tokens
-        if special is None:
-            special = tokenizer.split_special_tokens
-        state = state_for(attributes["_tokenizer"], truncation, padding, bool(special))
-        plan = state.plan(request.add_special_tokens, None, None, None, 0)
-        text, pair = request.text, request.text_pair
-        if request.is_batch:
-            rows = encode_rows(
-                plan, text if pair is None else list(zip(text, pair, strict=True)), False
-            )
-        else:
-            rows = [encode_one(plan, text, pair or None, False)]
-        if request.max_length is None:
-            limit = tokenizer.model_max_length
-            for row in rows:
-                if cython.cast(Encoding, row).length > limit:
-                    tokenizer._eventual_warn_about_too_long_sequence(row, None, request.verbose)
-                    break
-        if ids_only and request.return_tensors is None:
-            return column(request, rows, "ids")
-        result = batch_encoding(fields(tokenizer, request, rows), rows)
-        if request.return_tensors is not None:
-            result.convert_to_tensors(request.return_tensors)
-        return result["input_ids"] if ids_only else result
+
+def encode_call(
+    tokenizer: Any, steps: Any, args: tuple[Any, ...], kwargs: dict[str, Any], ids_only: cython.bint
+) -> Any:
+    """Returns None if the stock method must serve the call."""
+    backend = tokenizer._tokenizer
+    request: Request = Request.__new__(Request)
+    if type(backend) is not Backend or "encode_batch" in backend.__dict__:
+        return None
+    if not (request.read(args, kwargs) and inherits(tokenizer, steps)):
+        return None
+    truncation, padding = settings(tokenizer, request)
+    special = request.split_special_tokens
+    if special is None:
+        special = tokenizer.split_special_tokens
+    state = state_for(backend, truncation, padding, bool(special))
+    plan = state.plan(request.add_special_tokens, None, None, None, 0)
+    text, pair = request.text, request.text_pair
+    if request.is_batch:
+        items = text if pair is None else list(zip(text, pair, strict=True))
+        rows = encode_rows(plan, items, False)
+    else:
+        rows = [encode_one(plan, text, pair or None, False)]
+    if request.max_length is None:
+        limit = tokenizer.model_max_length
+        for row in rows:
+            if cython.cast(Encoding, row).length > limit:
+                tokenizer._eventual_warn_about_too_long_sequence(row, None, request.verbose)
+                break
+    if ids_only and request.return_tensors is None:
+        return column(request, rows, "ids")
+    result = batch_encoding(fields(tokenizer, request, rows), rows)
+    if request.return_tensors is not None:
+        result.convert_to_tensors(request.return_tensors)
+    return result["input_ids"] if ids_only else result
 
 
 def only_holds(items: Any, kind: type) -> cython.bint:
@@ -254,21 +251,22 @@ def batch_encoding(data: dict[str, Any], rows: list[Encoding]) -> Any:
 
 def fast_methods(base: Any) -> dict[str, Any]:
     """Replacements for methods of `base`, which must still have its own."""
-    shortcuts: Shortcuts = Shortcuts(base)
+    encoding_steps = [(name, getattr(base, name, None)) for name in ENCODING_STEPS]
     stock_call, stock_encode = base.__call__, base.encode
     stock_decode, stock_batch_decode = base.decode, base.batch_decode
-    backend_decode = base._decode
+    decoding_steps = (("_decode", base._decode),)
 
     def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        result = shortcuts.encode(self, args, kwargs, False)
+        result = encode_call(self, encoding_steps, args, kwargs, False)
         return stock_call(self, *args, **kwargs) if result is None else result
 
     def encode(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        result = shortcuts.encode(self, args, kwargs, True)
+        result = encode_call(self, encoding_steps, args, kwargs, True)
         return stock_encode(self, *args, **kwargs) if result is None else result
 
+    # All that the stock methods add to `_decode` is a slow look at each id.
     def decode(self: Any, token_ids: Any, skip_special_tokens: Any = False, **kwargs: Any) -> Any:
-        if type(self)._decode is backend_decode and only_holds(token_ids, int):
+        if only_holds(token_ids, int) and inherits(self, decoding_steps):
             return self._decode(token_ids, skip_special_tokens, **kwargs)
         return stock_decode(self, token_ids, skip_special_tokens, **kwargs)
 
@@ -280,11 +278,10 @@ def fast_methods(base: Any) -> dict[str, Any]:
         **kwargs: Any,
     ) -> Any:
         options = skip_special_tokens, clean_up_tokenization_spaces
-        is_stock = type(self).decode is decode and type(self)._decode is backend_decode
         if (
-            is_stock
-            and only_holds(sequences, list)
+            only_holds(sequences, list)
             and all(only_holds(ids, int) for ids in sequences)
+            and inherits(self, (*decoding_steps, ("decode", decode)))
         ):
             return [self._decode(ids, *options, **kwargs) for ids in sequences]
         return stock_batch_decode(self, sequences, *options, **kwargs)

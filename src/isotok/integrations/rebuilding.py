@@ -11,7 +11,7 @@ from typing import Any
 import tokenizers
 
 from isotok.errors import SpecError
-from isotok.integrations.backend import CANNOT_RUN, Backend, bare_spec, stage_record, token_record
+from isotok.integrations.backend import CANNOT_RUN, Backend, bare_spec, token_record
 from isotok.integrations.differences import changed_sections, frames_differ
 from isotok.integrations.precedence import steps, with_argument, with_defaults
 from isotok.integrations.stock_stages import stock_stage
@@ -42,6 +42,7 @@ class Rebuild:
         self.arguments = {name: value for name, value in arguments.items() if value is not None}
         self.kwargs: dict[str, Any] = {}
         self.late_vocab: SharedDict | None = None
+        self.built: Spec | None = None
         self.in_trial = False
         self.changed: list[str] = []
         try:
@@ -82,7 +83,7 @@ class Rebuild:
         spec = self.file.replace(added_tokens=tokens)
         try:
             if own is not None:
-                built = bare_spec(own)
+                self.built = built = bare_spec(own)
                 spec = with_defaults(spec, built)
                 for other in self.other_builds():
                     spec = with_argument(spec, built, other)
@@ -131,14 +132,28 @@ class Rebuild:
         """Returns the sections for which the class alone would have given other ids."""
         if isinstance(self.file.model, models.BPE) and vars(tokenizer).get("_merges") == []:
             tokenizer._merges = LazyMerges(self.file.model.merges)
-        backend, wanted = tokenizer._tokenizer, self.file.post_processor
-        if wanted is not None and type(backend) is Backend:
-            own = stage_record("post_processor", backend.post_processor)
-            if own != wanted and not self.keeps_post_processor(own):
-                backend.post_processor = wanted
-                if frames_differ(own, wanted):
-                    self.changed.append("post_processor")
+        backend = tokenizer._tokenizer
+        if type(backend) is not Backend:
+            return self.changed
+        final = backend.to_spec()
+        for section in ("normalizer", "pre_tokenizer", "decoder"):
+            self.drop_repeats(backend, section, steps(getattr(final, section)))
+        own, wanted = final.post_processor, self.file.post_processor
+        if wanted not in (None, own) and not self.keeps_post_processor(own):
+            backend.post_processor = wanted
+            if frames_differ(own, wanted):
+                self.changed.append("post_processor")
         return self.changed
+
+    def drop_repeats(self, backend: Backend, section: str, final: list[Any]) -> None:
+        """A class may add steps to the loaded stage. A file that it saved has them already."""
+        stage = getattr(self.file, section)
+        file, built = steps(stage), steps(getattr(self.built, section, None))
+        for size in range(1, len(file) + 1):
+            if final in (file[:size] + file, file + file[-size:]):
+                setattr(backend, section, stage)
+                if section in self.changed and built in (file[size:], file[:-size]):
+                    self.changed.remove(section)
 
     def keeps_post_processor(self, own: Any) -> bool:
         """True if the caller had a say in it, or if it is state that the class sets and resets,
