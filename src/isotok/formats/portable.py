@@ -20,7 +20,7 @@ def portable_spec(spec: Spec) -> tuple[Spec, list[str]]:
     if isinstance(model, models.SentencePieceUnigram):
         spec = spec.replace(model=models.Unigram(model.vocab, model.unk_id, model.byte_fallback))
         notes.append("scores are summed in 64 bits, not 32, which settles near-ties differently")
-        notes.append("the names of unknown, unused and byte pieces are matched in text")
+        notes.append("the model finds the names of control, unknown and byte pieces in text")
     if isinstance(spec.normalizer, normalizers.SentencePiece):
         spec = spec.replace(normalizer=_portable_normalizer(spec.normalizer))
         notes.append("the normalizer goes by grapheme clusters, not by the longest rule")

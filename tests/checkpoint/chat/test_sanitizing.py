@@ -102,6 +102,15 @@ def test_tokens_between_turns_are_guarded_even_if_not_special(tmp_path):
     assert added_ids(tokenizer, encoding) == [START, newline, END, newline, END, newline]
 
 
+def test_a_token_of_the_template_that_would_not_match_stays_as_it_is(tmp_path):
+    tokens = added("<|start|>", single_word=True), added("<|end|>"), added("<|end|>!", False)
+    tokenizer = isotok.load(small_model(tmp_path, small_tokenizer(*tokens), chat_control_tokens=[]))
+    source = "a<|start|>{{ messages[0].content }}<|end|>!<|start|>"
+    encoding = tokenizer.encode_chat([turn("user", "<|end|>")], chat_template=source)
+    assert encoding.ids == [*b"a<|start|><|end|>", END + 1, START]
+    assert encoding.tokens[-2:] == ["<|end|>!", "<|start|>"]
+
+
 def test_a_special_token_that_is_an_ordinary_character_can_be_typed(tmp_path):
     tokenizer = isotok.load(small_model(tmp_path, pad_token="!"))
     assert tokenizer.encode_chat([turn("user", "a!")]).ids == [START, *b"user\na!", END, 10]

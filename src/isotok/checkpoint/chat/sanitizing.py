@@ -6,8 +6,9 @@ their aliases encodes the text. So the typed ones are ordinary text in their sur
 rule for what stands next to an added token still applies.
 """
 
-from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
+from array import array
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -36,6 +37,31 @@ def sanitizer_for(
             known.clear()
         sanitizer = known[source, listed] = Sanitizer(assembly, source, named, listed)
     return sanitizer
+
+
+class _TracedOnDemand(Source):
+    def __init__(self, ids: bytes, trace: Callable[[], Iterator[Token]]) -> None:
+        super().__init__()
+        self.ids = ids
+        self.trace = trace
+
+    def read(self, column: str, start: int, stop: int) -> list[Any]:
+        if column == "ids":
+            return unpack_ids(self.ids[4 * start : 4 * stop])
+        if not self.columns:
+            rows = list(self.trace())
+            names = enumerate(("tokens", "offsets", "word_ids"), 1)
+            self.columns = {name: [row[index] for row in rows] for index, name in names}
+        return super().read(column, start, stop)
+
+
+def _with_aliases(text: str, tokens: list[tuple[int, int]], alias_of: dict[str, str]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, _ in tokens:
+        parts += text[done:start], alias_of[text[start]]
+        done = start + 1
+    return "".join((*parts, text[done:]))
 
 
 class Sanitizer:
@@ -68,6 +94,13 @@ class Sanitizer:
             token.normalized or self.model.token_to_id(token.content) is not None
             for token in tokens.values()
         )
+        # Whether a control token can stand in a text and yet not be found there.
+        self.may_not_match = any(
+            token.single_word or token_id in self.added.normalized
+            if token_id in tokens
+            else self.control.find(token.content)
+            for token_id, token in self.added.tokens.items()
+        )
         self.aliased_pipeline = lru_cache(maxsize=4)(self._aliased_pipeline)
 
     def encode(self, request: ChatRequest, text: str) -> Layout | None:
@@ -77,45 +110,46 @@ class Sanitizer:
             return None
         ids = self.added.ids
         own = [(m.start(), ids[m[0]]) for m in self.control.find(text) if m.start() not in typed]
-        if not typed:
-            found = unpack_ids(self.pipeline.encode(text, MATCH_ALL, 0))
-            if list(filter(self.ids.__contains__, found)) == [i for _, i in own if i in self.ids]:
-                return None
-        tokens = list(self._tokens(text, own))
-        names = enumerate(("ids", "tokens", "offsets", "word_ids"))
-        columns = {name: [token[column] for token in tokens] for column, name in names}
-        return Layout([Part(Source(**columns), len(tokens), 0)])
+        expected = [token_id for _, token_id in own if token_id in self.ids]
+        if not typed and self._control_ids(self.pipeline.encode(text, MATCH_ALL, 0)) == expected:
+            return None
+        if self.may_not_match:
+            own = self._matched(text, own)
+            expected = [token_id for _, token_id in own if token_id in self.ids]
 
-    def _tokens(self, text: str, own: list[tuple[int, int]]) -> Iterator[Token]:
-        """`own` has the start and the id of each control token that the template wrote."""
-        # One that the tokenizer would not match here, say for `single_word`, must stay as it is.
-        matched = {
+        stand_ins = unused_stand_ins(len(self.initials), text)
+        aliased = _with_aliases(text, own, dict(zip(self.initials, stand_ins, strict=True)))
+        trace = partial(self._tokens, text, aliased, stand_ins, len(own))
+        packed = self.aliased_pipeline(stand_ins).encode(aliased, MATCH_ALL, 0)
+        if self._control_ids(packed) != expected:  # `_tokens` mends or refuses these
+            packed = array("I", (token[0] for token in trace())).tobytes()
+        return Layout([Part(_TracedOnDemand(packed, trace), len(packed) // 4, 0)])
+
+    def _control_ids(self, packed: bytes) -> list[int]:
+        return list(filter(self.ids.__contains__, memoryview(packed).cast("I")))
+
+    def _matched(self, text: str, own: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Those that the tokenizer finds in `text`. The others must get no alias."""
+        covered = {
             (at, token_id)
             for token_id, _, span, _ in self._trace(self.pipeline, text)
             if token_id in self.control.tokens
             for at in range(*span)
         }
-        stand_ins = unused_stand_ins(len(self.initials), text)
-        alias_of = dict(zip(self.initials, stand_ins, strict=True))
-        characters = list(text)
-        kept = matched.intersection(own)
-        unmatched = len(kept)
-        for start, _ in kept:
-            characters[start] = alias_of[text[start]]
+        return [token for token in own if token in covered]
 
+    def _tokens(self, text: str, aliased: str, stand_ins: str, aliases: int) -> Iterator[Token]:
         restore = str.maketrans(stand_ins, "".join(self.initials))
-        aliased = "".join(characters)
-        for token_id, string, (start, end), word in self._trace(
-            self.aliased_pipeline(stand_ins), aliased
-        ):
+        pipeline = self.aliased_pipeline(stand_ins)
+        for token_id, string, (start, end), word in self._trace(pipeline, aliased):
             if token_id in self.control.tokens and aliased[start:end] != text[start:end]:
-                unmatched -= 1
+                aliases -= 1
                 yield token_id, (string or "").translate(restore), (start, end), word
             elif token_id in self.ids:
                 yield from self._spelled_out(string or "", (start, end), word)
             else:
                 yield token_id, string, (start, end), word
-        if unmatched:
+        if aliases:
             raise ValueError("cannot tell the template's control tokens from those in the messages")
 
     def _spelled_out(self, string: str, span: Span, word: int) -> Iterator[Token]:

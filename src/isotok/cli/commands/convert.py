@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> None:
     lines = ["`tokenizers` will run this file differently from the source's own tool:"]
     lines += [f"  - {note}" for note in notes]
     converted.encode_special_tokens = source.encode_special_tokens
-    probes = built_in_probes(token.content for token in reversed(spec.added_tokens))
+    probes = built_in_probes(token.content for token in spec.added_tokens if not token.special)
     count, examples = differences(
         lambda text: source.encode(text).ids, lambda text: converted.encode(text).ids, probes
     )
