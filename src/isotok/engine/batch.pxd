@@ -16,6 +16,8 @@ cdef enum:
     TASK = 1 << 14
     THREAD_WORTH = 1 << 15
     ROUND = 1 << 22
+    # The same for a thread that only helps to put the ids in order.
+    COPY_WORTH = 1 << 20
     # What a text costs beyond its length.
     TEXT_COST = 16
 
@@ -26,10 +28,19 @@ ctypedef struct Part:
     bint continues, is_last, needs_check
     size_t ids_size
 
+# The tasks that one thread starts on, in a cache line of their own.
+ctypedef struct Share:
+    int64_t next
+    int64_t end
+    int64_t padding[14]
+
 ctypedef struct Task:
     size_t end  # of its parts, which follow the last task's
     size_t thread
-    size_t ids_start
+    size_t ids_start  # in that thread's buffer
+    const void* source
+    void* target
+    size_t size
 
 
 @cython.final
@@ -37,12 +48,12 @@ cdef class Batch:
     cdef Pipeline pipeline
     cdef int matching
     cdef uint64_t seed
-    cdef Buffer prefix, suffix, parts, tasks
+    cdef Buffer prefix, suffix, parts, tasks, shares
     cdef list workers, sources
     cdef bytearray ids, starts
     cdef bint keeps_ids
     cdef size_t rows, ids_size, task_cost, round_cost
-    cdef int64_t next_task
+    cdef int64_t next_copy
     cdef Py_ssize_t bad_row
 
     cdef int add_text(self, object text) except -1
@@ -50,10 +61,10 @@ cdef class Batch:
     cdef int end_task(self) except -1
     cdef int run_round(self) except -1
     cdef int run_tasks(self, Worker worker, size_t thread) except -1 nogil
+    cdef int run_task(self, Worker worker, size_t thread, size_t number) except -1 nogil
     cdef int collect(self) except -1
+    cdef void copy_tasks(self) noexcept nogil
 
-
-cdef bint is_utf8(Bytes data, size_t size) noexcept nogil
 
 
 @cython.final

@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import cython
+from cython.cimports.isotok.engine.validation import is_utf8
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.isotok.engine.batch import (
+    COPY_WORTH,
     ROUND,
     TASK,
     TEXT_COST,
     THREAD_WORTH,
     Part,
+    Share,
     Task,
     resize_bytearray,
 )
@@ -23,34 +26,12 @@ from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.isotok.engine.native import Bytes, load64, take_ticket
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
 from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, to_str, units_in
-from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char
-from cython.cimports.libc.stdint import int64_t, uint64_t
+from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.string import memcpy
 
 from isotok.engine.seams import seams_every
 from isotok.engine.settings import get_threads
 from isotok.engine.threads import run_together
-
-
-def is_utf8(data: Bytes, size: cython.size_t) -> cython.bint:
-    at: cython.size_t = 0
-    while at < size:
-        if at + 8 <= size and not load64(data + at) & cython.cast(uint64_t, 0x8080808080808080):
-            at += 8
-            continue
-        width = char_width(data[at])
-        if is_continuation(data[at]) or data[at] > 0xF4 or at + width > size:
-            return False
-        for i in range(1, width):
-            if not is_continuation(data[at + i]):
-                return False
-        code = read_char(data + at).code
-        if width != 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000):
-            return False
-        if code >> 11 == 0x1B or code > 0x10FFFF:
-            return False
-        at += width
-    return True
 
 
 class Batch:
@@ -63,6 +44,7 @@ class Batch:
         self.prefix, self.suffix, self.parts, self.tasks = Buffer(), Buffer(), Buffer(), Buffer()
         append(self.prefix, cython.cast(cython.p_char, prefix), len(prefix))
         append(self.suffix, cython.cast(cython.p_char, suffix), len(suffix))
+        self.shares = Buffer()
         self.workers: list[Worker] = []
         self.sources: list[object] = []  # keeps the parts' memory alive
         self.ids, self.starts = bytearray(), bytearray(8)
@@ -96,16 +78,24 @@ class Batch:
 
     def end_task(self) -> cython.int:
         task = cython.cast(cython.pointer[Task], extend(self.tasks, cython.sizeof(Task)))
-        task[0] = Task(self.parts.size // cython.sizeof(Part), 0, 0)
+        task.end = self.parts.size // cython.sizeof(Part)
         self.round_cost += self.task_cost
         self.task_cost = 0
         return 0
 
     def run_round(self) -> cython.int:
-        count = min(self.round_cost // THREAD_WORTH, self.tasks.size // cython.sizeof(Task))
+        task_count: cython.size_t = self.tasks.size // cython.sizeof(Task)
+        count: cython.size_t = min(self.round_cost // THREAD_WORTH, task_count)
         count = min(count, get_threads()) if count > 1 else 1
         self.workers = [self.pipeline.chunks.borrow() for _ in range(count)]
-        self.next_task = 0
+        # Neighbouring texts tend to share words, so each thread starts on a stretch of its own.
+        self.shares.size = 0
+        shares = cython.cast(
+            cython.pointer[Share], extend(self.shares, count * cython.sizeof(Share))
+        )
+        for thread in range(count):
+            shares[thread].next = task_count * thread // count
+            shares[thread].end = task_count * (thread + 1) // count
         if count > 1:
             run_together(self.work, count)
         else:
@@ -128,26 +118,33 @@ class Batch:
                 self.run_tasks(worker, thread)
 
     def run_tasks(self, worker: Worker, thread: cython.size_t) -> cython.int:
+        count = self.shares.size // cython.sizeof(Share)
+        for i in range(count):  # its own share, then what is left of the others
+            share = cython.cast(cython.pointer[Share], self.shares.data) + (thread + i) % count
+            number = take_ticket(cython.address(share.next))
+            while number < share.end:
+                self.run_task(worker, thread, number)
+                number = take_ticket(cython.address(share.next))
+        return 0
+
+    def run_task(self, worker: Worker, thread: cython.size_t, number: cython.size_t) -> cython.int:
         tasks = cython.cast(cython.pointer[Task], self.tasks.data)
-        while True:
-            number: cython.size_t = take_ticket(cython.address(self.next_task))
-            if number >= self.tasks.size // cython.sizeof(Task):
-                return 0
-            tasks[number].thread, tasks[number].ids_start = thread, worker.ids.size
-            for i in range(tasks[number - 1].end if number else 0, tasks[number].end):
-                part = cython.cast(cython.pointer[Part], self.parts.data) + i
-                units, before = part.units, worker.ids.size
-                if not part.continues:
-                    append(worker.ids, self.prefix.data, self.prefix.size)
-                if (
-                    part.needs_check and not is_utf8(cython.cast(Bytes, units.data), units.count)
-                ) or not self.pipeline.add_ids(
-                    worker, units, self.matching, self.seed + part.row, part.continues
-                ):
-                    self.bad_row = part.row
-                if part.is_last:
-                    append(worker.ids, self.suffix.data, self.suffix.size)
-                part.ids_size = worker.ids.size - before
+        tasks[number].thread, tasks[number].ids_start = thread, worker.ids.size
+        for i in range(tasks[number - 1].end if number else 0, tasks[number].end):
+            part = cython.cast(cython.pointer[Part], self.parts.data) + i
+            units, before = part.units, worker.ids.size
+            if not part.continues:
+                append(worker.ids, self.prefix.data, self.prefix.size)
+            if (
+                part.needs_check and not is_utf8(cython.cast(Bytes, units.data), units.count)
+            ) or not self.pipeline.add_ids(
+                worker, units, self.matching, self.seed + part.row, part.continues
+            ):
+                self.bad_row = part.row
+            if part.is_last:
+                append(worker.ids, self.suffix.data, self.suffix.size)
+            part.ids_size = worker.ids.size - before
+        return 0
 
     def collect(self) -> cython.int:
         """Puts the round's ids in order."""
@@ -162,17 +159,35 @@ class Batch:
         starts = cython.cast(cython.pointer[int64_t], cython.cast(cython.p_char, self.starts))
         part = parts = cython.cast(cython.pointer[Part], self.parts.data)
         for number in range(self.tasks.size // cython.sizeof(Task)):
-            task = cython.cast(cython.pointer[Task], self.tasks.data)[number]
+            task = cython.cast(cython.pointer[Task], self.tasks.data) + number
+            worker = self.workers[task.thread]
+            task.source, task.target = worker.ids.data + task.ids_start, ids + self.ids_size
             start = self.ids_size
             while part < parts + task.end:
                 self.ids_size += part.ids_size
                 if part.is_last:
                     starts[part.row + 1] = self.ids_size // 4
                 part += 1
-            if self.keeps_ids and self.ids_size > start:
-                worker = self.workers[task.thread]
-                memcpy(ids + start, worker.ids.data + task.ids_start, self.ids_size - start)
+            task.size = self.ids_size - start if self.keeps_ids else 0
+        self.next_copy = 0
+        if self.round_cost < BRIEF:
+            self.copy_tasks()
+        else:
+            run_together(self.copy, min(len(self.workers), 1 + self.round_cost // COPY_WORTH))
         return 0
+
+    def copy(self, thread: int) -> None:
+        with cython.nogil:
+            self.copy_tasks()
+
+    def copy_tasks(self) -> None:
+        while True:
+            number: cython.size_t = take_ticket(cython.address(self.next_copy))
+            if number >= self.tasks.size // cython.sizeof(Task):
+                return
+            task = cython.cast(cython.pointer[Task], self.tasks.data) + number
+            if task.size:
+                memcpy(task.target, task.source, task.size)
 
     def finish(self) -> tuple[bytearray, bytearray]:
         self.end_task()

@@ -47,7 +47,7 @@ cdef class Kernel:
     cdef void find_lowest(self, const uint32_t* keys, Run* runs, size_t count) noexcept nogil
 
 
-cdef Kernel kernel()
+cpdef Kernel kernel()
 cdef void add_byte(ByteSet* members, uint8_t byte) noexcept nogil
 
 

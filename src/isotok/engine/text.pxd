@@ -30,7 +30,7 @@ cdef class Text:
     cdef Buffer new_bytes, new_spans, new_pieces
     cdef Buffer scratch
     cdef Kernel kernel
-    cdef bint tracking, aligned, continues
+    cdef bint tracking, aligned, continues, is_writable
     cdef int matching
 
     cdef Piece* piece  # the one that a step is at

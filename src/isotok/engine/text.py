@@ -3,7 +3,8 @@
 
 A step writes the `new_` buffers and swaps them in. With `tracking` on, the first rewrite makes the
 text `aligned`: from then on `spans` gives each byte's place in the input. A text that `continues`
-is a later part of a long one, so its start is not a start.
+is a later part of a long one, so its start is not a start. It `is_writable` while its bytes are
+its own and no two pieces overlap.
 """
 
 from __future__ import annotations
@@ -40,6 +41,7 @@ class Text:
         is_valid = append_utf8(self.kernel, self.bytes, units)
         check_size(self.bytes.size)
         self.view(self.bytes.data, self.bytes.size, tracking)
+        self.is_writable = True
         return is_valid
 
     def load_str(self, text: object, tracking: cython.bint) -> cython.int:
@@ -50,7 +52,7 @@ class Text:
     def view(self, data: Bytes, size: cython.size_t, tracking: cython.bint) -> cython.int:
         """Starts over with UTF-8 that lies in another Buffer."""
         self.data, self.size, self.tracking = data, size, tracking
-        self.aligned = self.continues = False
+        self.aligned = self.continues = self.is_writable = False
         self.pieces.size = 0
         if size:
             piece = cython.cast(cython.pointer[Piece], extend(self.pieces, cython.sizeof(Piece)))

@@ -80,6 +80,7 @@ class AddedTokens(Splitter):
                 last = skip_forward(self.spaces, text, last, end)
             if first > last:
                 refuse(b"an added token with lstrip lies in spaces that the one before it stripped")
+            text.is_writable &= first >= covered
             add_piece(text, covered, first, NO_TOKEN)
             add_piece(text, first, last, added.id)
             covered = last

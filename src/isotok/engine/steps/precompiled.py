@@ -11,7 +11,7 @@ import cython
 from cython.cimports.isotok.engine.chars import CharTable, next_marked
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
 from cython.cimports.isotok.engine.steps.graphemes import grapheme_end, may_join
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, absorb, emit, keep
+from cython.cimports.isotok.engine.steps.rewriter import Rewriter, absorb, emit, keep, overwrite
 from cython.cimports.isotok.engine.strings import Slice
 from cython.cimports.isotok.engine.text import Text
 from cython.cimports.isotok.engine.utf8 import char_width, count_chars, previous_char, read_char
@@ -57,6 +57,8 @@ class Precompiled(Rewriter):
         output = cython.declare(Slice)
         if not self.rules.find(text.data + start, end - start, False, cython.address(output)):
             return False
+        if overwrite(text, start, end, output.data, output.size):
+            return True
         keep(text, start)
         text.read = end
         unpaired: cython.size_t = count_chars(text.data + start, end - start)

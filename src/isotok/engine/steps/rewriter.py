@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.buffers import append, extend, refuse, reserve, swap
-from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.native import Bytes, load64
 from cython.cimports.isotok.engine.steps.step import Step
 from cython.cimports.isotok.engine.text import (
     NO_TOKEN,
@@ -26,7 +26,8 @@ from cython.cimports.isotok.engine.text import (
     span_at,
 )
 from cython.cimports.isotok.engine.utf8 import char_width, previous_char, read_char, write_char
-from cython.cimports.libc.stdint import uint8_t, uint32_t
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
 
 
 class Rewriter(Step):
@@ -58,6 +59,7 @@ class Rewriter(Step):
             swap(text.spans, text.new_spans)
             swap(text.pieces, text.new_pieces)
             text.data, text.size, text.aligned = text.bytes.data, text.bytes.size, text.tracking
+            text.is_writable = True
         return 0
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
@@ -100,6 +102,8 @@ def substitute(
     text: Text, start: cython.size_t, end: cython.size_t, data: Bytes, size: cython.size_t
 ) -> cython.int:
     """Replaces one character by any number of them, aligned by position."""
+    if overwrite(text, start, end, data, size):
+        return 0
     keep(text, start)
     text.read = end
     if not text.tracking:
@@ -112,6 +116,23 @@ def substitute(
         emit(text, char.code, at > 0)
         at += char.width
     return 0
+
+
+def overwrite(
+    text: Text, start: cython.size_t, end: cython.size_t, data: Bytes, size: cython.size_t
+) -> cython.bint:
+    """Puts one character in the place of one of the same width, if it can.
+
+    That is the same as keeping it, so no span moves and nothing is copied.
+    """
+    if size != end - start or not text.is_writable or size != char_width(data[0]):
+        return False
+    if size != char_width(text.data[start]) or is_zero_width(text, text.piece.start):
+        return False
+    out = cython.cast(cython.pointer[uint8_t], text.data) + start
+    for i in range(size):
+        out[i] = data[i]
+    return True
 
 
 def emit(text: Text, code: uint32_t, change: cython.int) -> cython.int:
@@ -175,8 +196,21 @@ def copy(text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
     if text.tracking:
         size = (end - start) * cython.sizeof(Span)
         spans = cython.cast(cython.pointer[Span], extend(text.new_spans, size))
-        for at in range(start, end):
-            spans[at - start] = span_at(text, at)
+        if text.aligned:
+            memcpy(spans, cython.cast(cython.pointer[Span], text.spans.data) + start, size)
+            return 0
+        data = text.data
+        for at in range(start, end):  # the compiler makes vector code of this
+            spans[at - start] = Span(at, at + 1)
+        at = start
+        while at < end:
+            if not load64(data + at) & cython.cast(uint64_t, 0x8080808080808080):
+                at += 8
+                continue
+            width = char_width(data[at])
+            for i in range(width):
+                spans[at + i - start] = Span(at, at + width)
+            at += width
     return 0
 
 
