@@ -1,16 +1,18 @@
 """`isotok serve` beside a plain FastAPI app on transformers, one worker each, over loopback.
 
-    python benchmarks/server.py MODEL TEXTS [--only speed fairness memory]
+    python benchmarks/server.py MODEL TEXTS [--only speed latency memory]
 
-TEXTS is a folder with english.jsonl and chat.jsonl, one {"text": ...} a line. Needs wrk on the
-PATH, and fastapi, transformers and psutil.
+TEXTS is a folder with english.jsonl and chat.jsonl, one {"text": ...} a line. Needs wrk and
+chromium on the PATH, and fastapi, playwright, psutil and transformers.
 """
 
 import argparse
 import http.client
 import json
 import shlex
+import shutil
 import socket
+import statistics
 import subprocess
 import sys
 import time
@@ -41,12 +43,17 @@ function request()
 end
 function done(summary, latency)
   local errors = summary.errors
-  print(string.format('{"count": %d, "rate": %f, "errors": %d, "ms": [%f, %f, %f]}',
+  print(string.format('{"count": %d, "rate": %f, "errors": %d, "ms": [%f, %f]}',
     summary.requests, summary.requests / summary.duration * 1e6,
     errors.status + errors.connect + errors.read + errors.write + errors.timeout,
-    latency:percentile(50) / 1e3, latency:percentile(99) / 1e3, latency.max / 1e3))
+    latency:percentile(50) / 1e3, latency.max / 1e3))
 end
 """
+UNTIL_SHOWN = """async () => {
+  do await new Promise(requestAnimationFrame);
+  while (document.querySelector("[aria-busy=true]"));
+  await new Promise(requestAnimationFrame);
+}"""
 
 
 def run_baseline(model, port):
@@ -149,18 +156,22 @@ class Load:
         files = [self.folder / "post.lua", f"http://127.0.0.1:{port}", "--", self.folder / name]
         return shlex.join(map(str, ["wrk", *options, *files, first_number]))
 
-    def run(self, *commands):
-        """Runs shell commands side by side, and returns the JSON that each printed last."""
-        outputs = [self.folder / f"output{i}" for i in range(len(commands))]
-        jobs = (f"{c} > {shlex.quote(str(o))} & " for c, o in zip(commands, outputs, strict=True))
-        subprocess.run([*self.arguments.prefix, "sh", "-c", "".join(jobs) + "wait"], check=True)
+    def script(self, port, task, name):
+        words = [sys.executable, __file__, task, self.folder / name, "--port", port]
+        return shlex.join(map(str, words))
+
+    def run(self, *steps):
+        """Each step is a list of commands to run side by side. Returns the JSON that each wrote."""
+        outputs, lines = [], []
+        for commands in steps:
+            for command in commands:
+                outputs.append(self.folder / f"output{len(outputs)}")
+                lines.append(f"{command} > {shlex.quote(str(outputs[-1]))} &")
+            lines.append("wait; sleep 0.6")  # for the server to finish what it had begun
+        subprocess.run([*self.arguments.prefix, "sh", "-c", "\n".join(lines)], check=True)
         results = [json.loads(output.read_text().splitlines()[-1]) for output in outputs]
         assert not any(result.get("errors") for result in results), results
         return results
-
-    def once_each(self, port, name):
-        words = [sys.executable, __file__, "once", self.folder / name, "--port", port]
-        return shlex.join(map(str, words))
 
 
 def send_once_each(file, port):
@@ -172,27 +183,50 @@ def send_once_each(file, port):
     print(json.dumps({"rate": len(bodies) / (time.perf_counter() - started)}))
 
 
+def time_page(file, port):
+    """From a key press to the frame that shows its tokens."""
+    from playwright.sync_api import sync_playwright
+
+    flags = [f"--disable-{name}" for name in ("background-networking", "component-update", "gpu")]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+        page.goto(f"http://127.0.0.1:{port}")
+        text = json.loads(file.read_bytes().splitlines()[0])["prompt"][:1_000_000]
+        page.locator("#text").clear()
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        times = []
+        for key in ["Control+V", *"typed"]:
+            started = time.perf_counter()
+            page.keyboard.press(key)
+            page.evaluate(UNTIL_SHOWN)
+            times.append(1e3 * (time.perf_counter() - started))
+        total = page.get_by_role("status").text_content()
+    print(json.dumps({"paste": times[0], "key": statistics.median(times[1:]), "total": total}))
+
+
 def compare_speed(load, ours, model):
+    names = ["100 KB prompts", "chats of 3 messages", "chats of 21 messages"]
     with running(__file__, "baseline", model) as (theirs, _):
-        rows = [("100 KB prompts", load.once_each, ", unseen, one at a time")]
-        rows += [(name, load.wrk, "") for name in ("100 KB prompts", "chats of 3 messages")]
-        rows += [("chats of 21 messages", load.wrk, "")]
-        for name, command, remark in rows:
-            fast, slow = (load.run(command(port, name))[0]["rate"] for port in (ours, theirs))
-            for body in load.bodies(name)[:5]:
-                replies = [json.loads(post(port, body)) for port in (ours, theirs)]
-                assert replies[0]["tokens"] == replies[1]["tokens"]
-            print(f"{name}{remark}: {fast:,.0f} against {slow:,.1f} a second, {fast / slow:.1f}x")
+        steps = [[load.script(port, "once", names[0])] for port in (ours, theirs)]
+        steps += [[load.wrk(port, name)] for name in names for port in (ours, theirs)]
+        rates = [result["rate"] for result in load.run(*steps)]
+        for body in (body for name in names for body in load.bodies(name)[:5]):
+            replies = [json.loads(post(port, body)) for port in (ours, theirs)]
+            assert replies[0]["tokens"] == replies[1]["tokens"]
+    titles = [f"{names[0]}, unseen, one at a time", *names]
+    for title, fast, slow in zip(titles, rates[::2], rates[1::2], strict=True):
+        print(f"{title}: {fast:,.0f} against {slow:,.1f} a second, {fast / slow:.1f}x")
 
 
-def measure_fairness(load, port):
-    short = load.wrk(port, "chats of 3 messages", 1)
-    for title, commands in ("alone", []), ("beside 10 MB prompts", [load.wrk(port, "10 MB", 1)]):
-        small, *large = load.run(short, *commands)
-        latency = "median {:.2f}, 99% {:.1f}, longest {:.1f} ms".format(*small["ms"])
-        print(f"short chats {title}: {small['rate']:,.0f} a second, {latency}")
-        for result in large:
-            print(f"  the 10 MB prompts: median {result['ms'][0]:.0f} ms")
+def measure_latency(load, port):
+    short, long = load.wrk(port, "chats of 3 messages", 1), load.wrk(port, "10 MB", 1)
+    *results, page = load.run([short], [short, long], [load.script(port, "page", "10 MB")])
+    titles = "short chats alone", "short chats beside 10 MB prompts", "those prompts"
+    for title, result in zip(titles, results, strict=True):
+        latency = "median {:.2f}, longest {:.1f} ms".format(*result["ms"])
+        print(f"{title}: {result['rate']:,.0f} a second, {latency}")
+    print("the page on 1 MB: paste {paste:.0f} ms, a key {key:.0f} ms ({total})".format(**page))
 
 
 def measure_memory(load, model):
@@ -202,11 +236,11 @@ def measure_memory(load, model):
             print(f"after {done:,} requests: {process.memory_info().rss / 2**20:.1f} MiB")
             if done >= 200_000:
                 return
-            done += load.run(load.wrk(port, "numbered", first_number=done))[0]["count"]
+            done += load.run([load.wrk(port, "numbered", first_number=done)])[0]["count"]
 
 
 def main():
-    parts = ["speed", "fairness", "memory"]
+    parts = ["speed", "latency", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a model with a chat template")
     parser.add_argument("texts", type=Path)
@@ -219,8 +253,8 @@ def main():
         with running("-m", "isotok", "serve", arguments.model) as (port, _):
             if "speed" in arguments.only:
                 compare_speed(load, port, arguments.model)
-            if "fairness" in arguments.only:
-                measure_fairness(load, port)
+            if "latency" in arguments.only:
+                measure_latency(load, port)
         if "memory" in arguments.only:
             measure_memory(load, arguments.model)
 
@@ -231,5 +265,7 @@ if __name__ == "__main__":
             run_baseline(model, int(port))
         case ["once", file, "--port", port]:
             send_once_each(Path(file), int(port))
+        case ["page", file, "--port", port]:
+            time_page(Path(file), int(port))
         case _:
             main()

@@ -86,6 +86,12 @@ def test_a_declared_length_over_the_limit_is_refused_before_the_body_is_sent(ser
         assert str(LIMIT) in finish().error(413)["message"]
 
 
+def test_a_declared_length_may_have_any_number_of_leading_zeros(server):
+    with server.unfinished(f"Content-Length: {14:05000}") as (stream, finish):
+        stream.sendall(b'{"prompt":"a"}')
+        assert finish().json()["tokens"] == [97]
+
+
 def test_a_chunked_body_is_refused_before_it_ends(server):
     with server.unfinished("Transfer-Encoding: chunked") as (stream, finish):
         for size in [1 << 20] * 32 + [1]:
@@ -97,6 +103,14 @@ def test_the_limit_itself_is_served_and_a_client_that_sends_more_reads_its_refus
     body = b'{"prompt": "a"}'.ljust(LIMIT)
     assert server.post("/tokenize", iter([body[:9], body[9:]])).json()["tokens"] == [97]
     assert server.post("/tokenize", body + b" ").error(413)
+
+
+def test_an_offer_of_http2_is_passed_over(server):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    with server.connect() as connection:
+        for size in 1, 200_000:
+            connection.request("POST", "/tokenize", b'{"prompt": "%b"}' % (b"a" * size), offer)
+            assert read_reply(connection.getresponse()).json()["count"] == size
 
 
 def test_a_client_that_leaves_is_no_fault(server):

@@ -1,6 +1,6 @@
 """The fields of a reply that describe one encoded text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -81,7 +81,9 @@ def _is_dropped(tokenizer: Tokenizer, char: str) -> bool:
     """
 
     def spelled(text: str) -> bytes:
-        ids: Iterable[int] = tokenizer.encode_ordinary(text)
-        return b"".join(_bytes(tokenizer, token_id) for token_id in ids)
+        return b"".join(_bytes(tokenizer, i) for i in tokenizer.encode_ordinary(text))
 
-    return not spelled(char).strip(b" ") and spelled(f"a{char}a") == spelled("aa")
+    try:
+        return not spelled(char).strip(b" ") and spelled(f"a{char}a") == spelled("aa")
+    except ValueError:  # a model without an unknown token refuses what it lacks
+        return False

@@ -75,7 +75,8 @@ async def read_body(request: Request, limit: int) -> bytes:
     """Refuses on the declared length, before a byte is read, or else when the limit is passed."""
     declared = request.headers.get("content-length", "")
     chunks, size = [], 0
-    if not declared.isdecimal() or int(declared) <= limit:
+    # int() would refuse thousands of leading zeros, which HTTP allows.
+    if not declared.isdecimal() or float(declared) <= limit:
         async for chunk in request.stream():
             chunks.append(chunk)
             if (size := size + len(chunk)) > limit:

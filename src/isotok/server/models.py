@@ -30,12 +30,12 @@ class ServedModel:
             id=name, created=int(time.time()), root=source, max_model_len=self.max_model_len
         )
         self.info: Object = {
-            "tokenizer_class": type(tokenizer).__name__,
             **{k: v for k, v in checkpoint.config.settings.items() if not k.endswith("_file")},
             **tokenizer.special_tokens_map,
             "added_tokens_decoder": {i: token.content for i, token in added.items()},
             "chat_template": tokenizer.chat_template,
             "name_or_path": source,
+            "tokenizer_class": checkpoint.config.class_name or type(tokenizer).__name__,
             "vocab_size": tokenizer.get_vocab_size(),
         }
         self._build_lazy_tables()

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from isotok.server.app import create_app
+from isotok.server.connection import Connection
 from isotok.server.models import Models
 from isotok.server.settings import Settings
 
@@ -65,10 +66,11 @@ def _config(make_app: Callable[[], ASGIApp], workers: int) -> uvicorn.Config:
         make_app,
         factory=True,
         workers=workers,
+        http=Connection,
         ws="none",
         lifespan="off",
         access_log=False,
-        log_level="warning",
+        log_level="error",  # its warnings are about clients, and one comes with every upgrade offer
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
