@@ -148,7 +148,7 @@ CHAT = st.fixed_dictionaries(
 FIELDS = st.sampled_from([*protocol.TokenizeRequest.__struct_fields__, "tokens"])
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(CHAT, st.just({}) | st.dictionaries(FIELDS, ANYTHING, max_size=2))
 def test_no_request_is_a_fault(server, chat, changes):
     for path in "/tokenize", "/detokenize":

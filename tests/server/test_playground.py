@@ -99,8 +99,8 @@ def test_pasted_carriage_returns_are_kept_and_shown_as_dropped(visit, server):
     page = visit(server)
     page.locator("#text:visible").evaluate(PASTE, "a\r\nb\r\r\nc")
     settle(page)
-    assert page.get_by_role("listbox").text_content() == "a␍↵b␍␍↵c"
-    assert page.locator(".tokens del").all_text_contents() == ["␍", "␍", "␍"]
+    assert page.get_by_role("listbox").text_content() == r"a\r↵b\r\r↵c"
+    assert page.locator(".tokens del").all_text_contents() == [r"\r", r"\r\r"]
     expect(page.get_by_role("status")).to_contain_text("5 tokens8 characters")
 
 

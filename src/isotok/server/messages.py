@@ -32,9 +32,12 @@ def to_tool_schema(tool: Tool) -> Object:
     """vLLM writes a missing description or parameters as null, and that costs tokens."""
     given = tool.function
     deferred = tool.defer_loading if given.defer_loading is None else given.defer_loading
-    function = {"name": given.name, "description": given.description}
-    function |= {"parameters": given.parameters} | _present(strict=given.strict)
-    function |= _present(defer_loading=deferred)
+    function = {
+        "name": given.name,
+        "description": given.description,
+        "parameters": given.parameters,
+        **_present(strict=given.strict, defer_loading=deferred),
+    }
     return {"type": "function", "function": function} | _present(defer_loading=tool.defer_loading)
 
 

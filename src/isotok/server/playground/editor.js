@@ -3,7 +3,7 @@
 const SAMPLE_TEXT = `Tokenizers cut text in surprising places: strawberry, 1234567, naïve, GPUs.
 
 def greet(name):
-\treturn f"Hello, {name}!"  # 👋
+\treturn f"Hi, {name}!"  # 👋
 
 Всем привет! 東京で会いましょう。
 `;

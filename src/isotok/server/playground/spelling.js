@@ -1,7 +1,7 @@
 // Makes every character and byte visible. Text only ever enters the page as text nodes.
 
 const LONGEST = 600;
-const MARKS = { " ": "·", "\t": "→", "\n": "↵", "\r": "␍" };
+const MARKS = { " ": "·", "\t": "→", "\n": "↵", "\r": "\\r" };
 const INVISIBLE = /( +|[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
 const lenient = new TextDecoder("utf-8", { ignoreBOM: true });
 
