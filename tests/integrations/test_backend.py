@@ -175,6 +175,10 @@ def test_stages_and_tokens_have_the_real_types(load, folder):
         assert type(getattr(patched, section)) is type(getattr(stock, section))
     assert type(patched.model).__name__ == "Unigram"
     assert type(patched.get_added_tokens_decoder()[0]) is tokenizers.AddedToken
+    patched.get_added_tokens_decoder()[0].content = "changed"
+    for backend in (stock, patched):
+        backend.add_tokens(["<new>"])
+    assert patched.get_added_tokens_decoder() == stock.get_added_tokens_decoder()
     with pytest.raises(TypeError, match="normalizer"):
         patched.normalizer = pre_tokenizers.Whitespace()
 

@@ -16,6 +16,7 @@ logger = logging.getLogger("isotok")
 
 CANNOT_RUN = (TypeError, ValueError)
 """What isotok raises for a stage that `tokenizers` has taken."""
+_CACHES = ("_added", "_lent", "_states")
 
 
 def _stage_property(section: str) -> Any:
@@ -62,10 +63,14 @@ class Backend(Tokenizer):
             self.retire(cause).model = model
 
     def get_added_tokens_decoder(self) -> dict[int, Any]:
+        """Tokens are mutable, so each call needs new ones. Rust copies them far more quickly."""
         tokens = self._state.assembly.added.tokens
-        return {
-            token_id: tokenizers.AddedToken(**vars(tokens[token_id])) for token_id in sorted(tokens)
-        }
+        known, ids, holder = vars(self).get("_added", (None, None, None))
+        if known is not tokens:
+            ids, holder = sorted(tokens), tokenizers.Tokenizer(tokenizers.models.BPE())
+            holder.add_tokens([tokenizers.AddedToken(**vars(tokens[i])) for i in ids])
+            self._added = tokens, ids, holder
+        return dict(zip(ids, holder.get_added_tokens_decoder().values(), strict=True))
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
         return self.retire("isotok does not train").train(*args, **kwargs)
@@ -83,7 +88,7 @@ class Backend(Tokenizer):
         for section, (stage, _) in self._lent.items():
             setattr(stock, section, stage)
         self._lent.clear()
-        vars(stock).update({k: v for k, v in vars(self).items() if k not in ("_lent", "_states")})
+        vars(stock).update({k: v for k, v in vars(self).items() if k not in _CACHES})
         vars(self)["stock"] = stock
         self.__class__ = Retired
         log_fallback("this tokenizer", cause)

@@ -1,4 +1,4 @@
-"""The vocabulary and merges that tokenizer classes keep beside their backend.
+"""The vocabulary, merges and first added tokens that tokenizer classes keep beside their backend.
 
 A class only reads them after `__init__`, so copies of a tokenizer can share them. Copying them
 would take a hundred times as long as all the rest.
@@ -10,6 +10,8 @@ from typing import Any, Self
 
 from isotok.engine.merges import Merges
 from isotok.spec import Model, models
+
+_TABLE_NAMES = ("_vocab", "_vocab_scores", "_merges", "added_tokens_decoder")
 
 
 class Shared:
@@ -49,10 +51,10 @@ class LazyMerges(Shared, Sequence[Any]):
 
 
 def share_tables(tokenizer: Any) -> None:
-    for name in ("_vocab", "_vocab_scores", "_merges"):
-        table = vars(tokenizer).get(name)
-        if type(table) in (dict, list):
-            vars(tokenizer)[name] = (SharedDict if type(table) is dict else SharedList)(table)
+    for holder in (vars(tokenizer), tokenizer.init_kwargs):
+        for name in _TABLE_NAMES:
+            if type(table := holder.get(name)) in (dict, list):
+                holder[name] = (SharedDict if type(table) is dict else SharedList)(table)
 
 
 def class_vocab(model: Model, class_model: str | None) -> Any:
