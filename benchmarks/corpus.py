@@ -92,7 +92,9 @@ def measure(python: str, engine: str, model: Path, eos: str, source: Path, out: 
     start = time.perf_counter()
     # -P keeps this folder off the path, where its scripts could hide a package.
     command = [python, "-P", __file__, "--once", engine, model, eos, source, out]
-    figures = json.loads(subprocess.check_output(command))
+    # As `isotok corpus` does, and for all alike: idle BLAS threads spin when NumPy is imported.
+    variables = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    figures = json.loads(subprocess.check_output(command, env=variables))
     return figures | {"process": time.perf_counter() - start, "size": source.stat().st_size}
 
 
@@ -146,14 +148,16 @@ def compare(options: argparse.Namespace, folder: Path) -> None:
 
 
 def report(name: str, runs: dict[str, list[dict]]) -> None:
-    rates = {}
+    """The job starts with the tokenizer loaded. The process has imports and loading too."""
+    size, seconds = runs["isotok"][0]["size"], {}
     for engine, figures in runs.items():
-        job = min(each["job"] for each in figures)
-        start_up = min(each["process"] - each["job"] for each in figures)
-        rates[engine] = figures[0]["size"] / job / 1e6
+        job = min(each["job"] for each in figures) * size / figures[0]["size"]
+        process = job + min(each["process"] - each["job"] for each in figures)
+        seconds[engine] = job, process
         print(
-            f"{name:<8}{engine:<12}{rates[engine]:7.1f} MB/s"
-            f"  isotok {rates['isotok'] / rates[engine]:5.1f}x  start and exit {start_up:.2f} s"
+            f"{name:<8}{engine:<11}"
+            f"job {size / job / 1e6:5.1f} MB/s (isotok {job / seconds['isotok'][0]:4.1f}x)"
+            f"  process {process:5.2f} s (isotok {process / seconds['isotok'][1]:4.1f}x)"
             f"  peak {max(each['peak'] for each in figures) / 1e6:.0f} MB",
             flush=True,
         )

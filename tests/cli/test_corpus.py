@@ -50,6 +50,10 @@ def test_a_bad_record_is_named_whether_it_stops_the_job_or_not(corpus):
     )
 
 
+def test_an_empty_file_is_pointed_out(corpus):
+    assert corpus("a.jsonl", b"")[2].startswith("Files with no text: 1")
+
+
 def test_a_terminal_gets_a_bar_with_the_rate_and_the_time_left(corpus, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     last = corpus("a.jsonl", jsonl(["the cat"] * 1000))[2].split("\r")[-1]

@@ -78,6 +78,8 @@ BAD_LINES = {
     b'{"text": null}': "is null, not a string",
     b'{"text": 5}': "is a number, not a string",
     b'{"text": ["a"]}': "is an array, not a string",
+    b"[": "an array starts here",
+    b'{"text": "a"}\r{"text": "b"}': "lines end in CR alone",
     b"null": "this is null",
     b'{"text": "caf\xe9"}': "not UTF-8 (byte 0xE9)",
     b'{"text": "\\ud800"}': "surrogate",

@@ -4,21 +4,36 @@ from __future__ import annotations
 
 import hashlib
 import json
+from array import array
 from typing import TYPE_CHECKING
 
 import numpy as np
+from cython.cimports.isotok.engine.strings import Strings
 
 from isotok.spec import models
 from isotok.spec.writing import to_tree
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from isotok.engine.merges import Merges
     from isotok.tokenizer import Tokenizer
 
 
-def packed(merges: Merges) -> tuple[bytes, bytes]:
-    """The merges' tokens back to back, and where each ends."""
-    return merges.parts.bytes.to_bytes(), merges.parts.ends.to_bytes()
+def packed(strings: Strings) -> list[bytes]:
+    """The strings back to back, and where each ends."""
+    return [strings.bytes.to_bytes(), strings.ends.to_bytes()]
+
+
+def packed_tokens(tokens: Iterable[str]) -> list[bytes]:
+    strings: Strings = Strings()
+    for token in tokens:
+        strings.add(token, 0, -1)
+    return packed(strings)
+
+
+def packed_merges(merges: Merges) -> list[bytes]:
+    return packed(merges.parts)
 
 
 def fingerprint(tokenizer: Tokenizer) -> str:
@@ -31,16 +46,15 @@ def fingerprint(tokenizer: Tokenizer) -> str:
         tokens = [entry[0] for entry in vocab]
         values = np.array([entry[1] for entry in vocab], "<f8")
     else:
-        tokens, values = list(vocab), np.fromiter(vocab.values(), "<i8", len(vocab))
+        tokens, values = list(vocab), np.array(array("q", list(vocab.values())), "<i8")
         if np.any(np.diff(values) < 0):
             order = np.argsort(values, kind="stable")
             tokens, values = list(map(tokens.__getitem__, order.tolist())), values[order]
     sections = [
         json.dumps(settings, sort_keys=True).encode(),
-        "".join(tokens).encode(),
-        np.fromiter(map(len, tokens), "<u4", len(tokens)).tobytes(),
+        *packed_tokens(tokens),
         values.tobytes(),
-        *(() if merges is None else packed(merges)),
+        *(() if merges is None else packed_merges(merges)),
     ]
     digest = hashlib.sha256()
     for section in sections:

@@ -2,54 +2,73 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from threading import Lock, Semaphore
 
 from isotok.corpus.documents import DocumentEncoder, Encoded
 from isotok.corpus.tasks import Task, Work, run_task
 from isotok.engine.settings import cap_this_thread
 
 
-class Threads:
-    """Encodes the blocks of all running tasks, so that even a single task uses every core."""
+class Cores:
+    """Each task has a core, where its blocks stay in the cache from reading to writing.
 
-    def __init__(self, count: int, advance: Callable[[int], object]) -> None:
-        self.count, self.report = count, advance
-        self.pool = ThreadPoolExecutor(count, "isotok-encode", cap_this_thread, (1,))
-        self.users: list[object] = []
+    Once there are fewer tasks than cores, the spare ones encode blocks for the others. So a file
+    that cannot be divided uses every core too.
+    """
+
+    def __init__(self, count: int, tasks: int, advance: Callable[[int], object]) -> None:
+        self.count, self.tasks, self.report = count, tasks, advance
+        self.spare = Semaphore(max(count - tasks, 0))
+        self.helpers = ThreadPoolExecutor(count, "isotok-helper", cap_this_thread, (1,))
+        self.lock = Lock()
+        self.is_stopped = False
+
+    def run(self, task: Task, encoder: DocumentEncoder) -> None:
+        try:
+            run_task(task, encoder, self)
+        finally:
+            with self.lock:
+                self.tasks -= 1
+                if self.tasks < self.count:
+                    self.spare.release()
 
     def advance(self, size: int) -> None:
         self.report(size)
 
     def run_in_order(self, works: Iterable[Work]) -> Generator[Encoded, None, None]:
         pending: deque[Future[Encoded]] = deque()
-        self.users.append(None)
-        try:
-            for work in works:
-                pending.append(self.pool.submit(work))
-                while len(pending) > 2 * self.count // len(self.users) + 1:
-                    yield pending.popleft().result()
-            while pending:
+        for work in works:
+            if self.is_stopped:
+                raise CancelledError
+            helpers = (self.count - 1) // self.tasks
+            # Each helper needs blocks to go on with while this thread encodes one.
+            if sum(not future.done() for future in pending) < 3 * helpers:
+                pending.append(self.helpers.submit(self._help, work))
+            else:
+                pending.append(own := Future())
+                own.set_result(work())
+            while pending and (pending[0].done() or len(pending) > 6 * helpers):
                 yield pending.popleft().result()
-        finally:
-            self.users.pop()
+        while pending:
+            yield pending.popleft().result()
 
-    def stop(self) -> None:
-        """Tasks that are running fail at their next block."""
-        self.pool.shutdown(cancel_futures=True)
+    def _help(self, work: Work) -> Encoded:
+        with self.spare:
+            return work()
 
 
 def run_here(
     workers: int, encoder: DocumentEncoder, tasks: Sequence[Task], advance: Callable[[int], object]
 ) -> Generator[Task, None, None]:
     """Yields each task when it and those before it are done."""
-    threads = Threads(workers, advance)
-    # A task's own thread reads, unpacks and writes, which is the smaller share of the work.
-    with ThreadPoolExecutor(max(2, workers // 2), "isotok-task") as pool:
+    cores = Cores(workers, len(tasks), advance)
+    with cores.helpers, ThreadPoolExecutor(workers, "isotok-task", cap_this_thread, (1,)) as pool:
         try:
-            futures = [pool.submit(run_task, task, encoder, threads) for task in tasks]
+            futures = [pool.submit(cores.run, task, encoder) for task in tasks]
             for task, future in zip(tasks, futures, strict=True):
                 future.result()
                 yield task
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            threads.stop()
+            cores.is_stopped = True
+            pool.shutdown(cancel_futures=True)

@@ -6,11 +6,12 @@ It holds `ids`, in the output's type, `lengths`, an int64 for each document, and
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypedDict
+
+from isal.isal_zlib import crc32
 
 from isotok.corpus.records import Fault
 
@@ -44,7 +45,7 @@ class Stream:
 
     def write(self, data: Any) -> None:
         self.size += self.file.write(data)
-        self.checksum = zlib.crc32(data, self.checksum)
+        self.checksum = crc32(data, self.checksum)
 
     def mark(self) -> tuple[int, int]:
         return self.size, self.checksum
@@ -93,5 +94,5 @@ def _mark_of(path: Path) -> tuple[int, int]:
     checksum = 0
     with path.open("rb") as file:
         while chunk := file.read(1 << 20):
-            checksum = zlib.crc32(chunk, checksum)
+            checksum = crc32(chunk, checksum)
         return file.tell(), checksum

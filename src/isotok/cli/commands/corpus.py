@@ -3,6 +3,7 @@
 The same command resumes a job that was cut short.
 """
 
+import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -49,6 +50,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    # NumPy's BLAS threads would spin on every other core for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from isotok.corpus import tokenize_corpus
 
     options = {name: getattr(arguments, name) for name in _OPTIONS}
@@ -79,8 +82,13 @@ def _summary(manifest: dict[str, Any], out: str) -> list[str]:
 
 def _omissions(manifest: dict[str, Any]) -> list[str]:
     skipped = [f"{bad['path']}:{bad['line']}: {bad['cause']}" for bad in manifest["skipped"]]
+    kinds = {
+        "Bad records skipped": skipped,
+        "Files not read": manifest["ignored"],
+        "Files with no text": [file["path"] for file in manifest["inputs"] if not file["text_bytes"]],
+    }
     lines = []
-    for what, items in (("Bad records skipped", skipped), ("Files not read", manifest["ignored"])):
+    for what, items in kinds.items():
         if items:
             lines.append(f"{what}: {len(items):,}, all listed in the manifest")
             lines += [f"  {item}" for item in items[:_EXAMPLES]]

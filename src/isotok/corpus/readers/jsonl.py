@@ -3,20 +3,17 @@
 import codecs
 import json
 from collections.abc import Iterator
-from functools import cached_property
 from typing import IO, Any
 
-import numpy as np
 import pyarrow
 import pyarrow.json
-from numpy.typing import NDArray
 
+from isotok.corpus.readers.lines import survey
 from isotok.corpus.readers.streams import Separator, read_chunks
 from isotok.corpus.records import Block, Column, Fault, Fragment, not_utf8
 from isotok.corpus.shards import Span
 
 _NEWLINE = Separator("\n")
-_LF, _CR, _OPEN, _CLOSE = b"\n\r{}"
 _LARGEST_ARROW_BLOCK = (1 << 31) - 1
 _TYPE_NAMES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean"}
 # Numbers are of no interest, and Python refuses integers of many digits.
@@ -43,13 +40,10 @@ class Lines:
 
     def __init__(self, data: bytes, field: str, options: Any) -> None:
         self.data, self.field, self.options = data, field, options
-
-    @cached_property
-    def _line_ends(self) -> NDArray[np.intp]:
-        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == _LF)
+        self.lines, self.empty, self.braced = survey(data)
 
     def count_lines(self) -> int:
-        return len(self._line_ends)
+        return self.lines
 
     def column(self) -> Column | None:
         """Arrow pays no heed to lines, so they are checked here.
@@ -57,16 +51,10 @@ class Lines:
         If each one that is not empty goes from `{` to `}`, no value spans two: JSON has no `}{`.
         If there are then as many values as lines, each line has one.
         """
-        data, ends = np.frombuffer(self.data, np.uint8), self._line_ends
-        starts = np.concatenate(([0], ends[:-1] + 1))
-        lasts = ends - 1 - (data[ends - 1] == _CR)
-        filled = lasts >= starts
-        if np.any(filled & ((data[starts] != _OPEN) | (data[lasts] != _CLOSE))):
+        rows = self.lines - self.empty
+        if not rows or self.braced != rows or len(self.data) > _LARGEST_ARROW_BLOCK:
             return None
-        rows = np.count_nonzero(filled)
-        if not rows or len(data) > _LARGEST_ARROW_BLOCK:
-            return None
-        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(data))
+        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(self.data))
         try:
             table = pyarrow.json.read_json(pyarrow.BufferReader(self.data), whole, self.options)
         except pyarrow.ArrowException:
@@ -91,6 +79,10 @@ def _text_in(line: bytes, field: str) -> str:
         raise ValueError(not_utf8(line[error.start])) from None
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
+        if line.lstrip().startswith(b"["):
+            problem = "an array starts here"
+        elif error.doc[: error.pos].endswith("\r") and error.msg == "Extra data":
+            problem = "lines end in CR alone"
         raise ValueError(f"not one JSON object on one line: {problem}") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None

@@ -1,0 +1,1 @@
+cpdef tuple survey(bytes data)
