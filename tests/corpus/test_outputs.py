@@ -11,7 +11,7 @@ import isotok
 from isotok.corpus import outputs, read_manifest, tokenize_corpus
 
 FORMATS = ["megatron", "npy", "parquet"]
-FINGERPRINT = "sha256:19e79f3a442540fd09640b195dbf30ec0c89b08b147cc6d9a1d4243d1bd3cea2"
+FINGERPRINT = "sha256:2e5152276c3cc5a5450c41480688eafc7105f49eb97812ec08ef80bae4967904"
 
 
 def word_model(vocab):
@@ -86,6 +86,17 @@ def test_workers_and_shards_do_not_show(kind, model, write, tmp_path, small_bloc
 def test_no_documents_make_empty_files(kind, model, write, out):
     manifest = tokenize_corpus(model, write("a.jsonl", b"\n"), out, format=kind)
     assert (manifest["counts"]["documents"], read_rows(out, kind)) == (0, [])
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl"])
+def test_a_document_too_long_for_the_format_is_refused(name, write, out, small_blocks, monkeypatch):
+    limited = outputs.FORMATS["parquet"]._replace(most_tokens=2000)
+    monkeypatch.setitem(outputs.FORMATS, "parquet", limited)
+    data = b"1 " * 2000 if name == "a.txt" else jsonl(["1 " * 2000])
+    with pytest.raises(ValueError, match=f"{name}: this format holds up to 2,000 tokens"):
+        tokenize_corpus(numbers(10), write(name, data), out, format="parquet", eos="9")
+    tokenize_corpus(numbers(10), write(name, data), out, format="parquet", eos=False)
+    assert read_rows(out, "parquet") == [[1] * 2000]
 
 
 def first_manifest(path):

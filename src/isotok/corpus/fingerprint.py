@@ -8,8 +8,8 @@ from array import array
 from typing import TYPE_CHECKING
 
 import numpy as np
-from cython.cimports.isotok.engine.strings import Strings
 
+from isotok.engine.strings import Strings
 from isotok.spec import models
 from isotok.spec.writing import to_tree
 

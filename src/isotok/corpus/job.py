@@ -102,10 +102,10 @@ def tokenize_corpus(
                 return finished
             shard_bytes = stored_bytes or shard_bytes or usual_shard_bytes(sources)
             space.store(job, shard_bytes)
-            header = destination.format.header_bytes
+            limit, header = destination.format.most_tokens, destination.format.header_bytes
             tasks = [
-                Task(shard, space.part(number), reading, dtype, skip_bad, 0 if number else header)
-                for number, shard in enumerate(plan_shards(sources, shard_bytes, bool(separator)))
+                Task(shard, space.part(i), reading, dtype, skip_bad, limit, 0 if i else header)
+                for i, shard in enumerate(plan_shards(sources, shard_bytes, bool(separator)))
             ]
             try:
                 _run_tasks(tasks, space, run, sys.stderr.isatty() if progress is None else progress)

@@ -46,8 +46,8 @@ class Cores:
             if sum(not future.done() for future in pending) < 3 * helpers:
                 pending.append(self.helpers.submit(self._help, work))
             else:
-                pending.append(own := Future())
-                own.set_result(work())
+                pending.append(Future())
+                pending[-1].set_result(work())
             while pending and (pending[0].done() or len(pending) > 6 * helpers):
                 yield pending.popleft().result()
         while pending:

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -13,6 +14,8 @@ _ROWS_AT_ONCE = 1 << 18
 _NPY_HEADER_BYTES = 128
 _MEGATRON_CODES = {"<u2": 8, "<i4": 4}
 _ROW_GROUP_TOKENS = 1 << 22
+# A row is one page, which Parquet limits to 2 GiB.
+_LONGEST_ROW = 1 << 28
 _INT32_MAX = (1 << 31) - 1
 
 
@@ -46,6 +49,8 @@ class Format(NamedTuple):
     write: Callable[[Joined, IO[bytes]], None]
     # From the size of the vocabulary and the largest id.
     choose_dtype: Callable[[int, int], str]
+    # In one document.
+    most_tokens: int
     header_bytes: int = 0
 
     @property
@@ -69,11 +74,6 @@ def _write_megatron_index(joined: Joined, file: IO[bytes]) -> None:
     code = _MEGATRON_CODES[joined.dtype]
     file.write(struct.pack("<9sQBQQ", b"MMIDIDX", 1, code, count, count + 1))
     for lengths in joined.read_lengths():
-        if lengths.max() > _INT32_MAX:
-            raise ValueError(
-                f"a document has {lengths.max():,} tokens, and Megatron's index holds up to"
-                f" {_INT32_MAX:,}: pass --separator, or use --format npy"
-            )
         file.write(lengths.astype("<i4").data)
     for lengths, ends in zip(joined.read_lengths(), joined.read_ends(), strict=True):
         file.write(((ends - lengths) * width).astype("<i8").data)
@@ -114,8 +114,6 @@ def _write_parquet(joined: Joined, file: IO[bytes]) -> None:
     ):
         for starts in _row_groups(joined):
             count = int(starts[-1])
-            if count > _INT32_MAX:
-                raise ValueError(f"a document of {count:,} tokens needs --format npy")
             data = pyarrow.py_buffer(source.read(count * dtype.itemsize))
             ids = pyarrow.Array.from_buffers(kind.value_type, count, [None, data])
             buffers = [None, pyarrow.py_buffer(starts.astype(np.int32))]
@@ -134,7 +132,9 @@ def _row_groups(joined: Joined) -> Iterator[NDArray[np.int64]]:
 
 
 FORMATS = {
-    "megatron": Format(".bin", ".idx", _write_megatron_index, _megatron_dtype),
-    "npy": Format(".npy", ".starts.npy", _write_npy_starts, _narrowest, _NPY_HEADER_BYTES),
-    "parquet": Format(None, ".parquet", _write_parquet, _narrowest),
+    "megatron": Format(".bin", ".idx", _write_megatron_index, _megatron_dtype, _INT32_MAX),
+    "npy": Format(
+        ".npy", ".starts.npy", _write_npy_starts, _narrowest, sys.maxsize, _NPY_HEADER_BYTES
+    ),
+    "parquet": Format(None, ".parquet", _write_parquet, _narrowest, _LONGEST_ROW),
 }

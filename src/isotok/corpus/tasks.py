@@ -25,6 +25,7 @@ class Task(NamedTuple):
     reading: Reading
     dtype: str
     skip_bad: bool
+    most_tokens: int
     # Room for the output's header, before the ids of the first part.
     header_bytes: int
 
@@ -47,7 +48,7 @@ def run_task(task: Task, encoder: DocumentEncoder, crew: Crew) -> None:
     with writing_part(task.part, tallies) as (ids, lengths):
         ids.write(bytes(task.header_bytes))
         for span in task.shard.spans:
-            writer = _SpanWriter(span, ids, lengths, task.skip_bad)
+            writer = _SpanWriter(task, span, ids, lengths)
             with (
                 closing(read_span(span, task.reading, encoder.find_seam, crew.advance)) as blocks,
                 closing(crew.run_in_order(_works(blocks, span, encoder, task.dtype))) as results,
@@ -69,8 +70,8 @@ def _works(
 class _SpanWriter:
     """Writes a span's documents. One that comes in fragments is taken back if any is bad."""
 
-    def __init__(self, span: Span, ids: Stream, lengths: Stream, skip_bad: bool) -> None:
-        self.ids, self.lengths, self.skip_bad = ids, lengths, skip_bad
+    def __init__(self, task: Task, span: Span, ids: Stream, lengths: Stream) -> None:
+        self.task, self.span, self.ids, self.lengths = task, span, ids, lengths
         self.tally = Tally(
             input=span.number, lines=0, documents=0, tokens=0, text_bytes=0, faults=[]
         )
@@ -83,10 +84,15 @@ class _SpanWriter:
         if not self.is_bad:
             for line, cause in encoded.faults:
                 fault = Fault(self.tally["lines"] + line, cause)
-                if not self.skip_bad:
+                if not self.task.skip_bad:
                     raise StoppedAt(self.tally["input"], fault)
                 self.tally["faults"].append(fault)
         self.tally["lines"] += encoded.lines
+        if not self.is_bad and self.tokens + encoded.lengths.max(initial=0) > self.task.most_tokens:
+            raise ValueError(
+                f"{self.span.source.name}: this format holds up to {self.task.most_tokens:,} tokens"
+                " in a document: divide it (plain text with --separator), or use --format npy"
+            )
         if encoded.is_open or self.start is not None:
             self._add_fragment(encoded)
         else:

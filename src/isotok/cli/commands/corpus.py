@@ -85,7 +85,9 @@ def _omissions(manifest: dict[str, Any]) -> list[str]:
     kinds = {
         "Bad records skipped": skipped,
         "Files not read": manifest["ignored"],
-        "Files with no text": [file["path"] for file in manifest["inputs"] if not file["text_bytes"]],
+        "Files with no text": [
+            file["path"] for file in manifest["inputs"] if not file["text_bytes"]
+        ],
     }
     lines = []
     for what, items in kinds.items():

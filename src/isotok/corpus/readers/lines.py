@@ -13,7 +13,9 @@ def survey(data: bytes) -> tuple[int, int, int]:
     lines: cython.Py_ssize_t = 0
     empty: cython.Py_ssize_t = 0
     braced: cython.Py_ssize_t = 0
-    while newline := cython.cast(cython.p_const_char, memchr(text + start, ord("\n"), size - start)):
+    while newline := cython.cast(
+        cython.p_const_char, memchr(text + start, ord("\n"), size - start)
+    ):
         end: cython.Py_ssize_t = newline - text
         last = end - 1 - (end > start and text[end - 1] == ord("\r"))
         lines += 1
