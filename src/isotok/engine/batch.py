@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import cython
 from cython.cimports.isotok.engine.validation import is_utf8
@@ -25,11 +26,11 @@ from cython.cimports.isotok.engine.buffers import Buffer, append, extend
 from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.isotok.engine.native import Bytes, load64, take_ticket
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
-from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, to_str, units_in
+from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, units_in
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.string import memcpy
 
-from isotok.engine.seams import seams_every
+from isotok.engine.seams import seams_every, utf8_seams_every
 from isotok.engine.settings import get_threads
 from isotok.engine.threads import run_together
 
@@ -229,7 +230,7 @@ def count_text(pipeline: Pipeline, text: object, matching: int, seed: int) -> in
 
 def encode_utf8(
     pipeline: Pipeline,
-    data: object,
+    data: Any,
     offsets: object,
     matching: int,
     seed: int,
@@ -244,13 +245,15 @@ def encode_utf8(
             start, end = load64(edges.data + 8 * row - 8), load64(edges.data + 8 * row)
             if not start <= end <= text.size:
                 raise ValueError(f"the offsets of text {row - 1} are not within the data")
-            if end - start <= LONG or not is_utf8(text.data + start, end - start):
+            if end - start <= LONG:
                 batch.add_part(Units(text.data + start, end - start, UTF8), False, True, True)
-            else:  # seams are found in a str
-                batch.sources.append(long_text := to_str(text.data + start, end - start))
-                batch.add_text(long_text)
-                batch.finish()
-                batch.sources.pop()
+                continue
+            row_bytes = memoryview(data).cast("B")[start:end]
+            for first, last in pairwise(utf8_seams_every(pipeline.plan, row_bytes, 4 * TASK)):
+                units = Units(
+                    text.data + start + cython.cast(cython.size_t, first), last - first, UTF8
+                )
+                batch.add_part(units, first > 0, last == len(row_bytes), True)
         return batch.finish()
     except BadText as bad:
         raise ValueError(f"text {bad.args[0]} is not valid UTF-8") from None

@@ -191,6 +191,7 @@ class ChunkEncoder:
 
     def encode(self, worker: Worker, as_spans: cython.bint) -> cython.int:
         """Adds to `worker.ids` the ids of `worker.text`, or their spans in it."""
+        worker.handled += worker.text.size
         for i in range(piece_count(worker.text)):
             piece = pieces_of(worker.text) + i
             if piece.token == NO_TOKEN:

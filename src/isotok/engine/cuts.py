@@ -95,8 +95,9 @@ def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> Rules | Non
 def _at_most_15(values: list[int]) -> list[int]:
     """Takes rules away from the rarer characters until few enough values are left."""
     worth: dict[int, float] = {}
-    for char, value in zip(ASCII, values, strict=True):
-        worth[value] = worth.get(value, 0) + KINDS[_kind_of(char)][1]
+    kinds = list(map(_kind_of, ASCII))
+    for kind, value in zip(kinds, values, strict=True):
+        worth[value] = worth.get(value, 0) + KINDS[kind][1] / kinds.count(kind)
     kept = [0, *sorted(worth.keys() - {0}, key=worth.__getitem__, reverse=True)[:15]]
     nearest = {
         old: max((new for new in kept if not new & ~old), key=int.bit_count) for old in worth

@@ -9,13 +9,16 @@ from isotok.engine.text cimport Span
 
 cdef enum:
     LONGEST_INLINE = 15
-    # Longer texts are seldom seen twice, and are kept only once they have been.
+    # Longer texts, and long ones in scripts without spaces, are seldom seen twice. They are kept
+    # only once they have been.
+    FIRST_CJK_LEAD = 0xE3
     LONGEST_TRUSTED = 32
     LONGEST_KEPT = 128
     INLINE_TOKENS = 3
     WAYS = 4
     FIRST_SLOTS = 1 << 12
     SMALL_SLOTS = 1 << 14
+    LARGE_SLOTS = 1 << 18
     SEEN_BITS = 20
     SEEN_BYTES = 1 << SEEN_BITS - 3
     # Bits that are cleared in a key's last byte.

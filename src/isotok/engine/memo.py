@@ -18,8 +18,10 @@ from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.memo import (
     INLINE_TOKENS,
     PADDINGS,
+    FIRST_CJK_LEAD,
     FIRST_SLOTS,
     SMALL_SLOTS,
+    LARGE_SLOTS,
     LONGEST_INLINE,
     LONGEST_TRUSTED,
     SEEN_BITS,
@@ -68,7 +70,9 @@ class Memo:
         if self.arena.size > self.most_arena:
             memset(self.slots, 0, self.capacity * cython.sizeof(Slot))
             self.arena.size = self.used = 0
-        if self.used > self.capacity // 2 and self.capacity < self.most_slots:
+        # A large table is filled further, since its new pages cost more than a few lost entries.
+        eighths: cython.size_t = 4 if self.capacity < LARGE_SLOTS else 5
+        if self.used > self.capacity // 8 * eighths and self.capacity < self.most_slots:
             self.grow()
         return 0
 
@@ -121,7 +125,8 @@ class Memo:
         tokens: cython.pointer[cython.const[Token]],
         count: cython.size_t,
     ) -> cython.int:
-        if count > 255 or (size > LONGEST_TRUSTED and not self.was_seen(key)):
+        is_phrase: cython.bint = size > LONGEST_INLINE and data[size - 3] >= FIRST_CJK_LEAD
+        if count > 255 or ((is_phrase or size > LONGEST_TRUSTED) and not self.was_seen(key)):
             return 0
         if size <= LONGEST_INLINE and count <= INLINE_TOKENS:
             slot = self.place_for(key)

@@ -24,8 +24,10 @@ static inline uint64_t load64(const void *p) { uint64_t x; memcpy(&x, p, 8); ret
 static inline void store64(void *p, uint64_t x) { memcpy(p, &x, 8); }
 static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
 
-#if PY_VERSION_HEX < 0x030E0000
-#define new_pair() ((PyObject *)PyObject_GC_NewVar(PyTupleObject, &PyTuple_Type, 2))
+/* Behind the collector's two words, as CPython lays it out, but not counted towards a collection. */
+#if PY_VERSION_HEX < 0x030E0000 && !defined(Py_GIL_DISABLED) && !defined(PYPY_VERSION)
+static inline PyObject *pair_in(void **p) { return p ? (p[0] = p[1] = 0, (PyObject *)PyObject_InitVar((PyVarObject *)(p + 2), &PyTuple_Type, 2)) : PyErr_NoMemory(); }
+#define new_pair() pair_in((void **)PyObject_Malloc(2 * sizeof(void *) + PyTuple_Type.tp_basicsize + 2 * sizeof(PyObject *)))
 #else
 static inline PyObject *untracked(PyObject *o) { return o ? (PyObject_GC_UnTrack(o), o) : o; }
 #define new_pair() untracked(PyTuple_New(2))

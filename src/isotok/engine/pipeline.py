@@ -60,6 +60,7 @@ class Pipeline:
         continues: cython.bint,
     ) -> cython.bint:
         """Returns False if the text has a surrogate."""
+        worker.handled += units.count
         if not worker.text.load(units, self.needs_tracking):
             return False
         worker.text.matching, worker.text.continues = matching, continues

@@ -20,6 +20,7 @@ CONTEXT = 16
 # How far to look, and how many places to try, before giving up on one stretch of text.
 REACH = 2048
 TRIES = 32
+NEARBY_BYTES = 400
 
 
 def seam_near(plan: Plan, text: str, at: int) -> int | None:
@@ -41,6 +42,16 @@ def seams_every(plan: Plan, text: str, distance: int) -> list[int]:
     """The start of the text, seams about `distance` apart, and its end."""
     places = (seam_near(plan, text, at) for at in range(distance, len(text), distance))
     return sorted({0, len(text), *filter(None, places)})
+
+
+def utf8_seams_every(plan: Plan, text: memoryview, distance: int) -> list[int]:
+    """The same in bytes, which need not be valid."""
+    places = [0]
+    for at in range(distance, len(text) - NEARBY_BYTES, distance):
+        nearby = str(text[at : at + NEARBY_BYTES], "utf-8", "surrogateescape")
+        if place := seam_near(plan, nearby, CONTEXT + 3):  # past a character that was cut
+            places.append(at + len(nearby[:place].encode("utf-8", "surrogateescape")))
+    return [*places, len(text)]
 
 
 def _is_seam(plan: Plan, left: str, right: str) -> bool:

@@ -148,7 +148,8 @@ def transcode_block(
         three: uint32_t = 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16
         word: uint32_t = code if code < 0x80 else two if code < 0x800 else three
         if kind == 4:
-            four: uint32_t = (three & 0xFFFF00) << 8 | (code >> 4 & 0x3F00 | 0x80F0) | code >> 18
+            four: uint32_t = cython.cast(uint32_t, 0x808080F0) | code >> 18 | code >> 4 & 0x3F00
+            four |= (code & 0xFC0) << 10 | (code & 0x3F) << 24
             word = word if code < 0x10000 else four
         words[i] = word
         widths[i] = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)

@@ -14,6 +14,7 @@ cdef class Worker:
     cdef Memo memo
     cdef Buffer known_ids, deferred, ids, char_at
     cdef Table recent
+    cdef size_t handled  # bytes since the reset
 
     cdef void reset(self) noexcept nogil
     cdef void shrink(self) noexcept nogil

@@ -19,11 +19,11 @@ class Worker:
         self.ids, self.char_at = Buffer(), Buffer()
 
     def reset(self) -> None:
-        self.known_ids.size = self.deferred.size = self.ids.size = 0
+        self.known_ids.size = self.deferred.size = self.ids.size = self.handled = 0
 
     def shrink(self) -> None:
-        if self.text.bytes.capacity < 1 << 16 and self.ids.capacity < 1 << 20:
-            return  # no call so far was long
+        if self.handled < 1 << 15 and self.text.size < 1 << 15:
+            return
         self.text.shrink()
         self.unknown_chunks.shrink()
         self.scratch.shrink()

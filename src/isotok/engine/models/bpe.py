@@ -53,6 +53,7 @@ class Bpe(Model):
         self.byte_fallback = spec.byte_fallback
         if self.byte_fallback:
             self.find_fallback_bytes(self.byte_ids)
+            self.has_all_bytes = NO_TOKEN not in [self.byte_ids[byte] for byte in UTF8_BYTES]
         self.has_shared_ids = self.vocabulary.has_shared_ids()
         self.has_loose_spans = self.byte_fallback and len(prefix + suffix) > 0
         # An odd merge may not lengthen its token, and then a stale candidate can still count.
@@ -94,10 +95,9 @@ class Bpe(Model):
         """
         self.prepare()
         stand_ins = {self.unknown_id}
-        drops = not self.has_unknown
+        drops = not (self.has_unknown or self.has_all_bytes)
         if self.byte_fallback:
             stand_ins.update(self.byte_ids)
-            drops &= NO_TOKEN in [self.byte_ids[byte] for byte in UTF8_BYTES]
         if drops or self.ignore_merges or not self.is_plain or self.table.merges_any(stand_ins):
             return [0] * (len(chars) + 1)
         are_known = [char in self.ids_by_token for char in chars] + [False]
@@ -137,15 +137,24 @@ class Bpe(Model):
         at: cython.size_t,
         size: cython.size_t,
     ) -> cython.Py_ssize_t:
-        """Adds characters for as long as the table has their tokens. Returns where it stopped."""
+        """Adds characters for as long as the table settles them. Returns where it stopped."""
         inverted_ids = cython.cast(cython.pointer[uint32_t], self.char_ids.data)
         room = reserve(scratch.tokens, (size - at) * cython.sizeof(Token))
         out = cython.cast(cython.pointer[Token], room)
         end, last_code = row.end, NO_TOKEN
         while at < size:
             char = read_char(data + at)
-            if char.code > 0xFFFF or not inverted_ids[char.code]:
+            if char.code > 0xFFFF:
                 break
+            if not inverted_ids[char.code]:
+                if not self.has_all_bytes:
+                    break
+                for i in range(char.width):
+                    out[i] = Token(self.byte_ids[data[at + i]], end + i, end + i + 1)
+                out.id |= 0 if end else CUT
+                out += char.width
+                at, end, last_code = at + char.width, end + char.width, NO_TOKEN
+                continue
             cut: uint32_t = 0 if end else CUT
             if size > LONGEST_UNCUT and last_code != NO_TOKEN:
                 cut = cut_unless(may_merge(self.junctions, last_code, char.code))

@@ -108,6 +108,9 @@ def substitute(
     text.read = end
     if not text.tracking:
         return append(text.new_bytes, data, size)
+    if text.cursor == start and not text.frozen:  # in step, so all of them get its span
+        text.cursor = end
+        return write(text, data, size, span_at(text, start))
     if not size:
         advance(text, 1)
     at: cython.size_t = 0
