@@ -35,7 +35,7 @@ def lead_byte(code: uint32_t) -> uint8_t:
 
 
 class CharTable:
-    """Built from (start, end, value) ranges that do not overlap. All other values are zero."""
+    """Built from (start, end, value) ranges, which agree where they overlap. All other values are zero."""
 
     def __init__(self, ranges: Iterable[Range]) -> None:
         self.kernel = kernel()

@@ -5,8 +5,9 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.floats import Powers
+from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.libc.math import isinf
-from cython.cimports.libc.stdint import UINT64_MAX, int64_t, uint64_t
+from cython.cimports.libc.stdint import INT32_MAX, UINT64_MAX, int64_t, uint64_t
 
 POWERS_OF_TEN = cython.declare(Powers, [float(f"1e{n}") for n in range(309)])
 
@@ -25,29 +26,36 @@ def scale(digits: uint64_t, exponent: int64_t) -> cython.double:
     return value * POWERS_OF_TEN[exponent]
 
 
-def parse_float(number: str) -> float:
+def read_float(number: Bytes, size: cython.size_t) -> cython.double:
     """Gathers as many digits as fit in 64 bits, then scales them, which rounds twice."""
     digits: uint64_t = 0
     exponent: int64_t = 0
-    index: cython.Py_ssize_t = 0
-    char: cython.Py_UCS4
-    negative = in_fraction = is_full = False
-    for char in number:
-        index += 1
-        if char == "-":
-            negative = True
-        elif char == ".":
+    negative: cython.bint = number[0] == ord("-")
+    in_fraction: cython.bint = False
+    is_full: cython.bint = False
+    at: cython.size_t = negative
+    while at < size and number[at] not in b"eE":
+        if number[at] == ord("."):
             in_fraction, is_full = True, False
-        elif char in "eE":
-            exponent += max(-(1 << 31), min(1 << 31, int(number[index:])))
-            break
         else:
-            digit: uint64_t = ord(char) - 48
+            digit: uint64_t = number[at] - ord("0")
             is_full = is_full or digits > (UINT64_MAX - digit) // 10
             if not is_full:
                 digits = digits * 10 + digit
                 exponent -= in_fraction
             elif not in_fraction:
                 exponent += 1
-    value = scale(digits, exponent)
+        at += 1
+    written: int64_t = 0
+    for i in range(at + 1, size):
+        if number[i] not in b"+-":
+            written = min(10 * written + number[i] - ord("0"), INT32_MAX)
+    value = scale(
+        digits, exponent + (-written if written and number[at + 1] == ord("-") else written)
+    )
     return -value if negative else value
+
+
+def parse_float(number: str) -> float:
+    text = number.encode()
+    return read_float(cython.cast(Bytes, cython.cast(cython.p_char, text)), len(text))

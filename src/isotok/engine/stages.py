@@ -13,6 +13,7 @@ from isotok.engine.steps.char_map import PAD, REMOVE, TO_SPACE, TO_STAND_INS, Ch
 from isotok.engine.steps.edges import Prepend, Strip
 from isotok.engine.steps.matcher import DfaMatcher, Matcher
 from isotok.engine.steps.patterns import Replace, Split
+from isotok.engine.steps.rewriter import Rewriter
 from isotok.engine.steps.step import Chain, Step
 from isotok.errors import SpecError
 from isotok.regex import compile_regex, literal_dfa, runs_dfa, set_dfa
@@ -37,7 +38,8 @@ class Stages:
         self.splitting = Chain(_steps(pre_tokenizer, "pre_tokenizer", _pre_tokenizer_steps))
         steps = self.normalizing.steps + self.splitting.steps
         # Text that has no width in the input makes the reference's later steps repeat text or fail.
-        self.may_misalign = any(map(_makes_zero_width, steps[:-1]))
+        first = next((i for i, step in enumerate(steps) if _makes_zero_width(step)), len(steps))
+        self.may_misalign = any(map(_reads_alignments, steps[first + 1 :]))
 
     def normalize(self, text: str) -> str:
         return text_after(self.normalizing, text, self.may_misalign)
@@ -50,6 +52,13 @@ def _makes_zero_width(step: Step) -> bool:
     if isinstance(step, Replace):
         return bool(step.content) and may_match_empty(step.matcher.dfa)
     return isinstance(step, Prepend) and step.is_empty
+
+
+def _reads_alignments(step: Step) -> bool:
+    """The other steps only copy spans."""
+    return (isinstance(step, Rewriter) and step.positional) or (
+        isinstance(step, Prepend) and step.only_first
+    )
 
 
 def _steps(

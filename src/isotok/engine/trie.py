@@ -11,6 +11,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.buffers import Table, refuse
 from cython.cimports.isotok.engine.strings import Strings, string_at
+from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
     HAS_CHILDREN,
     IS_KEY,
@@ -31,7 +32,8 @@ class Trie:
         values: cython.pointer[cython.const[uint32_t]],
         scores: cython.pointer[cython.const[cython.double]],
     ) -> cython.int:
-        """Of equal keys the last counts, and empty ones are left out. `scores` may be NULL."""
+        """Of equal keys the last counts. Those that are empty, or whose value is NO_TOKEN, are left
+        out. `scores` may be NULL."""
         self.node_table, self.value_table = Table(), Table()
         capacity: cython.size_t = 5 * keys.count + 64
         while True:
@@ -55,6 +57,8 @@ class Trie:
         """Returns False if the table gets too full."""
         room: cython.size_t = self.capacity // 5 * 3
         for index in range(keys.count):
+            if values[index] == NO_TOKEN:
+                continue
             key = string_at(keys, index)
             walk = from_root()
             at: cython.size_t = 0

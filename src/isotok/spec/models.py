@@ -4,6 +4,7 @@ from functools import partial
 from typing import Annotated, Any
 
 from isotok.engine.merges import Merges
+from isotok.engine.models.vocabulary import Vocabulary
 from isotok.spec.reading import mismatch, read_exactly
 from isotok.spec.record import Record
 
@@ -18,10 +19,34 @@ def _read_probability(value: Any, path: str) -> float | None:
     return None if value is None else float(value)
 
 
-Vocab = Annotated[dict[str, int], partial(read_exactly, dict)]
+def _read_vocab(kind: type, value: Any, path: str) -> Any:
+    if isinstance(value, Vocabulary):
+        if value.has_scores() == (kind is list):
+            return value
+        value = [] if value.has_scores() else {}
+    return read_exactly(kind, value, path)
 
 
-class BPE(Record, tag="optional"):
+Vocab = Annotated[dict[str, int], partial(_read_vocab, dict)]
+
+
+class _HasVocab(Record):
+    """A file's vocabulary stays packed for the engine. Python objects are made on first use."""
+
+    @property
+    def vocab(self) -> Any:
+        packed = self.packed_vocab()
+        return vars(self)["vocab"] if packed is None else packed.unpacked()
+
+    def packed_vocab(self) -> Vocabulary | None:
+        stored = vars(self)["vocab"]
+        return stored if isinstance(stored, Vocabulary) else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"vocab": self.vocab}
+
+
+class BPE(_HasVocab, tag="optional"):
     vocab: Vocab
     merges: Annotated[Merges, _read_merges]
     dropout: Annotated[float | None, _read_probability] = None
@@ -37,20 +62,20 @@ class BPE(Record, tag="optional"):
         return {name: value for name, value in fields.items() if value is not None}
 
 
-class WordPiece(Record, tag="optional", complete=True):
+class WordPiece(_HasVocab, tag="optional", complete=True):
     vocab: Vocab
     unk_token: str = "[UNK]"
     continuing_subword_prefix: str = "##"
     max_input_chars_per_word: int = 100
 
 
-class WordLevel(Record, tag="optional", complete=True):
+class WordLevel(_HasVocab, tag="optional", complete=True):
     vocab: Vocab
     unk_token: str = "<unk>"
 
 
-class Unigram(Record, tag="optional"):
-    vocab: Annotated[list[list[Any]], partial(read_exactly, list)]
+class Unigram(_HasVocab, tag="optional"):
+    vocab: Annotated[list[list[Any]], partial(_read_vocab, list)]
     """[piece, score] by id."""
     unk_id: int | None = None
     byte_fallback: bool = False

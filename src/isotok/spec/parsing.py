@@ -3,18 +3,16 @@
 import gc
 import json
 import os
-import re
-from typing import Any, NoReturn
+from typing import Any
 
 from isotok.engine.floats import parse_float
 from isotok.errors import SpecError
 from isotok.spec.document import Spec
 from isotok.spec.reading import child, read_exactly, read_record
+from isotok.spec.tables import lift_tables
 
 MAX_FILE_BYTES = 1 << 30
 """The largest published files have about 40 MB."""
-
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def read_spec(path: str | os.PathLike[str]) -> Spec:
@@ -31,7 +29,7 @@ def parse_spec(content: str | bytes, source: str = "") -> Spec:
     collecting = gc.isenabled()
     gc.disable()  # it would walk the growing vocabulary again and again, and free nothing
     try:
-        return read_record(Spec, read_exactly(dict, _parse_json(content), ""), "")
+        return read_record(Spec, read_exactly(dict, _parse_document(content), ""), "")
     except SpecError as error:
         raise SpecError(error.path, error.cause, source) from None
     finally:
@@ -44,22 +42,38 @@ def _check_size(size: int, source: str) -> None:
         raise SpecError("", f"larger than the limit of {MAX_FILE_BYTES} bytes", source)
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON number")
-
-
-def _parse_json(content: str | bytes) -> Any:
+def _parse_document(content: str | bytes) -> Any:
+    """What `json` makes of the document, but with the model's tables packed where they can be."""
     try:
-        text = (content.encode() if isinstance(content, str) else content).decode()
+        data = content.encode() if isinstance(content, str) else bytes(content)
+    except UnicodeEncodeError as error:
+        raise SpecError("", f"lone surrogate at character {error.start}") from None
+    rest, tables = lift_tables(data)
+    if tables:
+        try:
+            return _parse_json(rest, tables)
+        except SpecError:
+            pass  # The whole text gives the fault its true position.
+    return _parse_json(data, [])
+
+
+def _parse_json(data: bytes, tables: list[object]) -> Any:
+    """Each constant stands for the next table, so one that the file itself holds is one too many."""
+
+    def next_table(name: str) -> object:
+        if not tables:
+            raise ValueError(f"{name} is not a JSON number")
+        return tables.pop(0)
+
+    try:
+        text = data.decode()
         tree = json.loads(
-            text.removeprefix("\ufeff"), parse_float=parse_float, parse_constant=_refuse_constant
+            text.removeprefix("\ufeff"), parse_float=parse_float, parse_constant=next_table
         )
-        if _SURROGATE_ESCAPE.search(text) and _has_surrogate(tree):
+        if (b"\\ud" in data or b"\\uD" in data) and _has_surrogate(tree):
             raise SpecError(_surrogate_path(tree), "holds a lone surrogate, which is not text")
     except SpecError:
         raise
-    except UnicodeEncodeError as error:
-        raise SpecError("", f"lone surrogate at character {error.start}") from None
     except UnicodeDecodeError as error:
         raise SpecError("", f"not UTF-8: {error.reason} at byte {error.start}") from None
     except RecursionError:
@@ -71,7 +85,7 @@ def _parse_json(content: str | bytes) -> Any:
 
 def _has_surrogate(value: Any) -> bool:
     try:
-        json.dumps(value, ensure_ascii=False, check_circular=False).encode()
+        json.dumps(value, ensure_ascii=False, check_circular=False, default=len).encode()
     except UnicodeEncodeError:
         return True
     return False

@@ -20,7 +20,7 @@ def to_tree(value: Any) -> Any:
     if isinstance(value, Record):
         tag = {} if value._tag == "absent" else {"type": type(value).__name__}
         fields = {
-            name: field if name in _TABLES else to_tree(field)
+            name: getattr(value, name) if name in _TABLES else to_tree(field)
             for name, field in vars(value).items()
         }
         return value.wrap_json(tag | fields)

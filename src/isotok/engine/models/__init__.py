@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from isotok.spec import models
-
 if TYPE_CHECKING:
     from isotok.engine.models.model import Model
+    from isotok.spec import models
 
 
 def compile_model(spec: models.Model) -> Model:
     """Builds a model's tables. Only the module of its own algorithm is imported."""
+    from isotok.spec import models  # which itself imports from this package
+
     match spec:
         case models.BPE():
             from isotok.engine.models.bpe import Bpe

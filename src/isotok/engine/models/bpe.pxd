@@ -5,7 +5,6 @@ from isotok.engine.models.junctions cimport Junctions
 from isotok.engine.models.merging cimport Merger
 from isotok.engine.models.model cimport ByteIds, Model, Scratch
 from isotok.engine.models.pairs cimport PairTable
-from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
 from isotok.engine.strings cimport Slice
 from isotok.engine.text cimport Text
@@ -17,7 +16,6 @@ ctypedef struct Row:
 
 
 cdef class Bpe(Model):
-    cdef Vocabulary vocabulary
     cdef PairTable table
     cdef Merger merger
     cdef Junctions junctions

@@ -13,7 +13,7 @@ from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, Mer
 from cython.cimports.isotok.engine.models.model import Model, Scratch, Token, add_token, tokens_of
 from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable
 from cython.cimports.isotok.engine.models.queue import QueueMerger
-from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
+from cython.cimports.isotok.engine.models.vocabulary import id_of, ids_of, vocabulary_of
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import Slice, string_at, utf8_buffer
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
@@ -40,11 +40,8 @@ def add_symbol(
 
 class Bpe(Model):
     def __init__(self, spec: models.BPE) -> None:
-        super().__init__(spec.vocab)
+        super().__init__(vocabulary_of(spec, NO_ID - 1))
         prefix, suffix = spec.continuing_subword_prefix or "", spec.end_of_word_suffix or ""
-        self.vocabulary = Vocabulary()
-        self.vocabulary.add_all(spec.vocab, NO_ID - 1)
-        self.vocabulary.index()
         self.table = PairTable(spec.merges, self.vocabulary, prefix)
         self.prefix, self.suffix = utf8_buffer(prefix), utf8_buffer(suffix)
         self.has_unknown = spec.unk_token is not None
@@ -100,7 +97,7 @@ class Bpe(Model):
             stand_ins.update(self.byte_ids)
         if drops or self.ignore_merges or not self.is_plain or self.table.merges_any(stand_ins):
             return [0] * (len(chars) + 1)
-        are_known = [char in self.ids_by_token for char in chars] + [False]
+        are_known = [self.find(char) != NO_TOKEN for char in chars] + [False]
         known = int("".join(["1" if is_known else "0" for is_known in reversed(are_known)]), 2)
         rows = zip(self.junctions.safe_cuts(chars), are_known, strict=True)
         return [row if is_known else row & known for row, is_known in rows]

@@ -31,7 +31,6 @@ cdef class ByteBpe(Model):
     cdef Bpe bpe
     cdef PairTable table
     cdef Merger merger
-    cdef Vocabulary vocabulary
     cdef Junctions junctions
     cdef Table first_uses
     cdef ByteIds byte_ids

@@ -53,10 +53,9 @@ from isotok.engine.models.bpe import UTF8_BYTES
 
 class ByteBpe(Model):
     def __init__(self, bpe: Bpe) -> None:
-        super().__init__(bpe.vocab())
+        super().__init__(Vocabulary())
         self.bpe, self.table, self.merger = bpe, bpe.table, bpe.merger
         self.ignore_merges = bpe.ignore_merges
-        self.vocabulary = Vocabulary()
         self.unmap(bpe.vocabulary)
         if self.ignore_merges:
             self.vocabulary.index()

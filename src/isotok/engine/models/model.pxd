@@ -2,13 +2,12 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer, Table, extend
+from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
 from isotok.engine.text cimport Text
 
-cpdef enum:
-    HIGHEST_ID = 0xFFFFFF
-
 cdef enum:
+    HIGHEST_ID = 0xFFFFFF
     LOOK_AHEAD = 4
 
 ctypedef struct Token:
@@ -32,7 +31,7 @@ cdef class Model:
     cdef readonly size_t size
     cdef readonly bint is_random, has_loose_spans, has_shared_ids
     cdef uint32_t spelled_id
-    cdef dict ids_by_token
+    cdef Vocabulary vocabulary
     cdef list tokens_by_id
 
     cdef int split_all(self, Scratch scratch, Text text) except -1 nogil

@@ -8,6 +8,7 @@ import os
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.models.model import LOOK_AHEAD, Token, token_count, tokens_of
+from cython.cimports.isotok.engine.models.vocabulary import Vocabulary
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text, piece_count, pieces_of
 from cython.cimports.libc.stdint import uint32_t
@@ -40,9 +41,9 @@ class Model:
     is its id's, unless that is `spelled_id` or the model `has_shared_ids`.
     """
 
-    def __init__(self, vocab: dict[str, int]) -> None:
-        self.size = len(vocab)
-        self.ids_by_token = vocab
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.size = len(vocabulary)
+        self.vocabulary = vocabulary
         self.tokens_by_id: list[str | None] = []
         self.spelled_id = NO_TOKEN
         self.is_random = self.has_loose_spans = self.has_shared_ids = False
@@ -91,18 +92,15 @@ class Model:
         return [0] * (len(chars) + 1)
 
     def vocab(self) -> dict[str, int]:
-        return self.ids_by_token
+        return self.vocabulary.as_dict()
 
     def tokens(self) -> list[str | None]:
         if not self.tokens_by_id:
-            tokens: list[str | None] = [None] * (max(self.ids_by_token.values(), default=-1) + 1)
-            for token, token_id in self.ids_by_token.items():
-                tokens[token_id] = token
-            self.tokens_by_id = tokens
+            self.tokens_by_id = self.vocabulary.by_id()
         return self.tokens_by_id
 
     def find(self, token: str) -> uint32_t:
-        return self.ids_by_token.get(token, NO_TOKEN)
+        return self.vocabulary.find(token)
 
     def find_fallback_bytes(self, ids: cython.pointer[uint32_t]) -> cython.int:
         for byte in range(256):

@@ -19,7 +19,6 @@ ctypedef struct Place:
 
 
 cdef class Unigram(Model):
-    cdef list entries
     cdef Trie trie
     cdef ByteIds byte_ids
     cdef uint32_t unknown_id

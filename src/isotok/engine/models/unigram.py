@@ -7,15 +7,16 @@ is how the reference breaks ties.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import cython
+from cython.cimports.isotok.engine.buffers import Buffer, append, refuse, reserve
 from cython.cimports.isotok.engine.hashing import place_in
-from cython.cimports.isotok.engine.buffers import Buffer, append, extend, refuse, reserve
 from cython.cimports.isotok.engine.models.model import HIGHEST_ID, Model, Scratch, add_token
 from cython.cimports.isotok.engine.models.unigram import FETCH_DEPTH, FETCH_LEAD, Place
-from cython.cimports.isotok.engine.native import Bytes, prefetch, store32
-from cython.cimports.isotok.engine.strings import Strings, utf8_buffer
+from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
+from cython.cimports.isotok.engine.native import Bytes, prefetch
+from cython.cimports.isotok.engine.strings import utf8_buffer
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
     HAS_CHILDREN,
@@ -55,63 +56,49 @@ def rebase(places: cython.pointer[Place], start: cython.size_t, reached: cython.
 
 class Unigram(Model):
     def __init__(self, spec: models.Unigram) -> None:
-        super().__init__({})
-        self.entries: list[list[Any]] = spec.vocab
-        self.size = len(self.entries)
+        vocabulary: Vocabulary = cython.cast(Vocabulary, spec.packed_vocab())
+        if vocabulary is None:
+            vocabulary = Vocabulary()
+            vocabulary.add_scored(spec.vocab)
+        super().__init__(vocabulary)
         if self.size > HIGHEST_ID:
             raise SpecError("model.vocab", f"more than {HIGHEST_ID} pieces")
-        if spec.unk_id is not None and spec.unk_id >= len(self.entries):
+        if spec.unk_id is not None and spec.unk_id >= len(vocabulary):
             raise SpecError("model.unk_id", f"{spec.unk_id} is not in the vocabulary")
         self.unknown_id = self.spelled_id = NO_TOKEN if spec.unk_id is None else spec.unk_id
         self.byte_fallback = spec.byte_fallback
         self.float32_sums = getattr(spec, "float32_sums", False)
         reserved = frozenset(getattr(spec, "reserved_ids", ()))
-        pieces, ids, scores = Strings(), Buffer(), Buffer()
+        ids, scores = (
+            ids_of(vocabulary),
+            cython.cast(cython.pointer[cython.double], vocabulary.scores.data),
+        )
+        own_ids, own_scores = Buffer(), Buffer()
+        if self.float32_sums or reserved:
+            append(own_ids, ids, 4 * self.size)
+            append(own_scores, scores, 8 * self.size)
+            ids = cython.cast(cython.pointer[uint32_t], own_ids.data)
+            scores = cython.cast(cython.pointer[cython.double], own_scores.data)
         lowest: cython.double = INFINITY
-        score: cython.double
-        index: cython.size_t = 0
-        try:
-            for entry in self.entries:
-                is_pair = isinstance(entry, (list, tuple)) and len(entry) == 2
-                if not is_pair or type(entry[1]) not in (float, int):
-                    raise ValueError(f"expected a piece and its score, not {entry!a:.80}")
-                score = entry[1]
-                if self.float32_sums:
-                    score = cython.cast(cython.float, score)
-                if not reserved or index not in reserved:
-                    pieces.add(entry[0], 0, -1)
-                    store32(extend(ids, 4), index)
-                    append(scores, cython.address(score), 8)
-                    lowest = min(lowest, score)
-                index += 1
-        except (TypeError, ValueError, OverflowError) as error:
-            raise SpecError(f"model.vocab[{index}]", str(error)) from None
+        for index in range(self.size):
+            if self.float32_sums:
+                scores[index] = cython.cast(cython.float, scores[index])
+            if reserved and index in reserved:
+                ids[index] = NO_TOKEN
+            else:
+                lowest = min(lowest, scores[index])
         self.unknown_score = lowest - 10
         if self.float32_sums:
             self.unknown_score = cython.cast(cython.float, self.unknown_score)
         self.trie = Trie()
-        self.trie.build(
-            pieces,
-            cython.cast(cython.pointer[uint32_t], ids.data),
-            cython.cast(cython.pointer[cython.double], scores.data),
-        )
+        self.trie.build(vocabulary.strings, ids, scores)
         if self.byte_fallback:
             self.find_fallback_bytes(self.byte_ids)
 
-    def vocab(self) -> dict[str, int]:
-        if not self.ids_by_token:
-            self.ids_by_token = {entry[0]: index for index, entry in enumerate(self.entries)}
-        return self.ids_by_token
-
-    def tokens(self) -> list[str | None]:
-        if not self.tokens_by_id:
-            self.tokens_by_id = [entry[0] for entry in self.entries]
-        return self.tokens_by_id
-
     def find(self, token: str) -> uint32_t:
         # The trie spares a load the dict, but lacks the empty piece and the reserved ones.
-        if self.ids_by_token or self.float32_sums or not token:
-            return self.vocab().get(token, NO_TOKEN)
+        if self.vocabulary.ids_by_token or self.float32_sums or not token:
+            return self.vocabulary.find(token)
         piece = utf8_buffer(token)
         found = longest_key(self.trie, from_root(), piece.data, 0, piece.size)
         return found.value if found.end == piece.size else NO_TOKEN

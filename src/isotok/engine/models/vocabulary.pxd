@@ -17,15 +17,22 @@ ctypedef struct Entry:
 @cython.final
 cdef class Vocabulary:
     cdef Strings strings
-    cdef Buffer ids
+    cdef Buffer ids, scores
     cdef size_t id_limit, longest
     cdef Table table
     cdef uint32_t capacity
+    cdef dict ids_by_token
+    cdef list entries
 
     cdef int add_all(self, object tokens, size_t highest_id) except -1
+    cdef int add_scored(self, object entries) except -1
     cdef int add_id(self, uint32_t id) except -1
-    cdef int index(self) except -1
+    cdef bint index(self) except -1
+    cdef uint32_t find(self, str token) except? 0
     cdef bint has_shared_ids(self) except -1
+
+
+cdef Vocabulary vocabulary_of(object spec, size_t highest_id)
 
 
 cdef inline uint32_t* ids_of(Vocabulary vocabulary) noexcept nogil:

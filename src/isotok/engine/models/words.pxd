@@ -1,13 +1,11 @@
 from libc.stdint cimport uint32_t
 
 from isotok.engine.models.model cimport Model, Scratch
-from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
 from isotok.engine.trie cimport Trie, Walk
 
 
 cdef class WordModel(Model):
-    cdef Vocabulary vocabulary
     cdef str unknown_token
     cdef uint32_t unknown_id
 

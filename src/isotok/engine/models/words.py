@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import cython
 from cython.cimports.isotok.engine.buffers import refuse
 from cython.cimports.isotok.engine.models.model import HIGHEST_ID, Model, Scratch, add_token
-from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, id_of, ids_of
+from cython.cimports.isotok.engine.models.vocabulary import id_of, ids_of, vocabulary_of
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
@@ -26,13 +26,11 @@ if TYPE_CHECKING:
 
 
 class WordModel(Model):
-    def __init__(self, vocab: dict[str, int], unknown_token: str) -> None:
-        super().__init__(vocab)
-        self.vocabulary = Vocabulary()
-        self.vocabulary.add_all(vocab, HIGHEST_ID)
+    def __init__(self, spec: models.WordLevel | models.WordPiece) -> None:
+        super().__init__(vocabulary_of(spec, HIGHEST_ID))
         self.has_shared_ids = self.vocabulary.has_shared_ids()
-        self.unknown_token = unknown_token
-        self.unknown_id = self.find(unknown_token)
+        self.unknown_token = spec.unk_token
+        self.unknown_id = self.find(spec.unk_token)
 
     def add_unknown(self, scratch: Scratch, size: cython.size_t) -> cython.int:
         if self.unknown_id == NO_TOKEN:
@@ -41,10 +39,6 @@ class WordModel(Model):
 
 
 class WordLevel(WordModel):
-    def __init__(self, spec: models.WordLevel) -> None:
-        super().__init__(spec.vocab, spec.unk_token)
-        self.vocabulary.index()
-
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         token_id = id_of(self.vocabulary, data, size)
         if token_id == NO_TOKEN:
@@ -52,14 +46,14 @@ class WordLevel(WordModel):
         return add_token(scratch, token_id, 0, size)
 
     def spell(self, id: uint32_t, source: str, is_first: cython.bint) -> str | None:
-        return source if source in self.ids_by_token else self.unknown_token
+        return source if self.find(source) != NO_TOKEN else self.unknown_token
 
 
 class WordPiece(WordModel):
     """Takes the longest token again and again, each but the first written with a prefix."""
 
     def __init__(self, spec: models.WordPiece) -> None:
-        super().__init__(spec.vocab, spec.unk_token)
+        super().__init__(spec)
         self.max_chars = spec.max_input_chars_per_word
         self.prefix = spec.continuing_subword_prefix
         self.trie = Trie()

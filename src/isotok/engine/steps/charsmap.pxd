@@ -15,7 +15,7 @@ cdef class Charsmap:
 
     cdef int64_t unit(self, size_t index) except -1 nogil
     cdef Py_ssize_t find(self, Bytes data, size_t size, bint longest, Slice* output) except -1 nogil
-    cpdef list ruled_ranges(self)
+    cpdef list ruled_edges(self)
 
 
 cdef size_t offset_of(uint32_t unit) noexcept nogil

@@ -71,11 +71,11 @@ class Charsmap:
         output[0] = Slice(self.outputs + start, end - start)
         return matched
 
-    def ruled_ranges(self) -> list[tuple[int, int]]:
-        """The characters for which `find` gives a rule or finds damage, in order."""
+    def ruled_edges(self) -> list[int]:
+        """The starts and ends of the ranges for which `find` gives a rule or finds damage."""
         if not self.unit_count:
-            return [(0, 0x110000)]
-        ranges: list[tuple[int, int]] = []
+            return [0, 0x110000]
+        edges: list[int] = []
         encoded: uint32_t = 0
         data = cython.cast(cython.pointer[uint8_t], cython.address(encoded))
         code: uint32_t = 1
@@ -95,7 +95,7 @@ class Charsmap:
                 node ^= offset_of(self.unit(node))
             # The bytes read so far settle it for every character that starts with them.
             end = min((code | (1 << 6 * unread) - 1) + 1, 0x110000)
-            if is_ruled:
-                ranges.append((code, end))
+            if is_ruled != len(edges) % 2:
+                edges.append(code)
             code = end
-        return ranges
+        return edges + [0x110000] * (len(edges) % 2)

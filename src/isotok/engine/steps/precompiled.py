@@ -16,7 +16,7 @@ from cython.cimports.isotok.engine.strings import Slice
 from cython.cimports.isotok.engine.text import Text
 from cython.cimports.isotok.engine.utf8 import char_width, count_chars, previous_char, read_char
 
-from isotok.engine.chars import ranges_of_starts
+from isotok.engine.chars import ranges_of_edges, ranges_of_starts
 from isotok.unicode import char_values
 
 
@@ -26,14 +26,8 @@ class Precompiled(Rewriter):
         self.rules = Charsmap(blob)
         kinds = ranges_of_starts(*char_values("grapheme"))
         self.kinds = CharTable(kinds)
-        joining = [(start, end) for start, end, kind in kinds if may_join(kind)]
-        active = []
-        covered = 0
-        for start, end in sorted(joining + self.rules.ruled_ranges()):
-            if end > covered:
-                active.append((max(start, covered), end, 1))
-                covered = end
-        self.active = CharTable(active)
+        joining = [(start, end, 1) for start, end, kind in kinds if may_join(kind)]
+        self.active = CharTable(joining + ranges_of_edges(self.rules.ruled_edges(), 1))
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         at = start
