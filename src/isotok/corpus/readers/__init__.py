@@ -4,10 +4,10 @@ from collections.abc import Callable, Generator
 from typing import NamedTuple
 
 from isotok.corpus.inputs import check_unchanged, open_input
+from isotok.corpus.readers.jsonl import read_jsonl
+from isotok.corpus.readers.text import SeamFinder, read_text
 from isotok.corpus.records import Block, Fragment
 from isotok.corpus.shards import Span
-
-SeamFinder = Callable[[str, int], int | None]
 
 
 class Reading(NamedTuple):
@@ -28,12 +28,8 @@ def read_span(
 
             blocks = read_parquet(file, span, reading.field)
         elif source.format == "jsonl":
-            from isotok.corpus.readers.jsonl import read_jsonl
-
             blocks = read_jsonl(file, span, reading.field)
         else:
-            from isotok.corpus.readers.text import read_text
-
             blocks = read_text(file, span, reading.separator, find_seam)
         done = 0
         for block in blocks:

@@ -1,16 +1,17 @@
 """Plain text: one document, or as many as a separator makes. A long one comes in fragments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 import numpy as np
 
 from isotok.corpus import records
-from isotok.corpus.readers import SeamFinder
 from isotok.corpus.readers.streams import Separator, read_chunks
 from isotok.corpus.records import Block, Column, Fault, Fragment, count_newlines, decoded
 from isotok.corpus.shards import Span
 from isotok.engine.seams import CONTEXT
+
+SeamFinder = Callable[[str, int], int | None]
 
 # How many bytes at the end of a block are searched for a seam.
 _WINDOW = 2048
