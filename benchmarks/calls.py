@@ -1,96 +1,100 @@
-"""Times the calls of the public API beside whichever of tokenizers and fastokens is installed.
+"""Times the calls that the race lacks, each beside the fastest peer that has it.
 
-Usage: calls.py TOKENIZER_JSON TEXTS_JSONL
+    python benchmarks/calls.py qwen3 --python PEERS/bin/python V1/bin/python
 
-Each line of TEXTS_JSONL is {"text": ...}. Every timed round gets text that is new to the process.
+Each library runs in a new process, under the first Python that has it: this one, then those given.
+A peer whose results differ from isotok's counts all the same, and is marked with an asterisk.
 """
 
-import copy
-import importlib
-import importlib.util
+import argparse
 import json
-import statistics
+import pickle
+import subprocess
 import sys
-import time
+import tempfile
 from pathlib import Path
 
-ROUNDS = 5
-ROWS = 500
-SIZE = 100
+from call_cases import make_cases
+from harness import rounded, table_head, table_row, tokenizer_json
+
+import isotok
+
+PEERS = ["tokenizers", "fastokens", "snaptokens", "gigatoken", "tokie", "tuetoken", "nanotoken"]
+PEERS += ["kitoken"]
+LIST_VERSIONS = """
+import importlib.metadata, json
+print(json.dumps({found.name: found.version for found in importlib.metadata.distributions()}))
+"""
+RUN_CASES = "import sys, call_cases; call_cases.main(*sys.argv[1:])"
 
 
-def each(call):
-    return lambda tok, texts: [call(tok, text) for text in texts]
+def find_peers(pythons):
+    """Each contender's Python, and its name with its version."""
+    found = {}
+    for python in pythons:
+        versions = json.loads(subprocess.check_output([python, "-I", "-c", LIST_VERSIONS]))
+        for name in filter(versions.__contains__, PEERS):
+            is_v1 = name == "tokenizers" and not versions[name].startswith("0.")
+            found.setdefault(name + "_v1" * is_v1, (python, f"{name} {versions[name]}"))
+    return found
 
 
-def model_inputs(tok, batch):
-    return [(e.ids, e.attention_mask, e.type_ids) for e in tok.encode_batch(batch)]
+def write_cases(name, folder):
+    spec = json.loads(tokenizer_json(name)) | {"truncation": None, "padding": None}
+    (folder / "tokenizer.json").write_text(json.dumps(spec, ensure_ascii=False), "utf-8")
+    separator = next(token["content"] for token in spec["added_tokens"] if token["special"])
+    cases = make_cases(isotok.Tokenizer.from_file(folder / "tokenizer.json"), separator)
+    with (folder / "cases").open("wb") as file:
+        for case in cases:
+            pickle.dump(case, file)
+    return {case.name: case.unit for case in cases if case.name}
 
 
-def pairs(tok, texts):
-    return model_inputs(tok, [(text[:30], text[30:]) for text in texts])
+def run(python, library, folder):
+    """Each case's figure and digest. A peer that cannot load the tokenizer has none."""
+    command = [Path(python).absolute(), "-c", RUN_CASES, library, folder]
+    done = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+    if done.returncode and library == "isotok":
+        sys.exit(done.stderr)
+    if done.stderr:
+        print(f"{library}: {done.stderr.splitlines()[-1][:150]}", file=sys.stderr)
+    return dict(map(json.loads, done.stdout.splitlines()))
 
 
-def truncate_and_pad(tok):
-    tok.enable_truncation(24)
-    tok.enable_padding()
+def compare(case, unit, ours, peers):
+    """The cells of a row: isotok, the fastest peer and its figure, and how many times as fast."""
+    own, digest = ours[case]
+    leads = {
+        label: own / found[case][0] if unit == "MB/s" else found[case][0] / own
+        for label, found in peers.items()
+        if case in found
+    }
+    if not leads:
+        return "none", "", rounded(own), ""
+    label = min(leads, key=leads.get)
+    figure, their_digest = peers[label][case]
+    mark = "" if their_digest == digest else r"\*"
+    return label + mark, rounded(figure), rounded(own), f"{rounded(leads[label])}x"
 
 
-# name: (set-up, call on ROWS texts)
-CASES = {
-    "ids": (None, each(lambda tok, text: tok.encode(text, add_special_tokens=False).ids)),
-    "ids, special": (None, each(lambda tok, text: tok.encode(text, add_special_tokens=True).ids)),
-    "ids, offsets": (None, each(lambda tok, text: ((e := tok.encode(text)).ids, e.offsets))),
-    "tokens, words": (None, each(lambda tok, text: ((e := tok.encode(text)).tokens, e.word_ids))),
-    "batch, lists": (None, model_inputs),
-    "batch, cut and padded": (truncate_and_pad, model_inputs),
-    "pairs, cut and padded": (truncate_and_pad, pairs),
-}
-
-
-def seconds(call, *args):
-    start = time.perf_counter()
-    call(*args)
-    return time.perf_counter() - start
-
-
-def measure(library, path, text):
-    """Yields each case's name and its median time in microseconds, or None if it is missing."""
-    try:
-        tok = library.Tokenizer.from_file(path)
-    except ValueError:  # fastokens runs only byte-level BPE
-        return
-    tok.encode(text[-2_000_000:])
-    pieces = (text[start : start + SIZE] for start in range(0, len(text), SIZE))
-    for name, (set_up, call) in CASES.items():
-        batches = [[next(pieces) for _ in range(ROWS)] for _ in range(ROUNDS)]
-        if set_up:
-            set_up(tok)
-        try:
-            yield name, 1e6 / ROWS * statistics.median(seconds(call, tok, b) for b in batches)
-        except (TypeError, NotImplementedError, AttributeError):
-            yield name, None
-    tok.no_padding()
-    tok.enable_truncation(512)
-    long_texts = [text[start : start + 1_000_000] for start in range(900_000, 1_200_000, 100_000)]
-    times = [seconds(lambda long: tok.encode(long).ids, long) for long in long_texts]
-    yield "first 512 of 1 MB", 1e6 * statistics.median(times)
-    try:
-        yield "deepcopy", 1e6 * statistics.median(seconds(copy.deepcopy, tok) for _ in range(3))
-    except TypeError:
-        yield "deepcopy", None
-
-
-def main(path, texts_path):
-    with Path(texts_path).open(encoding="utf-8") as lines:
-        text = "\n".join(json.loads(line)["text"] for line in lines)
-    names = [n for n in ("isotok", "tokenizers", "fastokens") if importlib.util.find_spec(n)]
-    columns = [dict(measure(importlib.import_module(name), path, text)) for name in names]
-    print(f"{'µs per text or call':24}" + "".join(f"{name:>12}" for name in names))
-    for case in columns[0]:
-        cells = ("-" if column.get(case) is None else f"{column[case]:.2f}" for column in columns)
-        print(f"{case:24}" + "".join(f"{cell:>12}" for cell in cells))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("tokenizer", help="a name in the zoo")
+    parser.add_argument("--python", nargs="+", default=[], help="Pythons that have peers")
+    parser.add_argument("--peers", nargs="*", choices=[*PEERS, "tokenizers_v1"], help="only these")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        units = write_cases(args.tokenizer, Path(scratch))
+        ours = run(sys.executable, "isotok", scratch)
+        peers = {
+            label: run(python, library, scratch)
+            for library, (python, label) in find_peers([sys.executable, *args.python]).items()
+            if args.peers is None or library in args.peers
+        }
+    print(table_head([args.tokenizer, "unit", "fastest peer"], ["peer", "isotok", "lead"]))
+    for case, unit in units.items():
+        print(table_row(case, unit, *compare(case, unit, ours, peers)))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
