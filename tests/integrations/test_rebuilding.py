@@ -205,3 +205,13 @@ def test_a_class_from_elsewhere_gets_real_tables_and_its_own_arguments(folder):
     tokenizer = Counting.from_pretrained(folder("gpt2"), fold=True)
     assert tokenizer.sizes == (50257, 50000)
     assert tokenizer.encode("A B") == GPT2Tokenizer.from_pretrained(folder("gpt2")).encode("a b")
+
+
+def test_a_class_that_builds_no_backend(folder, logged):
+    class Plain(transformers.TokenizersBackend):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+
+    isotok.patch_transformers()
+    assert Plain.from_pretrained(folder("smollm2")).encode("a\n\n1") == [81, 1116, 33]
+    assert "takes the pre_tokenizer from" in logged()[0]

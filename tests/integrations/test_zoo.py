@@ -5,7 +5,7 @@ import json
 import pytest
 import tokenizers
 import zoo
-from model_folders import zoo_folder
+from model_folders import edit, zoo_folder
 
 TEXTS = [
     "a\n\n1",
@@ -78,3 +78,19 @@ def test_patched_equals_stock_with_the_files_stages(name, load, logged, tmp_path
     expected, found = observe(stock), observe(patched)
     for key in expected:
         assert found[key] == expected[key], key
+
+
+@pytest.mark.parametrize(
+    ("kind", "files"),
+    [
+        ("T5Tokenizer", {"spiece.model": "sentencepiece/t5.model"}),
+        ("BertTokenizer", {"vocab.txt": "wordpiece/bert-uncased/vocab.txt"}),
+        ("GPT2Tokenizer", {n: f"vocab-merges/gpt2/{n}" for n in ("vocab.json", "merges.txt")}),
+    ],
+)
+def test_a_folder_without_tokenizer_json(kind, files, load, tmp_path):
+    for name, source in files.items():
+        (tmp_path / name).write_bytes(zoo.read(f"native/{source}"))
+    edit(tmp_path / "tokenizer_config.json", {"tokenizer_class": kind})
+    stock, patched = load(tmp_path)
+    assert observe(patched) == observe(stock)

@@ -80,11 +80,8 @@ class Loader:
         if load is not None and not load.stays_stock and path and not args:
             if kind is self.base or "__init__" not in vars(kind) or kwargs.get("trust_remote_code"):
                 # The file is the whole tokenizer here, as it is without the patch.
-                return {
-                    k: v
-                    for k, v in kwargs.items()
-                    if k not in ("trust_remote_code", "tokenizer_object")
-                }
+                unused = ("trust_remote_code", "tokenizer_object")
+                return {name: value for name, value in kwargs.items() if name not in unused}
             if self.file_wins:
                 load.rebuild = Rebuild(kind, self.base, path, load.arguments)
                 return load.rebuild.class_arguments(kwargs)

@@ -25,7 +25,21 @@ def steps(stage: Any) -> list[Any]:
 
 def with_defaults(file: Spec, built: Spec) -> Spec:
     nulls = [name for name in (*_SEQUENCES, "post_processor") if getattr(file, name) is None]
-    return file.replace(**{name: getattr(built, name) for name in nulls})
+    spec = file.replace(**{name: getattr(built, name) for name in nulls})
+    if file.pre_tokenizer is None and _adds_prefix(built) and not _adds_prefix(file):
+        # The file's decoder knows nothing of this prefix, and would leave it in the text.
+        chain = steps(spec.decoder)
+        strips = [step for step in steps(built.decoder) if isinstance(step, decoders.Strip)]
+        if strips and strips[0] not in chain:
+            return spec.replace(decoder=decoders.Sequence((*chain, *strips)))
+    return spec
+
+
+def _adds_prefix(spec: Spec) -> bool:
+    return any(
+        isinstance(step, normalizers.Prepend) or getattr(step, "prepend_scheme", "never") != "never"
+        for step in steps(spec.normalizer) + steps(spec.pre_tokenizer)
+    )
 
 
 def with_argument(spec: Spec, built: Spec, other: Spec) -> Spec:

@@ -88,6 +88,8 @@ class Rebuild:
                 for other in self.other_builds():
                     spec = with_argument(spec, built, other)
                 self.changed = changed_sections(spec, built)
+            else:  # the base class would make a bare model
+                self.changed = changed_sections(spec, Spec(spec.model))
             backend = Backend.from_spec(spec, self.path)
         except CANNOT_RUN as error:
             raise Unsupported(error) from None
