@@ -12,6 +12,7 @@ from cython.cimports.isotok.engine.buffers import extend
 from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk
 from cython.cimports.isotok.engine.memo import (
     PADDINGS,
+    INLINE_TOKENS,
     LONGEST_INLINE,
     LONGEST_KEPT,
     are_equal,
@@ -105,15 +106,18 @@ class Resolver:
             self.work_out(worker, chunks)
         write_out(worker, chunks, count, as_spans)
         worker.deferred.size = worker.known_ids.size = 0
-        if has_unknown and not self.model.is_random:
-            for i in range(count):
-                chunk = chunks + i
-                if not chunk.slot and chunk.twin == i and chunk.size <= LONGEST_KEPT:
-                    tokens = tokens_of(worker.scratch) + chunk.first_token
-                    data = worker.text.data + chunk.start
-                    worker.memo.store(chunk.key, data, chunk.size, tokens, chunk.token_count)
-            worker.memo.tidy()
-        return 0
+        if self.model.is_random:
+            return 0
+        for i in range(count):
+            chunk = chunks + i
+            if chunk.slot:
+                if chunk.size <= LONGEST_INLINE and chunk.token_count <= INLINE_TOKENS:
+                    worker.memo.promote(chunk.key, chunk.line)
+            elif chunk.twin == i and chunk.size <= LONGEST_KEPT:
+                tokens = tokens_of(worker.scratch) + chunk.first_token
+                data = worker.text.data + chunk.start
+                worker.memo.store(chunk.key, data, chunk.size, tokens, chunk.token_count)
+        return worker.memo.tidy() if has_unknown else 0
 
     def look_up(
         self, worker: Worker, chunks: cython.pointer[Chunk], count: cython.size_t

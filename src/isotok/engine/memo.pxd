@@ -47,11 +47,12 @@ cdef class Memo:
     cdef Buffer arena
     cdef Slot* slots
     cdef int shift
-    cdef size_t capacity, used, seen_count, most_slots, most_arena
+    cdef size_t capacity, used, stored, seen_count, most_slots, most_arena
 
     cdef int tidy(self) except -1 nogil
     cdef int grow(self) except -1 nogil
-    cdef Slot* place_for(self, Key key) noexcept nogil
+    cdef Slot* place_for(self, Key key, bint is_spilled) noexcept nogil
+    cdef void promote(self, Key key, size_t line) noexcept nogil
     cdef bint was_seen(self, Key key) noexcept nogil
     cdef int store(
         self, Key key, Bytes data, size_t size, const Token* tokens, size_t count) except -1 nogil

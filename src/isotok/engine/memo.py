@@ -7,8 +7,11 @@ SPILLED, and its first id is where the arena holds
 
     ids (4 bytes each) | spans (2 bytes each) | the text, if the key is a hash
 
-so a hit always rests on the bytes, never on a hash alone. A key has four possible slots, and takes
-one over when all are in use: text that floods the memo costs speed only.
+so a hit always rests on the bytes, never on a hash alone.
+
+A key has four possible slots, in two cache lines. The main loop reads only the first line, and only
+inline entries. So spilled ones prefer the second, an inline one that is found there moves up, and
+only the second line's entries are ever replaced: text that floods the memo costs speed only.
 """
 
 from __future__ import annotations
@@ -63,16 +66,16 @@ class Memo:
         self.slots = cython.cast(cython.pointer[Slot], self.small_table.data)
         self.capacity = min(self.most_slots, FIRST_SLOTS)
         self.shift = 65 - lowest_bit(self.capacity)
-        self.used = self.seen_count = 0
+        self.used = self.stored = self.seen_count = 0
 
     def tidy(self) -> cython.int:
         """Grows, or forgets everything if the arena is full. No slot may be in use meanwhile."""
         if self.arena.size > self.most_arena:
             memset(self.slots, 0, self.capacity * cython.sizeof(Slot))
             self.arena.size = self.used = 0
-        # A large table is filled further, since its new pages cost more than a few lost entries.
-        eighths: cython.size_t = 4 if self.capacity < LARGE_SLOTS else 5
-        if self.used > self.capacity // 8 * eighths and self.capacity < self.most_slots:
+        # A large table's new pages cost as much as many misses, so it waits for those.
+        is_due: cython.bint = self.capacity < LARGE_SLOTS or self.stored > 2 * self.capacity
+        if is_due and self.used > self.capacity // 2 and self.capacity < self.most_slots:
             self.grow()
         return 0
 
@@ -93,16 +96,27 @@ class Memo:
             for way in range(WAYS):
                 key = group[way].key
                 if key.high:
-                    self.place_for(Key(key.low, key.high | tag(SPILLED)))[0] = group[way]
+                    plain = Key(key.low, key.high | tag(SPILLED))
+                    self.place_for(plain, plain.high != key.high)[0] = group[way]
         return 0
 
-    def place_for(self, key: Key) -> cython.pointer[Slot]:
+    def place_for(self, key: Key, is_spilled: cython.bint) -> cython.pointer[Slot]:
         line = line_of(key, self.shift)
+        order: cython.size_t = WAYS - 1 if is_spilled else 0
         for way in range(WAYS):
-            if not self.slots[line ^ way].key.high:
+            if not self.slots[line ^ way ^ order].key.high:
                 self.used += 1
-                return self.slots + (line ^ way)
-        return self.slots + (line ^ 1 + (key.low + self.arena.size // 4) % (WAYS - 1))
+                return self.slots + (line ^ way ^ order)
+        return self.slots + (line ^ 2 + (self.stored & 1))
+
+    def promote(self, key: Key, line: cython.size_t) -> None:
+        """Moves an inline entry from its second line to the front, if it is still there."""
+        for way in range(2, WAYS):
+            entry = self.slots[line ^ way]
+            if entry.key.low == key.low and entry.key.high == key.high:
+                self.slots[line ^ way] = self.slots[line + 1]
+                self.slots[line + 1] = self.slots[line]
+                self.slots[line] = entry
 
     def was_seen(self, key: Key) -> cython.bint:
         """Notes a hashed key, and guesses whether it was noted lately."""
@@ -129,7 +143,7 @@ class Memo:
         if count > 255 or ((is_phrase or size > LONGEST_TRUSTED) and not self.was_seen(key)):
             return 0
         if size <= LONGEST_INLINE and count <= INLINE_TOKENS:
-            slot = self.place_for(key)
+            slot = self.place_for(key, False)
             for i in range(count):
                 slot.ids[i], slot.spans[i] = tokens[i].id, tokens[i].start << 4 | tokens[i].end & 15
         else:
@@ -141,8 +155,9 @@ class Memo:
                 cython.cast(cython.pointer[uint32_t], entry)[i] = tokens[i].id
                 spans[2 * i], spans[2 * i + 1] = tokens[i].start, tokens[i].end
             memcpy(entry + 6 * count, data, text_size)
-            slot = self.place_for(key)
+            slot = self.place_for(key, True)
             slot.ids[0] = start
             key.high ^= tag(SPILLED)
         slot.key, slot.count = key, count
+        self.stored += 1
         return 0

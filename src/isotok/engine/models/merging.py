@@ -148,14 +148,16 @@ class Merger:
             group.lookups[at] = start_lookup(cython.address(index), left, symbols[at].id)
             left = symbols[at].id
         fetch(group.lookups, count)
+        for at in range(count + 1):
+            group.keys[at] = key_from(group.lookups[at], at)
+        for at in range(count + 1):
+            group.previous[at], group.following[at] = at - 1, at + 1
+        group.previous[0] = 0
         runs: cython.pointer[Run] = group.runs
         active: cython.size_t = 0
         for at in range(count + 1):
             runs[active].start = at
-            active += symbols[at].id & CUT != 0
-            group.keys[at] = key_from(group.lookups[at], at)
-            group.previous[at], group.following[at] = at - 1, at + 1
-        group.previous[0] = 0
+            active += symbols[at].id >> 31
         for i in range(active - 1):
             runs[i].count = runs[i + 1].start - runs[i].start
         return active - 1
