@@ -18,6 +18,8 @@ cdef enum:
     ROUND = 1 << 22
     # The same for a thread that only helps to put the ids in order.
     COPY_WORTH = 1 << 20
+    # Texts shorter than this are encoded together, so that their misses overlap.
+    SHORT = 2048
     # What a text costs beyond its length.
     TEXT_COST = 16
 
@@ -62,6 +64,9 @@ cdef class Batch:
     cdef int run_round(self) except -1
     cdef int run_tasks(self, Worker worker, size_t thread) except -1 nogil
     cdef int run_task(self, Worker worker, size_t thread, size_t number) except -1 nogil
+    cdef bint is_short(self, const Part* part) noexcept nogil
+    cdef int encode_alone(self, Worker worker, Part* part) except -1 nogil
+    cdef int encode_together(self, Worker worker, Part* parts, size_t count) except -1 nogil
     cdef int collect(self) except -1
     cdef void copy_tasks(self) noexcept nogil
 
@@ -72,3 +77,6 @@ cdef class View:
     cdef Py_buffer buffer
     cdef Bytes data
     cdef size_t size
+
+
+cdef bint is_valid(const Part* part) noexcept nogil

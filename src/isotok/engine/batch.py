@@ -8,12 +8,14 @@ from itertools import pairwise
 from typing import Any
 
 import cython
+from cython.cimports.isotok.engine.text import NEXT_TEXT
 from cython.cimports.isotok.engine.validation import is_utf8
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.isotok.engine.batch import (
     COPY_WORTH,
     ROUND,
+    SHORT,
     TASK,
     TEXT_COST,
     THREAD_WORTH,
@@ -24,15 +26,19 @@ from cython.cimports.isotok.engine.batch import (
 )
 from cython.cimports.isotok.engine.buffers import Buffer, append, extend
 from cython.cimports.isotok.engine.worker import Worker
-from cython.cimports.isotok.engine.native import Bytes, load64, take_ticket
+from cython.cimports.isotok.engine.native import Bytes, load64, store32, take_ticket
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
 from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, units_in
-from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 from isotok.engine.seams import seams_every, utf8_seams_every
 from isotok.engine.settings import get_threads
 from isotok.engine.threads import run_together
+
+
+def is_valid(part: cython.pointer[cython.const[Part]]) -> cython.bint:
+    return not part.needs_check or is_utf8(cython.cast(Bytes, part.units.data), part.units.count)
 
 
 class Batch:
@@ -131,20 +137,62 @@ class Batch:
     def run_task(self, worker: Worker, thread: cython.size_t, number: cython.size_t) -> cython.int:
         tasks = cython.cast(cython.pointer[Task], self.tasks.data)
         tasks[number].thread, tasks[number].ids_start = thread, worker.ids.size
-        for i in range(tasks[number - 1].end if number else 0, tasks[number].end):
-            part = cython.cast(cython.pointer[Part], self.parts.data) + i
-            units, before = part.units, worker.ids.size
-            if not part.continues:
-                append(worker.ids, self.prefix.data, self.prefix.size)
-            if (
-                part.needs_check and not is_utf8(cython.cast(Bytes, units.data), units.count)
-            ) or not self.pipeline.add_ids(
-                worker, units, self.matching, self.seed + part.row, part.continues
-            ):
-                self.bad_row = part.row
-            if part.is_last:
-                append(worker.ids, self.suffix.data, self.suffix.size)
-            part.ids_size = worker.ids.size - before
+        parts = cython.cast(cython.pointer[Part], self.parts.data)
+        first: cython.size_t = tasks[number - 1].end if number else 0
+        while first < tasks[number].end:
+            end = first
+            while end < tasks[number].end and self.is_short(parts + end):
+                end += 1
+            if end > first + 1:
+                self.encode_together(worker, parts + first, end - first)
+            else:
+                self.encode_alone(worker, parts + first)
+            first = max(end, first + 1)
+        return 0
+
+    def is_short(self, part: cython.pointer[cython.const[Part]]) -> cython.bint:
+        is_whole: cython.bint = part.is_last and not part.continues
+        return self.pipeline.can_join and is_whole and part.units.count < SHORT
+
+    def encode_alone(self, worker: Worker, part: cython.pointer[Part]) -> cython.int:
+        before = worker.ids.size
+        if not part.continues:
+            append(worker.ids, self.prefix.data, self.prefix.size)
+        if not is_valid(part) or not self.pipeline.add_ids(
+            worker, part.units, self.matching, self.seed + part.row, part.continues
+        ):
+            self.bad_row = part.row
+        if part.is_last:
+            append(worker.ids, self.suffix.data, self.suffix.size)
+        part.ids_size = worker.ids.size - before
+        return 0
+
+    def encode_together(
+        self, worker: Worker, parts: cython.pointer[Part], count: cython.size_t
+    ) -> cython.int:
+        worker.text.load(Units(cython.NULL, 0, UTF8), False)
+        for i in range(count):
+            if not is_valid(parts + i) or not worker.text.join(parts[i].units):
+                self.bad_row = parts[i].row
+                return 0
+        before = worker.ids.size
+        self.pipeline.add_loaded(worker, self.matching)
+        worker.joined_ids.size = 0
+        append(worker.joined_ids, worker.ids.data + before, worker.ids.size - before)
+        store32(extend(worker.joined_ids, 4), NEXT_TEXT)
+        worker.ids.size = before
+        ids = cython.cast(cython.pointer[uint32_t], worker.joined_ids.data)
+        end: cython.size_t = 0
+        for i in range(count):
+            start: cython.size_t = end + 1
+            end = start
+            while ids[end] != NEXT_TEXT:
+                end += 1
+            before = worker.ids.size
+            append(worker.ids, self.prefix.data, self.prefix.size)
+            append(worker.ids, ids + start, 4 * (end - start))
+            append(worker.ids, self.suffix.data, self.suffix.size)
+            parts[i].ids_size = worker.ids.size - before
         return 0
 
     def collect(self) -> cython.int:

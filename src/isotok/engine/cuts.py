@@ -14,6 +14,7 @@ that the steps and the model tell apart.
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
 from itertools import product
@@ -172,6 +173,9 @@ def _classes(named: str, splits: list[Boundaries]) -> tuple[str, list[tuple[int,
         if index == len(samples):
             samples.append(chr(start))
         indexes.append(index)
+    for typical in "，é":  # a class is weighed by its sample
+        if (index := indexes[bisect(starts, ord(typical)) - 1]) >= len(named):
+            samples[index] = typical
     return "".join(samples), list(zip(starts, [*starts[1:], 0x110000], indexes, strict=True))
 
 

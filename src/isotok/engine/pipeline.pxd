@@ -20,11 +20,12 @@ cdef class Pipeline:
     cdef readonly Model model
     cdef Chain first_steps, all_steps
     cdef ChunkEncoder chunks
-    cdef bint needs_tracking
+    cdef bint needs_tracking, can_join
 
     cdef bint add_ids(
         self, Worker worker, Units units, int matching, uint64_t seed, bint continues
     ) except -1 nogil
+    cdef int add_loaded(self, Worker worker, int matching) except -1 nogil
     cdef Worker worker_with_ids(
         self, object text, Py_ssize_t start, Py_ssize_t end, int matching, uint64_t seed)
     cdef int add_spans(self, Worker worker, bint is_ascii) except -1 nogil

@@ -50,6 +50,9 @@ class Pipeline:
         self.first_steps, self.all_steps = plan.first_steps, plan.all_steps
         self.chunks = plan.chunks
         self.needs_tracking = plan.needs_tracking
+        # Steps treat the text after an added token as a text of its own, with these exceptions.
+        knows_start = any([step.knows_start() for step in plan.all_steps.steps])
+        self.can_join = not (knows_start or plan.needs_tracking or model.is_random)
 
     def add_ids(
         self,
@@ -63,11 +66,14 @@ class Pipeline:
         worker.handled += units.count
         if not worker.text.load(units, self.needs_tracking):
             return False
-        worker.text.matching, worker.text.continues = matching, continues
-        worker.scratch.random = seed
-        run_chain(self.first_steps, worker.text)
-        self.chunks.encode(worker, False)
+        worker.text.continues, worker.scratch.random = continues, seed
+        self.add_loaded(worker, matching)
         return True
+
+    def add_loaded(self, worker: Worker, matching: cython.int) -> cython.int:
+        worker.text.matching = matching
+        run_chain(self.first_steps, worker.text)
+        return self.chunks.encode(worker, False)
 
     def worker_with_ids(
         self,

@@ -9,6 +9,7 @@ from isotok.engine.utf8 cimport char_width, is_continuation
 
 cdef extern from *:
     const uint32_t NO_TOKEN "UINT32_MAX"
+    const uint32_t NEXT_TEXT "(UINT32_MAX - 1)"
 
 ctypedef struct Span:
     uint32_t start
@@ -41,6 +42,7 @@ cdef class Text:
     cdef int last_change
 
     cdef bint load(self, Units units, bint tracking) except -1 nogil
+    cdef bint join(self, Units units) except -1 nogil
     cdef int load_str(self, object text, bint tracking) except -1
     cdef int view(self, Bytes data, size_t size, bint tracking) except -1 nogil
     cdef void shrink(self) noexcept nogil

@@ -14,7 +14,7 @@ from cython.cimports.isotok.engine.buffers import Buffer, extend, refuse
 from cython.cimports.isotok.engine.kernel import kernel
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import Units, append_utf8, refuse_surrogate, units_in
-from cython.cimports.isotok.engine.text import NO_TOKEN, Piece, Span
+from cython.cimports.isotok.engine.text import NEXT_TEXT, NO_TOKEN, Piece, Span
 
 
 def check_size(size: cython.size_t) -> cython.int:
@@ -42,6 +42,18 @@ class Text:
         check_size(self.bytes.size)
         self.view(self.bytes.data, self.bytes.size, tracking)
         self.is_writable = True
+        return is_valid
+
+    def join(self, units: Units) -> cython.bint:
+        """Adds another text to a loaded one, behind an added token with the id NEXT_TEXT."""
+        extend(self.bytes, 1)[0] = 0
+        start = self.bytes.size
+        is_valid = append_utf8(self.kernel, self.bytes, units)
+        self.data, self.size = self.bytes.data, self.bytes.size
+        room = extend(self.pieces, (2 if self.size > start else 1) * cython.sizeof(Piece))
+        pieces = cython.cast(cython.pointer[Piece], room)
+        pieces[0] = Piece(start - 1, start, NEXT_TEXT, 0, Span(start - 1, start))
+        pieces[1] = Piece(start, self.size, NO_TOKEN, 0, Span(start, self.size))
         return is_valid
 
     def load_str(self, text: object, tracking: cython.bint) -> cython.int:

@@ -16,7 +16,7 @@ class Worker:
         self.scratch = Scratch()
         self.memo = Memo(memo_bytes)
         self.known_ids, self.deferred, self.recent = Buffer(), Buffer(), Table()
-        self.ids, self.char_at = Buffer(), Buffer()
+        self.ids, self.joined_ids, self.char_at = Buffer(), Buffer(), Buffer()
 
     def reset(self) -> None:
         self.known_ids.size = self.deferred.size = self.ids.size = self.handled = 0
@@ -29,4 +29,5 @@ class Worker:
         self.scratch.shrink()
         self.known_ids.shrink()
         self.ids.shrink()
+        self.joined_ids.shrink()
         self.char_at.shrink()

@@ -4,11 +4,6 @@ from isotok.engine.models.model cimport ByteIds, Model, Scratch
 from isotok.engine.native cimport Bytes
 from isotok.engine.trie cimport Trie
 
-cdef enum:
-    # How many places ahead, and how deep, the trie is fetched.
-    FETCH_LEAD = 8
-    FETCH_DEPTH = 7
-
 # A place between two characters, with the best path that ends there.
 ctypedef struct Place:
     double score
@@ -26,7 +21,6 @@ cdef class Unigram(Model):
     cdef bint byte_fallback, float32_sums
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
-    cdef void fetch_nodes(self, const Place* places, size_t start, size_t count) noexcept nogil
     cdef int find_best_paths(self, Place* places, size_t count) except -1 nogil
     cdef int add_unknown(
         self, Scratch scratch, Bytes data, size_t start, size_t end) except -1 nogil

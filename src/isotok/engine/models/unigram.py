@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, append, refuse, reserve
-from cython.cimports.isotok.engine.hashing import place_in
 from cython.cimports.isotok.engine.models.model import HIGHEST_ID, Model, Scratch, add_token
-from cython.cimports.isotok.engine.models.unigram import FETCH_DEPTH, FETCH_LEAD, Place
+from cython.cimports.isotok.engine.models.unigram import Place
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
-from cython.cimports.isotok.engine.native import Bytes, prefetch
+from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import utf8_buffer
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
@@ -24,12 +23,11 @@ from cython.cimports.isotok.engine.trie import (
     Trie,
     descend,
     from_root,
-    hash_step,
     longest_key,
 )
 from cython.cimports.isotok.engine.utf8 import read_char
 from cython.cimports.libc.math import INFINITY, fabs
-from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.stdint import uint32_t
 
 from isotok.errors import SpecError
 
@@ -134,27 +132,9 @@ class Unigram(Model):
             self.add_unknown(scratch, data, unknown_from, size)
         return 0
 
-    def fetch_nodes(
-        self,
-        places: cython.pointer[cython.const[Place]],
-        start: cython.size_t,
-        count: cython.size_t,
-    ) -> None:
-        """Where a walk will look depends only on the text. Wide characters make short pieces."""
-        if start >= count:
-            return
-        hashed: uint64_t = 0
-        depth: cython.size_t = FETCH_DEPTH if places[start].code < 0x3000 else 3
-        for at in range(start, min(start + depth, count)):
-            hashed = hash_step(hashed, places[at].code)
-            prefetch(self.trie.nodes + place_in(hashed, self.trie.capacity))
-
     def find_best_paths(self, places: cython.pointer[Place], count: cython.size_t) -> cython.int:
         reached: cython.size_t = 0
-        for start in range(min(count, FETCH_LEAD)):
-            self.fetch_nodes(places, start, count)
         for start in range(count):
-            self.fetch_nodes(places, start + FETCH_LEAD, count)
             if self.float32_sums and fabs(places[start].score) > 100000:
                 rebase(places, start, max(start, reached))
             base = places[start].score

@@ -57,6 +57,9 @@ class Prepend(Rewriter):
             )
         return replace(text, start, start, self.prefix.data, self.prefix.size, span_at(text, start))
 
+    def knows_start(self) -> bool:
+        return self.only_first
+
     def separates(self, before: str, after: str) -> bool:
         return True
 

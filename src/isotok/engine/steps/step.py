@@ -17,6 +17,10 @@ class Step:
     def apply(self, text: Text) -> cython.int:
         return 0
 
+    def knows_start(self) -> bool:
+        """Whether it treats the first piece of a text unlike one that follows an added token."""
+        return False
+
     def separates(self, before: str, after: str) -> bool:
         """Whether a text may be divided between these two characters, whatever is around them.
 
