@@ -127,7 +127,7 @@ def race(name, folder, only):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("names", nargs="*", default=["smollm2", "qwen3", "llama3", "bert-uncased"])
+    parser.add_argument("names", nargs="*", default=["smollm2", "qwen3", "bert-uncased"])
     parser.add_argument("--only", nargs="+", default=[""], help="words in the names of cases")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
