@@ -77,6 +77,19 @@ def test_damaged_files_fare_as_with_json_alone(document, monkeypatch):
         assert packed == outcome(data), data
 
 
+@pytest.mark.parametrize("insert", [b"", b'\\\\', b'\\"', "é".encode(), *INSERTS])
+def test_long_strings_fare_as_with_json_alone(insert, monkeypatch):
+    suffix = "a" * 5000
+    document = {"model": MODELS[0], "decoder": {"type": "BPEDecoder", "suffix": suffix}}
+    whole = json.dumps(document).encode()
+    assert lift_tables(whole)[1][-1] == suffix
+    places = [len(whole) - back for back in (0, 1, 2, 3, 4, 5003, 5004, 5005, 5006)]
+    files = [whole[:at] + insert + rest for at in places for rest in (b"", whole[at:])]
+    outcomes = list(map(outcome, files))
+    monkeypatch.setattr(parsing, "lift_tables", lambda data: (data, []))
+    assert outcomes == list(map(outcome, files))
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_a_packed_vocabulary_reads_compares_and_pickles_as_the_plain_one(model):
     text = json.dumps({"model": model})

@@ -39,7 +39,8 @@ def read_float(number: Bytes, size: cython.size_t) -> cython.double:
             in_fraction, is_full = True, False
         else:
             digit: uint64_t = number[at] - ord("0")
-            is_full = is_full or digits > (UINT64_MAX - digit) // 10
+            if digits >> 60:
+                is_full |= digits > (UINT64_MAX - digit) // 10
             if not is_full:
                 digits = digits * 10 + digit
                 exponent -= in_fraction

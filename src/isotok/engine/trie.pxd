@@ -28,7 +28,7 @@ ctypedef struct Found:
 
 @cython.final
 cdef class Trie:
-    cdef Table node_table, value_table
+    cdef Table table
     cdef Node* nodes
     cdef uint32_t* values
     cdef uint32_t capacity

@@ -10,6 +10,8 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.buffers import Table, refuse
+from cython.cimports.isotok.engine.hashing import place_in
+from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
@@ -20,9 +22,10 @@ from cython.cimports.isotok.engine.trie import (
     descend,
     edge_to,
     from_root,
+    hash_step,
 )
 from cython.cimports.isotok.engine.utf8 import read_char
-from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 
 class Trie:
@@ -34,16 +37,15 @@ class Trie:
     ) -> cython.int:
         """Of equal keys the last counts. Those that are empty, or whose value is NO_TOKEN, are left
         out. `scores` may be NULL."""
-        self.node_table, self.value_table = Table(), Table()
+        self.table = Table()
         capacity: cython.size_t = 5 * keys.count + 64
         while True:
             if capacity >= ROOT:
                 refuse(b"the tokens are too many or too long to index")
             self.capacity = capacity
-            self.node_table.allocate(capacity * cython.sizeof(Node))
-            self.value_table.allocate(capacity * 4)
-            self.nodes = cython.cast(cython.pointer[Node], self.node_table.data)
-            self.values = cython.cast(cython.pointer[uint32_t], self.value_table.data)
+            self.table.allocate(capacity * (cython.sizeof(Node) + 4))
+            self.nodes = cython.cast(cython.pointer[Node], self.table.data)
+            self.values = cython.cast(cython.pointer[uint32_t], self.nodes + capacity)
             if self.fill(keys, values, scores):
                 return 0
             capacity *= 2
@@ -57,11 +59,20 @@ class Trie:
         """Returns False if the table gets too full."""
         room: cython.size_t = self.capacity // 5 * 3
         for index in range(keys.count):
+            ahead = string_at(keys, min(index + 4, keys.count - 1))
+            hashed: uint64_t = 0
+            at: cython.size_t = 0
+            while at < ahead.size:
+                char = read_char(ahead.data + at)
+                at += char.width
+                hashed = hash_step(hashed, char.code)
+                prefetch(self.nodes + place_in(hashed, self.capacity))
+            prefetch(self.values + place_in(hashed, self.capacity))
             if values[index] == NO_TOKEN:
                 continue
             key = string_at(keys, index)
             walk = from_root()
-            at: cython.size_t = 0
+            at = 0
             while at < key.size:
                 char = read_char(key.data + at)
                 at += char.width

@@ -8,6 +8,7 @@ from isotok.engine.strings cimport Strings
 
 cdef enum:
     NO_CHAR = 0x110000
+    LONG_STRING = 4096
 
 
 @cython.final
@@ -26,10 +27,13 @@ cdef class Scanner:
     cdef bint read_string(self, Strings strings) noexcept
     cdef uint32_t read_escape(self) noexcept
     cdef uint32_t read_hex(self) noexcept
-    cdef bint skip_whole_number(self) noexcept
-    cdef bint skip_digits(self) noexcept
+    cdef inline bint skip_whole_number(self) noexcept
+    cdef inline bint skip_digits(self) noexcept
     cdef inline uint8_t peek(self) noexcept
     cdef inline bint take(self, uint8_t byte) noexcept
+
+
+cdef bint is_plain(Bytes text, size_t size) noexcept
 
 
 cdef inline bint is_digit(uint8_t byte) noexcept:

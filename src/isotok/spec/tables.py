@@ -3,6 +3,7 @@
 
 They are nearly all of a file, and `json` would take five times as long over them. A table is taken
 only if it is valid JSON of the usual shape. Any other is left in the text, for `json` to judge.
+A long string with no escape, such as a Precompiled map, is taken out too.
 
 No loop here checks for the end: a bytes object ends in a zero, which JSON allows nowhere.
 """
@@ -15,9 +16,9 @@ from cython.cimports.isotok.engine.floats import read_float
 from cython.cimports.isotok.engine.merges import Merges
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary
 from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.strings import Strings
+from cython.cimports.isotok.engine.strings import Strings, to_str
 from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char, write_char
-from cython.cimports.isotok.spec.tables import NO_CHAR, is_digit
+from cython.cimports.isotok.spec.tables import LONG_STRING, NO_CHAR, is_digit
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memchr, memcmp, memmove
 
@@ -32,6 +33,14 @@ def lift_tables(content: bytes) -> tuple[bytes, list[object]]:
         tables.append(table)
         done = end
     return b" NaN ".join([*parts, content[done:]]), tables
+
+
+def is_plain(text: Bytes, size: cython.size_t) -> cython.bint:
+    """Whether it is ASCII that stands for itself in a JSON string."""
+    faults: uint8_t = 0
+    for i in range(size):
+        faults |= (text[i] < 0x20) | (text[i] > 0x7F) | (text[i] == ord("\\"))
+    return not faults
 
 
 class Scanner:
@@ -56,7 +65,10 @@ class Scanner:
             first = self.at
             self.skip_string()
             size = self.at - first
-            if depth > 2 or not self.take(ord(":")):
+            if not self.take(ord(":")):
+                if size > LONG_STRING and first[size - 1] == ord('"') and is_plain(first + 1, size - 2):
+                    start = first - self.start
+                    found.append((start, start + size, to_str(first + 1, size - 2)))
                 continue
             key = first[:size]
             if depth == 1:
@@ -73,9 +85,14 @@ class Scanner:
 
     def skip_string(self) -> None:
         at = self.at + 1
-        while at[0] and at[0] != ord('"'):
-            at += 2 if at[0] == ord("\\") and at[1] else 1
-        self.at = at + (at[0] != 0)
+        while at := cython.cast(Bytes, memchr(at, ord('"'), self.end - at)):
+            before = at - 1
+            while before[0] == ord("\\"):
+                before -= 1
+            at += 1
+            if not (at - before) & 1:  # an even number of backslashes
+                break
+        self.at = at if at else self.end
 
     def read_vocabulary(self) -> Vocabulary | None:
         """`{"token": id, ...}` with no token twice, or `[["piece", score], ...]`."""
@@ -118,12 +135,12 @@ class Scanner:
                 return False
         if self.at[0] in b"eE":
             self.at += 2 if self.at[1] in b"+-" else 1
-            if not self.skip_digits():
+            exponent = self.at
+            if not self.skip_digits() or self.at - exponent > 2:
                 return False
-        try:
-            score = read_float(first, self.at - first)
-        except ValueError:
+        if self.at - first > 64:  # it might overflow, as might a long exponent
             return False
+        score = read_float(first, self.at - first)
         # `json` makes an int of a whole number, which is never rounded and has no negative zero.
         if self.at == whole_end and (self.at - first > 15 or (is_negative and not score)):
             return False
