@@ -6,7 +6,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar, overload
 
 _T = TypeVar("_T")
 
-bint: TypeAlias = bool
+bint: TypeAlias = builtins.int
 char: TypeAlias = builtins.int
 uchar: TypeAlias = builtins.int
 int: TypeAlias = builtins.int
@@ -20,7 +20,10 @@ double: TypeAlias = builtins.float
 const: TypeAlias = _T
 
 class pointer(Generic[_T]):
+    @overload
     def __getitem__(self, index: builtins.int) -> _T: ...
+    @overload
+    def __getitem__(self, index: slice) -> bytes: ...
     def __setitem__(self, index: builtins.int, value: _T) -> None: ...
     def __add__(self, count: builtins.int) -> Self: ...
     @overload
@@ -34,6 +37,7 @@ class pointer(Generic[_T]):
     def __setattr__(self, name: str, value: Any) -> None: ...
 
 p_void: TypeAlias = pointer[Any]
+p_const_void: TypeAlias = pointer[Any]
 p_char: TypeAlias = pointer[char]
 p_uchar: TypeAlias = pointer[uchar]
 p_const_char: TypeAlias = pointer[char]

@@ -9,3 +9,7 @@ uint16_t: TypeAlias = int
 uint32_t: TypeAlias = int
 uint64_t: TypeAlias = int
 uintptr_t: TypeAlias = int
+
+INT32_MAX: int
+UINT32_MAX: int
+UINT64_MAX: int

@@ -1,1 +1,0 @@
-from isotok.api.configurable import Configurable as Configurable

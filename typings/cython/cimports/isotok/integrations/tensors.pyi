@@ -1,1 +1,0 @@
-from isotok.integrations.tensors import matrix as matrix

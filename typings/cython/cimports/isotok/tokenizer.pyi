@@ -1,1 +1,0 @@
-from isotok.tokenizer import Tokenizer as Tokenizer
