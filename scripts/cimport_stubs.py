@@ -19,12 +19,14 @@ from mypy.plugin import Plugin
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "src"
 STUBS = ROOT / "typings/cython/cimports"
-HEADER = "from collections.abc import Callable\nfrom typing import Any, TypeAlias\n\nimport cython\n"
-BUILTINS = {
-    "bint": "cython.bint",
-    "double": "float",
-    "void": "None",
-} | dict.fromkeys(["char", "int", "Py_ssize_t", "size_t"], "int")
+HEADER = """from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import cython
+"""
+BUILTINS = {"bint": "cython.bint", "char": "cython.char", "double": "float", "void": "None"}
+BUILTINS |= {"long": "int", "Py_ssize_t": "int", "size_t": "int"}
+POINTERS = {"None": "cython.p_void", "cython.char": "cython.p_const_char"}
 
 
 def declared(base: Any, declarator: Any) -> tuple[str, str]:
@@ -39,7 +41,7 @@ def declared(base: Any, declarator: Any) -> tuple[str, str]:
         elif kind.startswith("("):
             kind = "Callable[..., Any]"
         else:
-            kind = "cython.p_void" if kind == "None" else f"cython.pointer[{kind}]"
+            kind = POINTERS.get(kind, f"cython.pointer[{kind}]")
         declarator = declarator.base
     return declarator.name, kind
 

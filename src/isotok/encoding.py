@@ -173,7 +173,9 @@ class Encoding:
 
     @staticmethod
     def merge(encodings: Iterable[Encoding], growing_offsets: cython.bint = True) -> Encoding:
-        return from_layout(merge([layout_of(encoding) for encoding in encodings], growing_offsets))
+        return from_layout(
+            merge([layout_of(encoding) for encoding in encodings], bool(growing_offsets))
+        )
 
     def __len__(self) -> int:
         return self.length if self.is_framed else self.layout().length

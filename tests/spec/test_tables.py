@@ -77,7 +77,7 @@ def test_damaged_files_fare_as_with_json_alone(document, monkeypatch):
         assert packed == outcome(data), data
 
 
-@pytest.mark.parametrize("insert", [b"", b'\\\\', b'\\"', "é".encode(), *INSERTS])
+@pytest.mark.parametrize("insert", [b"", b"\\\\", b'\\"', "é".encode(), *INSERTS])
 def test_long_strings_fare_as_with_json_alone(insert, monkeypatch):
     suffix = "a" * 5000
     document = {"model": MODELS[0], "decoder": {"type": "BPEDecoder", "suffix": suffix}}

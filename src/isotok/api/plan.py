@@ -69,7 +69,7 @@ class Plan:
     def __init__(
         self,
         assembly: Assembly,
-        add_special_tokens: bool,
+        add_special_tokens: cython.bint,
         truncation: Truncation | None,
         padding: Padding | None,
         matching: int,

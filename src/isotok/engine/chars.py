@@ -9,7 +9,7 @@ from functools import cache
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.chars import BLOCK_COUNT, ZERO_BLOCK, value_of
-from cython.cimports.isotok.engine.kernel import add_byte, kernel
+from cython.cimports.isotok.engine.kernel import ByteSet, CharValues, add_byte, kernel
 from cython.cimports.isotok.engine.utf8 import write_char
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
 
@@ -35,9 +35,11 @@ def lead_byte(code: uint32_t) -> uint8_t:
 
 
 class CharTable:
-    """Built from (start, end, value) ranges, which agree where they overlap. All other values are zero."""
+    """Built from (start, end, value) ranges that agree where they overlap. The rest is zero."""
 
     def __init__(self, ranges: Iterable[Range]) -> None:
+        self.values: CharValues
+        self.leads: ByteSet
         self.kernel = kernel()
         self.blocks, self.contents = Table(), Buffer()
         self.blocks.allocate(2 * BLOCK_COUNT)

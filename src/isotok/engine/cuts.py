@@ -64,7 +64,7 @@ def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> Rules | Non
     named = ASCII + "".join(sorted({c for step in steps for c in _named_by(step)} - set(ASCII)))
     splits = [_boundaries(step) for step in steps if isinstance(step, Split)]
     samples, ranges = _classes(named, splits)
-    safe = [0] * len(samples)
+    safe: Relation = [0] * len(samples)
     if is_last and not _always_ends_in_cuts(steps):
         safe = _widen(model.safe_cuts(named), len(samples))
     passes: list[_SplitPass] = []  # of the Splits that come before any other step

@@ -45,10 +45,14 @@ cdef inline uint64_t edge_to(uint64_t parent, uint32_t code) noexcept nogil:
     return parent + 1 << 32 | code << 2
 
 
+cdef inline uint64_t hash_step(uint64_t hashed, uint32_t code) noexcept nogil:
+    return scatter(hashed + code + 1)
+
+
 cdef inline Node* descend(Trie trie, Walk* walk, uint32_t code) noexcept nogil:
     """The child for a character, or the free slot where it would go."""
     cdef uint64_t wanted = edge_to(walk.slot, code)
-    walk.hashed = scatter(walk.hashed + code + 1)
+    walk.hashed = hash_step(walk.hashed, code)
     cdef size_t slot = place_in(walk.hashed, trie.capacity)
     while trie.nodes[slot].edge ^ wanted > 3 and trie.nodes[slot].edge:
         slot = slot + 1 if slot + 1 < trie.capacity else 0

@@ -58,7 +58,7 @@ def _parse_document(content: str | bytes) -> Any:
 
 
 def _parse_json(data: bytes, tables: list[object]) -> Any:
-    """Each constant stands for the next table, so one that the file itself holds is one too many."""
+    """Each constant stands for the next table, so one in the file itself is one too many."""
 
     def next_table(name: str) -> object:
         if not tables:

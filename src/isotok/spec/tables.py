@@ -66,7 +66,11 @@ class Scanner:
             self.skip_string()
             size = self.at - first
             if not self.take(ord(":")):
-                if size > LONG_STRING and first[size - 1] == ord('"') and is_plain(first + 1, size - 2):
+                if (
+                    size > LONG_STRING
+                    and first[size - 1] == ord('"')
+                    and is_plain(first + 1, size - 2)
+                ):
                     start = first - self.start
                     found.append((start, start + size, to_str(first + 1, size - 2)))
                 continue

@@ -46,7 +46,8 @@ class Model:
         self.vocabulary = vocabulary
         self.tokens_by_id: list[str | None] = []
         self.spelled_id = NO_TOKEN
-        self.is_random = self.has_loose_spans = self.has_shared_ids = False
+        self.is_random = self.has_loose_spans = False
+        self.has_shared_ids: cython.bint = False
 
     def split_all(self, scratch: Scratch, text: Text) -> cython.int:
         """Leaves in the scratch the tokens of all pieces but added tokens, with spans in their

@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, append, refuse, reserve
-from cython.cimports.isotok.engine.models.model import HIGHEST_ID, Model, Scratch, add_token
+from cython.cimports.isotok.engine.models.model import (
+    HIGHEST_ID,
+    ByteIds,
+    Model,
+    Scratch,
+    add_token,
+)
 from cython.cimports.isotok.engine.models.unigram import Place
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
 from cython.cimports.isotok.engine.native import Bytes
@@ -64,6 +70,7 @@ class Unigram(Model):
         if spec.unk_id is not None and spec.unk_id >= len(vocabulary):
             raise SpecError("model.unk_id", f"{spec.unk_id} is not in the vocabulary")
         self.unknown_id = self.spelled_id = NO_TOKEN if spec.unk_id is None else spec.unk_id
+        self.byte_ids: ByteIds
         self.byte_fallback = spec.byte_fallback
         self.float32_sums = getattr(spec, "float32_sums", False)
         reserved = frozenset(getattr(spec, "reserved_ids", ()))

@@ -9,12 +9,11 @@ import cython
 from cython.cimports.isotok.engine.alphabet import stand_in
 from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.steps.char_map import (
-    FIRST_IMAGE,
-    PAD,
-    TO_SPACE,
-    TO_STAND_INS,
-)
+from cython.cimports.isotok.engine.steps.char_map import FIRST_IMAGE
+from cython.cimports.isotok.engine.steps.char_map import PAD as PAD
+from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
+from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE
+from cython.cimports.isotok.engine.steps.char_map import TO_STAND_INS as TO_STAND_INS
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, substitute
 from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.text import Text

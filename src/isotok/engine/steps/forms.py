@@ -57,8 +57,8 @@ def active_ranges(decompositions: dict[int, str], composes: bool) -> list[tuple[
 
 
 def compare_parts(first: cython.p_const_void, second: cython.p_const_void) -> cython.int:
-    one = cython.cast(cython.pointer[Part], first).order
-    other = cython.cast(cython.pointer[Part], second).order
+    one: uint64_t = cython.cast(cython.pointer[Part], first).order
+    other: uint64_t = cython.cast(cython.pointer[Part], second).order
     return (one > other) - (one < other)
 
 

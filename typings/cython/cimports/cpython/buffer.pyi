@@ -1,6 +1,8 @@
-from cython import pointer
+from cython import p_void, pointer
 
-class Py_buffer: ...
+class Py_buffer:
+    buf: p_void
+    len: int
 
 PyBUF_RECORDS_RO: int
 PyBUF_SIMPLE: int
