@@ -39,7 +39,7 @@ class Assembly:
         self.stages = stages
         self.added = added
         self.pipeline: Pipeline
-        self.frames: dict[tuple[int, int, int], Any] = {}
+        self.frames: dict[tuple[int, bool, int], Any] = {}
         self._detokenizer: list[Detokenizer] = []
         same_tokens = previous is not None and previous.model is model and previous.added is added
         if previous and same_tokens and previous.stages is stages:

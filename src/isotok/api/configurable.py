@@ -110,7 +110,7 @@ class Configurable:
         return self.current().encode_special_tokens
 
     @encode_special_tokens.setter
-    def encode_special_tokens(self, value: cython.bint) -> None:
+    def encode_special_tokens(self, value: object) -> None:
         self.update("encode_special_tokens", options.flag("encode_special_tokens", value))
 
     @property

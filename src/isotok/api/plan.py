@@ -69,7 +69,7 @@ class Plan:
     def __init__(
         self,
         assembly: Assembly,
-        add_special_tokens: cython.bint,
+        add_special_tokens: bool,
         truncation: Truncation | None,
         padding: Padding | None,
         matching: int,
@@ -245,7 +245,7 @@ class State:
         if encode_special_tokens is None:
             encode_special_tokens = self.encode_special_tokens
         matching = MATCH_NON_SPECIAL if encode_special_tokens else MATCH_ALL
-        return Plan(self.assembly, add_special_tokens, truncation, padding, matching, detail)
+        return Plan(self.assembly, bool(add_special_tokens), truncation, padding, matching, detail)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return State, (self.assembly, self.truncation, self.padding, self.encode_special_tokens)

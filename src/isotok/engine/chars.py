@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import cython
@@ -20,8 +20,8 @@ def ranges_of_edges(edges: Sequence[int], value: int) -> list[Range]:
     return [(edges[i], edges[i + 1], value) for i in range(0, len(edges), 2)]
 
 
-def ranges_of_starts(starts: Sequence[int], values: Sequence[int]) -> list[Range]:
-    return list(zip(starts, [*starts[1:], 0x110000], values, strict=True))
+def ranges_of_starts(starts: Sequence[int], values: Sequence[int]) -> Iterator[Range]:
+    return zip(starts, [*starts[1:], 0x110000], values, strict=True)
 
 
 def ranges_of_points(values: dict[int, int]) -> list[Range]:

@@ -46,7 +46,7 @@ class DfaMatcher(Matcher):
         rows = [dfa.table[state * columns : (state + 1) * columns] for state in set(dfa.initial)]
         self.looks_behind = len(rows) > 1
         can_start = [any(column) for column in zip(*rows, strict=True)]
-        ranges = ranges_of_starts(dfa.starts, dfa.classes)
+        ranges = list(ranges_of_starts(dfa.starts, dfa.classes))
         self.classes = CharTable(ranges)
         self.starters = CharTable([(start, end, can_start[kind]) for start, end, kind in ranges])
 

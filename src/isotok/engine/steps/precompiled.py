@@ -7,6 +7,8 @@ clusters are found from each active character, starting one character earlier.
 
 from __future__ import annotations
 
+from itertools import chain
+
 import cython
 from cython.cimports.isotok.engine.chars import CharTable, next_marked
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
@@ -24,10 +26,11 @@ class Precompiled(Rewriter):
     def __init__(self, blob: bytes) -> None:
         super().__init__(positional=True)
         self.rules = Charsmap(blob)
-        kinds = ranges_of_starts(*char_values("grapheme"))
-        self.kinds = CharTable(kinds)
-        joining = [(start, end, 1) for start, end, kind in kinds if may_join(kind)]
-        self.active = CharTable(joining + ranges_of_edges(self.rules.ruled_edges(), 1))
+        starts, kinds = char_values("grapheme")
+        self.kinds = CharTable(ranges_of_starts(starts, kinds))
+        joins = kinds.translate(bytes([may_join(kind) for kind in range(256)]))
+        ruled = ranges_of_edges(self.rules.ruled_edges(), 1)
+        self.active = CharTable(chain(ranges_of_starts(starts, joins), ruled))
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         at = start
