@@ -3,6 +3,7 @@
 With ISOTOK_SANITIZE=1 it builds with bounds checks, AddressSanitizer and UBSan, in its own folder.
 """
 
+import compileall
 import os
 import sys
 import sysconfig
@@ -88,6 +89,8 @@ class CythonBuild(build_ext):
         for module, result in zip(self.extensions, translated, strict=True):
             module.sources = result.sources
         super().run()
+        if self.inplace:  # or with PYTHONDONTWRITEBYTECODE every start would compile them again
+            compileall.compile_dir(SOURCE, quiet=1)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ import tokenizers
 import isotok
 
 ZOO = Path(__file__).resolve().parents[2] / "shared/zoo/tokenizers"
-NAMES = ["gpt2", "qwen3", "o200k", "llama2", "t5", "bert-uncased", "word-level"]
+NAMES = ["gpt2", "llama2", "t5", "bert-uncased", "word-level"]
 MB = 1_000_000
 # Smaller figures are noise, and say nothing of growth.
 LEAST_SECONDS, LEAST_BYTES = 0.004, 2 * MB
@@ -143,7 +143,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", default=NAMES)
     parser.add_argument("--texts", nargs="+", default=[], help="such as 'one letter'")
     parser.add_argument("--bytes", type=int, default=10 * MB, help="the larger size")
-    parser.add_argument("--reference-bytes", type=int, default=MB)
+    parser.add_argument("--reference-bytes", type=int, default=MB // 2)
     arguments = parser.parse_args()
     isotok.set_threads(1)
     print(

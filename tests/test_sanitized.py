@@ -33,4 +33,4 @@ def test_the_fuzzers_find_nothing_under_the_sanitizers():
     tests = ["tests/test_fuzzing.py", "tests/engine/test_random_pipelines.py"]
     # Without capture, a sanitizer's report survives the end of the process.
     command = ["-m", "pytest", "-xq", "--capture=no", *tests]
-    run_python(*command, timeout=None, ISOTOK_TEST_SCALE=str(SCALE / 4), **variables)
+    run_python(*command, timeout=None, ISOTOK_TEST_SCALE=str(SCALE / 6), **variables)

@@ -14,7 +14,7 @@ RARE = [
     *"éÉßİΣςñяǅﬁ…Å中文丮のカｶﾞ한각ไ😀😁🇯𐐀\u0301\u0323\u0308\u0344\u1100\u1161\u11a8\u0600\ufe0f",
 ]
 # Each pair straddles a size at which the engine changes its method.
-RUN_LENGTHS = [3, 5, 8, 15, 16, 32, 40, 41, 64, 96, 97, 255, 256]
+RUN_LENGTHS = [3, 5, 8, 15, 16, 32, 40, 41, 64, 96, 97, 255, 256, 401, 900]
 
 
 def attempt(call, *args, **keywords):
