@@ -11,8 +11,8 @@ cdef extern from "Python.h":
     int resize_bytearray "PyByteArray_Resize"(object array, Py_ssize_t size) except -1
 
 cdef enum:
-    # In characters: what a thread takes at a time, what pays for starting one, and how much is
-    # encoded between two looks at Ctrl-C.
+    # In characters: what a thread takes at a time, what pays for starting one, and how much each
+    # encodes between two looks at Ctrl-C.
     TASK = 1 << 14
     THREAD_WORTH = 1 << 15
     ROUND = 1 << 22
@@ -54,7 +54,7 @@ cdef class Batch:
     cdef list workers, sources
     cdef bytearray ids, starts
     cdef bint keeps_ids
-    cdef size_t rows, ids_size, task_cost, round_cost
+    cdef size_t threads, rows, ids_size, task_cost, round_cost
     cdef int64_t next_copy
     cdef Py_ssize_t bad_row
 

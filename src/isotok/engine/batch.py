@@ -58,6 +58,7 @@ class Batch:
         self.keeps_ids = True
         self.rows = self.ids_size = self.task_cost = self.round_cost = 0
         self.bad_row = -1
+        self.threads = 0
 
     def add_text(self, text: object) -> cython.int:
         units = units_in(text, 0, -1)
@@ -79,7 +80,8 @@ class Batch:
         self.task_cost += units.count + TEXT_COST
         if self.task_cost >= TASK:
             self.end_task()
-            if self.round_cost >= ROUND:
+            self.threads = self.threads or get_threads()
+            if self.round_cost >= ROUND * self.threads:
                 self.run_round()
         return 0
 
@@ -93,7 +95,7 @@ class Batch:
     def run_round(self) -> cython.int:
         task_count: cython.size_t = self.tasks.size // cython.sizeof(Task)
         count: cython.size_t = min(self.round_cost // THREAD_WORTH, task_count)
-        count = min(count, get_threads()) if count > 1 else 1
+        count = min(count, self.threads) if count > 1 else 1
         self.workers = [self.pipeline.chunks.borrow() for _ in range(count)]
         # Neighbouring texts tend to share words, so each thread starts on a stretch of its own.
         self.shares.size = 0

@@ -21,7 +21,8 @@ from cython.cimports.isotok.engine.memo import (
     ids_in,
     key_for,
     line_of,
-    seen_byte,
+    is_doubtful,
+    was_seen,
     slot_for,
     span_in,
 )
@@ -127,6 +128,9 @@ class Resolver:
         for i in range(count):
             chunks[i].key = key_for(PADDINGS, data + chunks[i].start, chunks[i].size)
             chunks[i].line = line_of(chunks[i].key, worker.memo.shift)
+        for i in range(count):  # most doubtful chunks are new: spare them the wait for their slots
+            if is_doubtful(data + chunks[i].start, chunks[i].size):
+                chunks[i].line *= was_seen(worker.memo, chunks[i].key)
         slots = worker.memo.slots
         for i in range(count):
             prefetch(slots + chunks[i].line)
@@ -136,8 +140,6 @@ class Resolver:
         for i in range(count):
             if chunks[i].slot:
                 prefetch(ids_in(worker.memo, chunks[i].slot))
-            else:
-                prefetch(seen_byte(worker.memo, chunks[i].key))
         if not worker.recent.data:
             worker.recent.allocate(2 << RECENT_BITS)
         recent = cython.cast(cython.pointer[uint16_t], worker.recent.data)

@@ -53,7 +53,7 @@ cdef class Memo:
     cdef int grow(self) except -1 nogil
     cdef Slot* place_for(self, Key key, bint is_spilled) noexcept nogil
     cdef void promote(self, Key key, size_t line) noexcept nogil
-    cdef bint was_seen(self, Key key) noexcept nogil
+    cdef void note_seen(self, Key key) noexcept nogil
     cdef int store(
         self, Key key, Bytes data, size_t size, const Token* tokens, size_t count) except -1 nogil
 
@@ -96,9 +96,17 @@ cdef inline Slot* slot_for(Slot* slots, size_t line, Key key) noexcept nogil:
     return found
 
 
-cdef inline uint8_t* seen_byte(Memo memo, Key key) noexcept nogil:
-    """Only a hashed key has one; the others get the first."""
-    return memo.seen.data + (0 if key.high & tag(HASHED) else key.low >> 64 - SEEN_BITS + 3)
+cdef inline bint is_doubtful(Bytes data, size_t size) noexcept nogil:
+    return size > LONGEST_TRUSTED or size > LONGEST_INLINE and data[size - 3] >= FIRST_CJK_LEAD
+
+
+cdef inline uint64_t seen_bit(Key key) noexcept nogil:
+    return key.low >> 64 - SEEN_BITS
+
+
+cdef inline bint was_seen(Memo memo, Key key) noexcept nogil:
+    """Guesses whether a doubtful text has come by lately."""
+    return memo.seen.data[seen_bit(key) >> 3] >> (seen_bit(key) & 7) & 1
 
 
 cdef inline const uint32_t* ids_in(Memo memo, const Slot* slot) noexcept nogil:

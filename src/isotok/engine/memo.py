@@ -21,13 +21,10 @@ from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.memo import (
     INLINE_TOKENS,
     PADDINGS,
-    FIRST_CJK_LEAD,
     FIRST_SLOTS,
     SMALL_SLOTS,
     LARGE_SLOTS,
     LONGEST_INLINE,
-    LONGEST_TRUSTED,
-    SEEN_BITS,
     SEEN_BYTES,
     SPILLED,
     WAYS,
@@ -35,7 +32,9 @@ from cython.cimports.isotok.engine.memo import (
     Key,
     Slot,
     line_of,
-    seen_byte,
+    is_doubtful,
+    seen_bit,
+    was_seen,
     tag,
 )
 from cython.cimports.isotok.engine.models.model import Token
@@ -118,18 +117,13 @@ class Memo:
                 self.slots[line + 1] = self.slots[line]
                 self.slots[line] = entry
 
-    def was_seen(self, key: Key) -> cython.bint:
-        """Notes a hashed key, and guesses whether it was noted lately."""
-        bit = key.low >> 64 - SEEN_BITS
-        byte = seen_byte(self, key)
-        if byte[0] >> (bit & 7) & 1:
-            return True
+    def note_seen(self, key: Key) -> None:
         self.seen_count += 1
         if self.seen_count == SEEN_BYTES:
             self.seen_count = 0
             memset(self.seen.data, 0, SEEN_BYTES)
-        byte[0] |= 1 << (bit & 7)
-        return False
+        byte = self.seen.data + (seen_bit(key) >> 3)
+        byte[0] |= 1 << (seen_bit(key) & 7)
 
     def store(
         self,
@@ -139,8 +133,10 @@ class Memo:
         tokens: cython.pointer[cython.const[Token]],
         count: cython.size_t,
     ) -> cython.int:
-        is_phrase: cython.bint = size > LONGEST_INLINE and data[size - 3] >= FIRST_CJK_LEAD
-        if count > 255 or ((is_phrase or size > LONGEST_TRUSTED) and not self.was_seen(key)):
+        if is_doubtful(data, size) and not was_seen(self, key):
+            self.note_seen(key)
+            return 0
+        if count > 255:
             return 0
         if size <= LONGEST_INLINE and count <= INLINE_TOKENS:
             slot = self.place_for(key, False)
