@@ -21,6 +21,7 @@ cdef class Unigram(Model):
     cdef bint byte_fallback, float32_sums
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cpdef str spell(self, uint32_t id, str source, bint is_first)
     cdef int find_best_paths(self, Place* places, size_t count) except -1 nogil
     cdef int add_unknown(
         self, Scratch scratch, Bytes data, size_t start, size_t end) except -1 nogil

@@ -108,6 +108,14 @@ class Unigram(Model):
         found = longest_key(self.trie, from_root(), piece.data, 0, piece.size)
         return found.value if found.end == piece.size else NO_TOKEN
 
+    def spell(self, id: uint32_t, source: str, is_first: cython.bint) -> str | None:
+        """The unknown token may itself be a fallback byte."""
+        if self.byte_fallback and self.find(source) == NO_TOKEN:
+            byte_ids = [self.byte_ids[byte] for byte in source.encode()]
+            if NO_TOKEN not in byte_ids:
+                return self.id_to_token(id)
+        return source
+
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         room = reserve(scratch.work, (size + 1) * cython.sizeof(Place))
         places = cython.cast(cython.pointer[Place], room)

@@ -29,6 +29,9 @@ from cython.cimports.isotok.engine.utf8 import char_width, previous_char, read_c
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
+# In place of the last character's change, before there is one.
+NOTHING_YET = cython.declare(cython.int, 2)
+
 
 class Rewriter(Step):
     def __init__(self, *, positional: bool, always_edits: bool = False) -> None:
@@ -155,7 +158,7 @@ def emit(text: Text, code: uint32_t, change: cython.int) -> cython.int:
 
 def absorb(text: Text, count: cython.size_t) -> cython.int:
     """Lets the last character written stand for `count` more old ones, if there is one."""
-    if not text.tracking or text.new_bytes.size == text.new_start:
+    if not text.tracking or text.last_change == NOTHING_YET:
         return 0
     if text.last_change > 0:
         span = cython.declare(Span)
@@ -184,7 +187,7 @@ def begin_edits(text: Text) -> cython.int:
             copy(text, pieces_of(text)[i].start, pieces_of(text)[i].end)
             close_piece(text, pieces_of(text) + i)
     text.edited = True
-    text.last_change = 0
+    text.last_change = NOTHING_YET
     if text.positional and is_zero_width(text, piece.start):
         # The reference writes the whole new piece over only the part that has width.
         text.frozen = piece.origin.start == piece.origin.end
