@@ -3,7 +3,6 @@
 Every call gets a conversation that no earlier call has seen. Needs `../shared/zoo`.
 """
 
-import json
 import lzma
 import statistics
 import tempfile
@@ -12,24 +11,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from harness import ZOO, documents, pieces
 from transformers import AutoTokenizer
 from transformers.utils.chat_template_utils import _compile_jinja_template
 
 import isotok
 
-ZOO = Path(__file__).resolve().parents[2] / "shared/zoo"
 TURNS = 20
 Conversation = list[dict[str, str]]
 
 
-def texts(name: str) -> list[str]:
-    with lzma.open(ZOO / f"text/{name}.jsonl.xz") as file:
-        return [json.loads(line)["text"] for line in file]
-
-
 def cut(name: str, size: int) -> list[str]:
-    whole = "".join(texts(name))
-    return [whole[start : start + size] for start in range(0, len(whole) - size, size)]
+    return pieces("".join(documents(name)), size)
 
 
 def conversations(contents: list[str], count: int) -> list[Conversation]:
@@ -67,7 +60,7 @@ def main(folder: Path) -> None:
         lambda chat: template.render(messages=chat, add_generation_prompt=True),
         apply,
     ]
-    short = texts("chat")
+    short = documents("chat")
     cases = {
         "short": conversations(short, 600),
         "short, each with <b>": conversations([f"<b>{text}" for text in short[12_000:]], 300),

@@ -11,7 +11,6 @@ import base64
 import ctypes
 import gc
 import json
-import lzma
 import multiprocessing
 import random
 import re
@@ -23,10 +22,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import tokenizers
+from harness import tokenizer_json
 
 import isotok
 
-ZOO = Path(__file__).resolve().parents[2] / "shared/zoo/tokenizers"
 NAMES = ["gpt2", "llama2", "t5", "bert-uncased", "word-level"]
 MB = 1_000_000
 # Smaller figures are noise, and say nothing of growth.
@@ -61,10 +60,9 @@ def hard_texts(added: str, size: int) -> dict[str, bytes]:
     }
 
 
-def tokenizer_json(name: str) -> str:
+def spec_of(name: str) -> str:
     """No published file in the zoo is a WordLevel, so one is made from BERT's."""
-    folder = ZOO / name.replace("word-level", "bert-uncased")
-    spec = json.loads(lzma.decompress((folder / "tokenizer.json.xz").read_bytes()))
+    spec = json.loads(tokenizer_json(name.replace("word-level", "bert-uncased")))
     if name == "word-level":
         spec["model"]["type"] = "WordLevel"
         spec |= {"normalizer": None, "pre_tokenizer": {"type": "Whitespace"}}
@@ -112,7 +110,7 @@ def in_new_process(tokenizer: Any, data: bytes) -> dict[str, Cost]:
 
 def report(name: str, only: list[str], size: int, reference_size: int) -> int:
     """Prints a row for each text, and returns how many figures fail."""
-    spec = tokenizer_json(name)
+    spec = spec_of(name)
     ours, reference = isotok.Tokenizer.from_str(spec), tokenizers.Tokenizer.from_str(spec)
     for tokenizer in (ours, reference):  # tables that are built on first use
         tokenizer.decode(tokenizer.encode("Hello").ids)
