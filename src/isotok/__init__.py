@@ -1,9 +1,13 @@
 """The exact results of Hugging Face `tokenizers`, much faster."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
     from isotok import decoders as decoders
     from isotok import spec as spec
     from isotok.api.added_token import AddedToken as AddedToken
@@ -19,6 +23,8 @@ if TYPE_CHECKING:
     from isotok.integrations import unpatch_transformers as unpatch_transformers
     from isotok.logprobs import top_logprobs as top_logprobs
     from isotok.tokenizer import Tokenizer as Tokenizer
+
+    _T = TypeVar("_T")
 
 __version__ = "0.1.0"
 
@@ -41,13 +47,25 @@ _MODULES = {
     "unpatch_transformers": "integrations",
 }
 
+
+def _without_collector(build: "Callable[..., _T]", *args: object) -> "_T":
+    """For work that makes many lasting objects, which the collector would walk again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return build(*args)
+    finally:
+        if collecting:
+            gc.enable()
+
+
 if not TYPE_CHECKING:
     __all__ = list(_MODULES)
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
             raise AttributeError(f"module 'isotok' has no attribute {name!r}")
-        __import__(f"isotok.{_MODULES[name]}")
+        _without_collector(__import__, f"isotok.{_MODULES[name]}")
         module = sys.modules[f"isotok.{_MODULES[name]}"]
         globals()[name] = module if _MODULES[name] == name else getattr(module, name)
         return globals()[name]

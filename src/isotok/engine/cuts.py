@@ -243,8 +243,9 @@ def _before_replace(step: Replace, samples: str, safe: Relation) -> Relation:
 
 def _cover(safe: Relation, samples: str, count: int) -> list[tuple[int, int]]:
     """Picks rules, each a set of characters before and one after, that hold most safe cuts."""
-    kind_of = list(map(_kind_of, samples))
-    kinds = [_bits(i for i, of in enumerate(kind_of) if of == k) for k in range(len(KINDS))]
+    kinds = [0] * len(KINDS)
+    for i, char in enumerate(samples):
+        kinds[_kind_of(char)] |= 1 << i
     shares = [(bits, KINDS[k][1] / bits.bit_count()) for k, bits in enumerate(kinds) if bits]
     weights: dict[int, float] = {}
 

@@ -1,10 +1,10 @@
 """From the text of a tokenizer.json to a Spec."""
 
-import gc
 import json
 import os
 from typing import Any
 
+from isotok import _without_collector
 from isotok.engine.floats import parse_float
 from isotok.errors import SpecError
 from isotok.spec.document import Spec
@@ -26,15 +26,14 @@ def read_spec(path: str | os.PathLike[str]) -> Spec:
 def parse_spec(content: str | bytes, source: str = "") -> Spec:
     """Raises SpecError, with `source` as the name of the file."""
     _check_size(len(content), source)
-    collecting = gc.isenabled()
-    gc.disable()  # it would walk the growing vocabulary again and again, and free nothing
     try:
-        return read_record(Spec, read_exactly(dict, _parse_document(content), ""), "")
+        return _without_collector(_read_document, content)
     except SpecError as error:
         raise SpecError(error.path, error.cause, source) from None
-    finally:
-        if collecting:
-            gc.enable()
+
+
+def _read_document(content: str | bytes) -> Spec:
+    return read_record(Spec, read_exactly(dict, _parse_document(content), ""), "")
 
 
 def _check_size(size: int, source: str) -> None:
