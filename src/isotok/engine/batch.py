@@ -8,9 +8,12 @@ from itertools import pairwise
 from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.text import NEXT_TEXT
-from cython.cimports.isotok.engine.validation import is_utf8
-from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from cython.cimports.cpython.buffer import (
+    Py_buffer,
+    PyBUF_SIMPLE,
+    PyBuffer_Release,
+    PyObject_GetBuffer,
+)
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.isotok.engine.batch import (
     COPY_WORTH,
@@ -25,10 +28,12 @@ from cython.cimports.isotok.engine.batch import (
     resize_bytearray,
 )
 from cython.cimports.isotok.engine.buffers import Buffer, append, extend
-from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.isotok.engine.native import Bytes, load64, store32, take_ticket
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
 from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, units_in
+from cython.cimports.isotok.engine.text import NEXT_TEXT
+from cython.cimports.isotok.engine.validation import is_utf8
+from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
@@ -312,7 +317,8 @@ def encode_utf8(
 class View:
     """The memory of any contiguous buffer."""
 
-    def __cinit__(self, source: object) -> None:
+    def __init__(self, source: object) -> None:
+        self.buffer: Py_buffer
         PyObject_GetBuffer(source, cython.address(self.buffer), PyBUF_SIMPLE)
         self.data = cython.cast(Bytes, self.buffer.buf)
         self.size: cython.size_t = self.buffer.len

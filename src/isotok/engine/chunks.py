@@ -27,7 +27,7 @@ from cython.cimports.isotok.engine.chunks import (
     Value,
 )
 from cython.cimports.isotok.engine.deferred import Chunk, Resolver, is_due, room_for_chunks
-from cython.cimports.isotok.engine.kernel import WINDOW, kernel
+from cython.cimports.isotok.engine.kernel import WINDOW, CutRules, kernel
 from cython.cimports.isotok.engine.memo import PADDINGS, Key, Memo, Slot, inline_key, line_of
 from cython.cimports.isotok.engine.native import Bytes, choose, lowest_bit, prefetch, store64
 from cython.cimports.isotok.engine.text import NO_TOKEN, piece_count, pieces_of
@@ -148,6 +148,7 @@ def answer(
 
 class ChunkEncoder:
     def __init__(self, resolver: Resolver, rules: Rules | None) -> None:
+        self.rules: CutRules
         self.resolver = resolver
         self.kernel = kernel()
         self.idle_worker: Worker | None = None  # the last one to come back

@@ -11,20 +11,20 @@ import cython
 from cython.cimports.isotok.engine.buffers import extend
 from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk
 from cython.cimports.isotok.engine.memo import (
-    PADDINGS,
     INLINE_TOKENS,
     LONGEST_INLINE,
     LONGEST_KEPT,
+    PADDINGS,
     are_equal,
     hash_of,
     holds_text,
     ids_in,
+    is_doubtful,
     key_for,
     line_of,
-    is_doubtful,
-    was_seen,
     slot_for,
     span_in,
+    was_seen,
 )
 from cython.cimports.isotok.engine.models.model import Model, tokens_of
 from cython.cimports.isotok.engine.native import prefetch

@@ -2,8 +2,8 @@
 """A bounded memory of short texts and their tokens, for one thread at a time.
 
 A slot is 32 bytes: a key, up to three ids, their spans (start and end, four bits each) and their
-count. A text of up to 15 bytes is its own key, padded with 0xFF, which UTF-8 never uses. For a longer one, or more tokens, the slot is
-SPILLED, and its first id is where the arena holds
+count. A text of up to 15 bytes is its own key, padded with 0xFF, which UTF-8 never uses. For a
+longer one, or more tokens, the slot is SPILLED, and its first id is where the arena holds
 
     ids (4 bytes each) | spans (2 bytes each) | the text, if the key is a hash
 
@@ -19,23 +19,23 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
 from cython.cimports.isotok.engine.memo import (
-    INLINE_TOKENS,
-    PADDINGS,
     FIRST_SLOTS,
-    SMALL_SLOTS,
+    INLINE_TOKENS,
     LARGE_SLOTS,
     LONGEST_INLINE,
+    PADDINGS,
     SEEN_BYTES,
+    SMALL_SLOTS,
     SPILLED,
     WAYS,
     Group,
     Key,
     Slot,
-    line_of,
     is_doubtful,
+    line_of,
     seen_bit,
-    was_seen,
     tag,
+    was_seen,
 )
 from cython.cimports.isotok.engine.models.model import Token
 from cython.cimports.isotok.engine.native import Bytes, lowest_bit

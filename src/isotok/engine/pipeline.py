@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import cython
-from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.isotok.engine.inspection import index_chars
 from cython.cimports.isotok.engine.lists import span_list
 from cython.cimports.isotok.engine.models.model import Model
@@ -20,6 +19,7 @@ from cython.cimports.isotok.engine.strings import (
     units_in,
 )
 from cython.cimports.isotok.engine.text import Span, origin_of
+from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 from isotok.engine.plan import Plan
@@ -45,13 +45,14 @@ class Pipeline:
         self, model: Model, stages: Stages, added: Added, previous: Pipeline | None = None
     ) -> None:
         """`previous` lends its memos, if they hold for this pipeline too."""
-        self.plan = plan = Plan(model, stages, added, None if previous is None else previous.plan)
+        plan = Plan(model, stages, added, None if previous is None else previous.plan)
+        self.plan: Plan = plan
         self.model = model
         self.first_steps, self.all_steps = plan.first_steps, plan.all_steps
         self.chunks = plan.chunks
         self.needs_tracking = plan.needs_tracking
         # Steps treat the text after an added token as a text of its own, with these exceptions.
-        knows_start = any([step.knows_start() for step in plan.all_steps.steps])
+        knows_start = any(step.knows_start() for step in plan.all_steps.steps)
         self.can_join = not (knows_start or plan.needs_tracking or model.is_random)
 
     def add_ids(
@@ -118,7 +119,7 @@ class Pipeline:
         return count
 
     def encode_edge(
-        self, text: object, matching: cython.int, seed: uint64_t, count: int, from_end: bool
+        self, text: Any, matching: cython.int, seed: uint64_t, count: int, from_end: bool
     ) -> tuple[bytes, int]:
         """At least `count` ids from one end, if there are so many, and where their text stops.
 

@@ -30,6 +30,8 @@ class Text:
         self.scratch = Buffer()
         self.kernel = kernel()
         self.matching = 0
+        self.aligned: cython.bint = False
+        self.continues: cython.bint = False
         self.piece: cython.pointer[Piece] = cython.NULL
         self.read = self.cursor = self.new_start = self.last_change = 0
         self.copying = self.edited = self.positional = self.frozen = False

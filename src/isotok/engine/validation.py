@@ -11,7 +11,7 @@ from cython.cimports.libc.string import memcpy, memset
 
 
 def faults_in(data: Bytes, size: cython.size_t) -> uint8_t:
-    """Checks each byte from the fourth on against the three before it, in a loop fit for vectors."""
+    """Checks each byte from the fourth on against the three before it, in a vectorizable loop."""
     faults: uint8_t = 0
     for at in range(3, size):
         byte: uint8_t = data[at]

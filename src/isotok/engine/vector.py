@@ -23,8 +23,8 @@ from cython.cimports.isotok.engine.native import (
     lowest_of_16,
     shuffle,
     store32,
-    store_places,
     store_block,
+    store_places,
     subtract_saturating,
 )
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
@@ -83,7 +83,7 @@ def first_bits(count: cython.size_t) -> uint64_t:
 def member_bits(members: cython.pointer[cython.const[ByteSet]], data: Bytes) -> uint64_t:
     """One bit for each of WIDTH bytes, set where it is a member."""
     if WIDTH == 1:
-        return members.members[data[0]]
+        return cython.cast(uint64_t, members.members[data[0]])
     block = load_block(data)
     # A shuffle gives zero for an index with its top bit set, so one of these two is zero.
     narrow = shuffle(block_of_row(members.rows), block)

@@ -10,7 +10,14 @@ from cython.cimports.isotok.engine.buffers import Table, append, refuse, reserve
 from cython.cimports.isotok.engine.models.bpe import Row
 from cython.cimports.isotok.engine.models.junctions import Junctions, may_merge
 from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, Merger, cut_unless
-from cython.cimports.isotok.engine.models.model import Model, Scratch, Token, add_token, tokens_of
+from cython.cimports.isotok.engine.models.model import (
+    ByteIds,
+    Model,
+    Scratch,
+    Token,
+    add_token,
+    tokens_of,
+)
 from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable
 from cython.cimports.isotok.engine.models.queue import QueueMerger
 from cython.cimports.isotok.engine.models.vocabulary import id_of, ids_of, vocabulary_of
@@ -47,6 +54,7 @@ class Bpe(Model):
         self.has_unknown = spec.unk_token is not None
         self.unknown_id = NO_TOKEN if spec.unk_token is None else self.find(spec.unk_token)
         self.fuse_unknown = spec.fuse_unk
+        self.byte_ids: ByteIds
         self.byte_fallback = spec.byte_fallback
         if self.byte_fallback:
             self.find_fallback_bytes(self.byte_ids)
@@ -54,7 +62,7 @@ class Bpe(Model):
         self.has_shared_ids = self.vocabulary.has_shared_ids()
         self.has_loose_spans = self.byte_fallback and len(prefix + suffix) > 0
         # An odd merge may not lengthen its token, and then a stale candidate can still count.
-        has_odd_merges = self.has_shared_ids or self.table.has_empty_part or len(prefix) > 0
+        has_odd_merges = bool(self.has_shared_ids or self.table.has_empty_part or prefix)
         ties = getattr(spec, "tied_merges", ())
         queue = QueueMerger(self.table, spec.dropout or 0, ties)
         self.is_random = queue.dropout > 0

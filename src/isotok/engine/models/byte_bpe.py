@@ -27,6 +27,7 @@ from cython.cimports.isotok.engine.models.junctions import (
 )
 from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, cut_unless
 from cython.cimports.isotok.engine.models.model import (
+    ByteIds,
     Model,
     Scratch,
     Token,
@@ -34,7 +35,7 @@ from cython.cimports.isotok.engine.models.model import (
     token_count,
     tokens_of,
 )
-from cython.cimports.isotok.engine.models.pairs import NO_ID, NO_MERGE, rank_of
+from cython.cimports.isotok.engine.models.pairs import NO_MERGE, rank_of
 from cython.cimports.isotok.engine.models.vocabulary import (
     Vocabulary,
     home_of,
@@ -60,6 +61,7 @@ class ByteBpe(Model):
         if self.ignore_merges:
             self.vocabulary.index()
         self.junctions = Junctions(self.table, self.vocabulary, bpe.vocabulary.id_limit)
+        self.byte_ids: ByteIds
         byte: cython.int
         for byte in range(256):
             self.byte_ids[byte] = bpe.find(chr(stand_in(byte)))

@@ -15,13 +15,13 @@ from cython.cimports.isotok.engine.buffers import reserve
 from cython.cimports.isotok.engine.kernel import Run, kernel
 from cython.cimports.isotok.engine.models.merging import (
     CUT,
+    FIRST_WINDOW,
     GROUP,
     LONGEST_RUN,
     PLACE_BITS,
     Finished,
     Group,
     Merge,
-    FIRST_WINDOW,
     fetch,
     key_from,
     start_lookup,

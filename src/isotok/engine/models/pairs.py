@@ -13,14 +13,15 @@ from cython.cimports.isotok.engine.buffers import Table, append
 from cython.cimports.isotok.engine.merges import Merges
 from cython.cimports.isotok.engine.models.pairs import (
     LARGEST_BUCKET,
-    BucketSlots,
-    slot_with,
     NO_ID,
     NO_MERGE,
     RANK_BITS,
+    BucketSlots,
     Pair,
+    PairIndex,
     bucket_of,
     pair_key,
+    slot_with,
 )
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, home_of, id_of, key_of
 from cython.cimports.isotok.engine.native import prefetch
@@ -47,6 +48,8 @@ def drop_repeats(entries: cython.pointer[uint64_t], count: cython.size_t) -> cyt
 
 class PairTable:
     def __init__(self, merges: Merges, vocabulary: Vocabulary, prefix: str) -> None:
+        self.index: PairIndex
+        self.has_empty_part: cython.bint = False
         self.count = len(merges)
         if self.count >= NO_MERGE - 1:
             raise SpecError("model.merges", f"more than {NO_MERGE - 2} merges")

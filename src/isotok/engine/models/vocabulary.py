@@ -22,7 +22,6 @@ from cython.cimports.libc.stdint import uint32_t
 
 from isotok.errors import SpecError
 
-
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 

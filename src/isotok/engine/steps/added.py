@@ -11,7 +11,10 @@ from cython.cimports.isotok.engine.buffers import Buffer, extend, refuse
 from cython.cimports.isotok.engine.chars import CharTable, value_of
 from cython.cimports.isotok.engine.kernel import ByteSet, add_byte
 from cython.cimports.isotok.engine.native import store32
-from cython.cimports.isotok.engine.steps.added import MATCH_NON_SPECIAL, MATCH_NONE, Added
+from cython.cimports.isotok.engine.steps.added import MATCH_ALL as MATCH_ALL
+from cython.cimports.isotok.engine.steps.added import MATCH_NON_SPECIAL as MATCH_NON_SPECIAL
+from cython.cimports.isotok.engine.steps.added import MATCH_NONE as MATCH_NONE
+from cython.cimports.isotok.engine.steps.added import Added
 from cython.cimports.isotok.engine.steps.edges import skip_backward, skip_forward
 from cython.cimports.isotok.engine.steps.step import Splitter
 from cython.cimports.isotok.engine.strings import Strings, string_at
@@ -31,6 +34,10 @@ class AddedTokens(Splitter):
         """Each is its id, the text to match, its options and whether it is special."""
         keys, indexes = Strings(), Buffer()
         self.tokens = Buffer()
+        self.first_bytes: ByteSet
+        self.second_bytes: ByteSet
+        self.has_single_byte: cython.bint = False
+        self.strips: cython.bint = False
         self.patterns = []
         has_words = False
         for token_id, pattern, token, is_special in tokens:

@@ -142,7 +142,7 @@ def overwrite(
 
 
 def emit(text: Text, code: uint32_t, change: cython.int) -> cython.int:
-    """Adds a character. `change` is 1 if it is new, 0 if it stands for one old one, -1 for two..."""
+    """Adds a character. `change` is 1 if it is new, 0 if it replaces one old one, -1 for two..."""
     encoded: uint32_t = 0
     data = cython.cast(cython.pointer[uint8_t], cython.address(encoded))
     width = write_char(data, code)
