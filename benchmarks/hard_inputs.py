@@ -28,6 +28,8 @@ import isotok
 
 NAMES = ["gpt2", "llama2", "t5", "bert-uncased", "word-level"]
 MB = 1_000_000
+# Added tokens for which a run of one letter almost matches everywhere, between short matches.
+OVERLAPPING = ["§" * 1000 + "!", "§§"]
 # Smaller figures are noise, and say nothing of growth.
 LEAST_SECONDS, LEAST_BYTES = 0.004, 2 * MB
 
@@ -57,6 +59,7 @@ def hard_texts(added: str, size: int) -> dict[str, bytes]:
         "combining marks": b"a" + drawn([chr(code) for code in range(0x300, 0x340)]),
         "added tokens": repeated(added),
         "almost added": repeated(added[:-1]),
+        "overlapping": repeated("§"),
     }
 
 
@@ -112,10 +115,11 @@ def report(name: str, only: list[str], size: int, reference_size: int) -> int:
     """Prints a row for each text, and returns how many figures fail."""
     spec = spec_of(name)
     ours, reference = isotok.Tokenizer.from_str(spec), tokenizers.Tokenizer.from_str(spec)
-    for tokenizer in (ours, reference):  # tables that are built on first use
-        tokenizer.decode(tokenizer.encode("Hello").ids)
-        assert tokenizer.encode("Hello").offsets
     added = max((token.content for token in reference.get_added_tokens_decoder().values()), key=len)
+    for tokenizer in (ours, reference):
+        tokenizer.add_tokens(OVERLAPPING)
+        tokenizer.decode(tokenizer.encode("Hello").ids)  # builds the tables that wait for first use
+        assert tokenizer.encode("Hello").offsets
     failures = 0
     for kind, data in hard_texts(added, size).items():
         if only and kind not in only:

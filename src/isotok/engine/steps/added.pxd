@@ -2,10 +2,9 @@ from libc.stdint cimport uint32_t
 
 from isotok.engine.buffers cimport Buffer
 from isotok.engine.chars cimport CharTable
-from isotok.engine.kernel cimport ByteSet
+from isotok.engine.key_search cimport KeySearch
 from isotok.engine.steps.step cimport Splitter
 from isotok.engine.text cimport Text
-from isotok.engine.trie cimport Trie
 
 cpdef enum:
     MATCH_ALL
@@ -18,10 +17,9 @@ ctypedef struct Added:
 
 
 cdef class AddedTokens(Splitter):
-    cdef Trie trie
+    cdef KeySearch search
     cdef Buffer tokens
-    cdef ByteSet first_bytes, second_bytes
-    cdef bint has_single_byte, strips
+    cdef bint strips
     cdef CharTable spaces, word_chars
     cdef list patterns
     cdef frozenset neighbours

@@ -9,19 +9,16 @@ from typing import TYPE_CHECKING
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, extend, refuse
 from cython.cimports.isotok.engine.chars import CharTable, value_of
-from cython.cimports.isotok.engine.kernel import ByteSet, add_byte
-from cython.cimports.isotok.engine.native import store32
+from cython.cimports.isotok.engine.key_search import KeySearch, Match
 from cython.cimports.isotok.engine.steps.added import MATCH_ALL as MATCH_ALL
 from cython.cimports.isotok.engine.steps.added import MATCH_NON_SPECIAL as MATCH_NON_SPECIAL
 from cython.cimports.isotok.engine.steps.added import MATCH_NONE as MATCH_NONE
 from cython.cimports.isotok.engine.steps.added import Added
 from cython.cimports.isotok.engine.steps.edges import skip_backward, skip_forward
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.strings import Strings, string_at
+from cython.cimports.isotok.engine.strings import Strings
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text, add_piece
-from cython.cimports.isotok.engine.trie import Trie, from_root, longest_key
 from cython.cimports.isotok.engine.utf8 import previous_char, read_char
-from cython.cimports.libc.stdint import uint32_t
 
 from isotok.engine.chars import named_chars
 
@@ -32,11 +29,8 @@ if TYPE_CHECKING:
 class AddedTokens(Splitter):
     def __init__(self, tokens: Sequence[tuple[int, str, AddedToken, bool]]) -> None:
         """Each is its id, the text to match, its options and whether it is special."""
-        keys, indexes = Strings(), Buffer()
+        keys = Strings()
         self.tokens = Buffer()
-        self.first_bytes: ByteSet
-        self.second_bytes: ByteSet
-        self.has_single_byte: cython.bint = False
         self.strips: cython.bint = False
         self.patterns = []
         has_words = False
@@ -44,39 +38,27 @@ class AddedTokens(Splitter):
             if not pattern:
                 continue
             self.patterns.append(pattern)
-            store32(extend(indexes, 4), keys.count)
             keys.add(pattern, 0, -1)
             added = cython.cast(cython.pointer[Added], extend(self.tokens, cython.sizeof(Added)))
             added[0] = Added(token_id, is_special, token.single_word, token.lstrip, token.rstrip)
-            key = string_at(keys, keys.count - 1)
-            add_byte(cython.address(self.first_bytes), key.data[0])
-            add_byte(cython.address(self.second_bytes), key.data[min(1, key.size - 1)])
-            self.has_single_byte |= key.size == 1
             self.strips |= added.lstrip or added.rstrip
             has_words |= added.single_word
-        self.trie = Trie()
-        self.trie.build(keys, cython.cast(cython.pointer[uint32_t], indexes.data), cython.NULL)
+        self.search = KeySearch(keys)
         self.spaces = named_chars("rust_space") if self.strips else CharTable(())
         self.word_chars = named_chars("rust_word") if has_words else self.spaces
         self.neighbours: frozenset[str] = frozenset()
 
     def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
-        first_bytes = cython.address(self.first_bytes)
-        second_bytes: cython.pointer[ByteSet] = cython.NULL
-        if not self.has_single_byte:
-            second_bytes = cython.address(self.second_bytes)
-        at = end if text.matching == MATCH_NONE else start
+        text.scratch.size = 0
+        if text.matching != MATCH_NONE:
+            self.search.find_all(text.data, start, end, text.scratch)
+        matches = cython.cast(cython.pointer[Match], text.scratch.data)
         covered = start
-        while True:
-            first = text.kernel.find(first_bytes, second_bytes, text.data, at, end)
-            if first == end:
-                return add_piece(text, covered, end, NO_TOKEN)
-            found = longest_key(self.trie, from_root(), text.data, first, end)
-            at = max(found.end, first + 1)  # a match that is turned down is used up all the same
-            last = found.end
-            if last == first:
-                continue
-            added = cython.cast(cython.pointer[Added], self.tokens.data) + found.value
+        # A match that is turned down is used up all the same.
+        for i in range(text.scratch.size // cython.sizeof(Match)):
+            first: cython.size_t = matches[i].start
+            last: cython.size_t = matches[i].end
+            added = cython.cast(cython.pointer[Added], self.tokens.data) + matches[i].key
             if added.is_special and text.matching == MATCH_NON_SPECIAL:
                 continue
             if added.single_word and self.touches_word(text, start, first, last, end):
@@ -91,6 +73,7 @@ class AddedTokens(Splitter):
             add_piece(text, covered, first, NO_TOKEN)
             add_piece(text, first, last, added.id)
             covered = last
+        return add_piece(text, covered, end, NO_TOKEN)
 
     def touches_word(
         self,
