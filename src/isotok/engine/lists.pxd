@@ -4,25 +4,28 @@ from libc.stdint cimport uint32_t
 cdef extern from "Python.h":
     PyObject* new_int "PyLong_FromUnsignedLong"(unsigned long value) except NULL
     PyObject** list_items "PySequence_Fast_ITEMS"(object items)
-    void set_tuple_item "PyTuple_SET_ITEM"(PyObject* items, Py_ssize_t index, PyObject* item)
     void add_reference "Py_INCREF"(PyObject* item)
+    void release "Py_XDECREF"(PyObject* item)
+    Py_ssize_t reference_count "Py_REFCNT"(PyObject* item)
     bint pause_collector "PyGC_Disable"()
     bint resume_collector "PyGC_Enable"()
 
 cdef extern from "native.h":
+    void make_immortal(PyObject* item)
     # A tuple for two ints, which cannot be part of a cycle and so is not tracked.
     PyObject* new_pair() except NULL
+    PyObject** tuple_items(PyObject* pair)
+    void forget_hash(PyObject* pair)
 
 cdef enum:
     SHARED_INTS = 1 << 19
+    KEPT_PAIRS = 1 << 16
 
-ctypedef PyObject* Four[4]
-
-cdef PyObject** new_int_table() except NULL
-cdef PyObject* shared_int(PyObject** table, uint32_t value) except NULL
-cdef int adopt(
-    PyObject** items, const uint32_t* ids, Py_ssize_t start, Py_ssize_t end, Py_ssize_t count
-) except -1
+cdef PyObject** new_table(size_t count) except NULL
+cdef PyObject* shared_int(uint32_t value) except NULL
+cdef int make_pair(PyObject** item, uint32_t start, uint32_t end) except -1
+cdef bint is_free(PyObject* pair) noexcept
+cdef list new_list(Py_ssize_t count)
 cdef list id_list(const uint32_t* ids, Py_ssize_t count)
 cdef list span_list(const uint32_t* edges, Py_ssize_t count)
 cpdef list unpack_ids(bytes ids)

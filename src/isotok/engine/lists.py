@@ -1,8 +1,9 @@
 # cython: infer_types=True
-"""Python lists from flat arrays, filled with shared int objects.
+"""Python lists from flat arrays, filled with shared objects.
 
-Making and freeing an int costs more than finding its token. Each int is made once, when first
-needed, which also leaves the frequent ids side by side in memory.
+Making and freeing an int or a tuple costs more than finding its token. So each int is made once,
+when first needed, and is immortal: a list takes it without touching it. A tuple is used again once
+nothing else refers to it, as `zip` does with its own.
 """
 
 from __future__ import annotations
@@ -10,111 +11,101 @@ from __future__ import annotations
 import cython
 from cython.cimports.cpython.list import PyList_New
 from cython.cimports.cpython.object import PyObject
-from cython.cimports.isotok.engine.lists import (
-    SHARED_INTS,
-    Four,
-    add_reference,
-    list_items,
-    new_int,
-    new_pair,
-    pause_collector,
-    resume_collector,
-    set_tuple_item,
-)
+from cython.cimports.isotok.engine.buffers import common_size, set_size
+from cython.cimports.isotok.engine.lists import KEPT_PAIRS, SHARED_INTS, add_reference, forget_hash, list_items, make_immortal, new_int, new_pair, pause_collector, reference_count, release, resume_collector, tuple_items
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import calloc
 
 
-def new_int_table() -> cython.pointer[cython.pointer[PyObject]]:
-    table = calloc(SHARED_INTS + 1, cython.sizeof(cython.p_void))
+def new_table(count: cython.size_t) -> cython.pointer[cython.pointer[PyObject]]:
+    table = calloc(count, cython.sizeof(cython.p_void))
     if not table:
         raise MemoryError
     return cython.cast(cython.pointer[cython.pointer[PyObject]], table)
 
 
-ID_INTS = cython.declare(cython.pointer[cython.pointer[PyObject]], new_int_table())
-OFFSET_INTS = cython.declare(cython.pointer[cython.pointer[PyObject]], new_int_table())
+# The last int stays NULL, and stands for all that are not shared.
+INTS = cython.declare(cython.pointer[cython.pointer[PyObject]], new_table(SHARED_INTS + 1))
+# A ring of tuples of two shared ints.
+PAIRS = cython.declare(cython.pointer[cython.pointer[PyObject]], new_table(KEPT_PAIRS))
+next_pair = cython.declare(cython.size_t, 0)
 
 
-def shared_int(
-    table: cython.pointer[cython.pointer[PyObject]], value: uint32_t
-) -> cython.pointer[PyObject]:
-    """Returns a new reference."""
+def shared_int(value: uint32_t) -> cython.pointer[PyObject]:
+    """Returns a reference for the caller to own."""
     if value >= SHARED_INTS:
         return new_int(value)
-    if not table[value]:
-        table[value] = new_int(value)
-    add_reference(table[value])
-    return table[value]
+    if not INTS[value]:
+        INTS[value] = new_int(value)
+        make_immortal(INTS[value])
+    return INTS[value]
 
 
-def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:
-    result: list[int] = PyList_New(count)
-    items = list_items(result)
-    table = ID_INTS
-    four = cython.declare(Four)
-    start: cython.Py_ssize_t
-    at: cython.Py_ssize_t
-    i: cython.Py_ssize_t
-    # Gathering is kept apart from counting references: where speculative store bypass is off,
-    # every load waits for the addresses of all earlier stores.
-    for start in range(0, count, 256):
-        end: cython.Py_ssize_t = min(start + 256, count)
-        for i in range(start, end):
-            items[i] = table[min(ids[i], SHARED_INTS)]
-            prefetch(items[i])
-        at = start
-        while at + 4 <= end:
-            for i in range(4):
-                four[i] = items[at + i]
-            if four[0] and four[1] and four[2] and four[3]:
-                for i in range(4):
-                    add_reference(four[i])
-            else:
-                adopt(items, ids, at, at + 4, count)
-            at += 4
-        adopt(items, ids, at, end, count)
+def make_pair(
+    item: cython.pointer[cython.pointer[PyObject]], start: uint32_t, end: uint32_t
+) -> cython.int:
+    item[0] = new_pair()
+    ints = tuple_items(item[0])
+    ints[0] = ints[1] = cython.NULL
+    ints[0] = shared_int(start)
+    ints[1] = shared_int(end)
+    return 0
+
+
+def is_free(pair: cython.pointer[PyObject]) -> cython.bint:
+    return pair != cython.NULL and reference_count(pair) == 1
+
+
+def new_list(count: cython.Py_ssize_t) -> list[object]:
+    result: list[object] = PyList_New(common_size(8 * count) // 8)
+    set_size(result, count)
     return result
 
 
-def adopt(
-    items: cython.pointer[cython.pointer[PyObject]],
-    ids: cython.pointer[cython.const[uint32_t]],
-    start: cython.Py_ssize_t,
-    end: cython.Py_ssize_t,
-    count: cython.Py_ssize_t,
-) -> cython.int:
-    """Gives some items their references, making the ints that are missing."""
-    at: cython.Py_ssize_t
-    for at in range(start, end):
-        if items[at]:
-            add_reference(items[at])
-            continue
-        try:
-            items[at] = shared_int(ID_INTS, ids[at])
-        except MemoryError:
-            for i in range(at, count):  # the list must not release what it does not own
-                items[i] = cython.NULL
-            raise
-    return 0
+def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:
+    result = new_list(count)
+    items, table = list_items(result), INTS
+    i: cython.Py_ssize_t
+    start: cython.Py_ssize_t
+    for start in range(0, count, 1024):
+        end: cython.Py_ssize_t = min(start + 1024, count)
+        for i in range(start, end):
+            prefetch(table + ids[i])
+        for i in range(start, end):
+            item = table[min(ids[i], SHARED_INTS)]
+            items[i] = item if item else shared_int(ids[i])
+    return result
 
 
 def span_list(
     edges: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t
 ) -> list[tuple[int, int]]:
     """Makes `count` (start, end) tuples from twice as many edges."""
+    global next_pair
+    result = new_list(count)
+    items, table, pairs = list_items(result), INTS, PAIRS
+    first: cython.size_t = 0 if is_free(pairs[0]) else next_pair  # the fewer, the more are cached
+    next_pair = (first + count) % KEPT_PAIRS
     i: cython.Py_ssize_t
-    result: list[tuple[int, int]] = PyList_New(count)
-    items = list_items(result)
     was_collecting = pause_collector()  # it would go through the list again and again
     try:
         for i in range(count):
-            pair = items[i] = new_pair()
-            set_tuple_item(pair, 0, cython.NULL)
-            set_tuple_item(pair, 1, cython.NULL)
-            set_tuple_item(pair, 0, shared_int(OFFSET_INTS, edges[2 * i]))
-            set_tuple_item(pair, 1, shared_int(OFFSET_INTS, edges[2 * i + 1]))
+            start = table[min(edges[2 * i], SHARED_INTS)]
+            end = table[min(edges[2 * i + 1], SHARED_INTS)]
+            kept = pairs + (first + i) % KEPT_PAIRS
+            pair = kept[0]
+            if start and end and is_free(pair):
+                ints = tuple_items(pair)
+                ints[0], ints[1], items[i] = start, end, pair
+                forget_hash(pair)
+                add_reference(pair)
+                continue
+            make_pair(items + i, edges[2 * i], edges[2 * i + 1])
+            if max(edges[2 * i], edges[2 * i + 1]) < SHARED_INTS and i < KEPT_PAIRS:
+                release(pair)
+                kept[0] = items[i]
+                add_reference(items[i])
     finally:
         if was_collecting:
             resume_collector()

@@ -24,6 +24,9 @@ static inline uint64_t load64(const void *p) { uint64_t x; memcpy(&x, p, 8); ret
 static inline void store64(void *p, uint64_t x) { memcpy(p, &x, 8); }
 static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
 
+/* Before 3.12 no object is immortal, but centuries of releases would not use up this count. */
+#define make_immortal(o) Py_SET_REFCNT(o, PY_VERSION_HEX < 0x030C0000 ? (Py_ssize_t)1 << 62 : Py_REFCNT(Py_None))
+
 /* Behind the collector's two words, as CPython lays it out, but not counted towards a collection. */
 #if PY_VERSION_HEX < 0x030E0000 && !defined(Py_GIL_DISABLED) && !defined(PYPY_VERSION)
 static inline PyObject *pair_in(void **p) { return p ? (p[0] = p[1] = 0, (PyObject *)PyObject_InitVar((PyVarObject *)(p + 2), &PyTuple_Type, 2)) : PyErr_NoMemory(); }
@@ -31,6 +34,13 @@ static inline PyObject *pair_in(void **p) { return p ? (p[0] = p[1] = 0, (PyObje
 #else
 static inline PyObject *untracked(PyObject *o) { return o ? (PyObject_GC_UnTrack(o), o) : o; }
 #define new_pair() untracked(PyTuple_New(2))
+#endif
+
+#define tuple_items(pair) (((PyTupleObject *)(pair))->ob_item)
+#if PY_VERSION_HEX < 0x030E0000
+#define forget_hash(pair) ((void)0)
+#else
+#define forget_hash(pair) ((void)(((PyTupleObject *)(pair))->ob_hash = -1))
 #endif
 
 #if defined(__linux__)
