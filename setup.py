@@ -7,6 +7,7 @@ import compileall
 import os
 import sys
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -15,7 +16,7 @@ from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
 ENGINE = SOURCE / "isotok/engine"
-VECTOR = ENGINE / "vector.py"
+VECTOR = ENGINE / "vector"
 CHECKED = bool(os.environ.get("ISOTOK_SANITIZE"))
 BUILD = Path("build/checked" if CHECKED else "build")
 COPIES = BUILD / "kernels"
@@ -49,27 +50,29 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
     )
 
 
-def kernel(name: str, flags: list[str]) -> Extension:
-    """The vector loops under a module name of their own, for one instruction set."""
-    module = f"isotok.engine.vector_{name}"
-    folder = COPIES / "isotok/engine"
-    folder.mkdir(parents=True, exist_ok=True)
+def module_name(source: Path) -> str:
+    return ".".join(source.relative_to(SOURCE).with_suffix("").parts)
+
+
+def vector_build(source: Path, kernel: str) -> Extension:
+    """A copy of the module under a name of its own, for one instruction set."""
+    name = f"{module_name(source)}_{kernel}"
     for suffix in (".pxd", ".py"):
-        text = VECTOR.with_suffix(suffix).read_text("utf-8").replace("isotok.engine.vector", module)
-        copy = folder / f"vector_{name}{suffix}"
+        text = source.with_suffix(suffix).read_text("utf-8").replace(module_name(source), name)
+        copy = COPIES / (name.replace(".", "/") + suffix)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         if not copy.exists() or copy.read_text("utf-8") != text:
             copy.write_text(text, "utf-8")
-    return extension(module, copy, flags)
+    return extension(name, copy, KERNELS[kernel])
 
 
-def modules() -> list[Extension]:
-    sources = (declarations.with_suffix(".py") for declarations in sorted(SOURCE.rglob("*.pxd")))
-    plain = [
-        extension(".".join(source.relative_to(SOURCE).with_suffix("").parts), source, [])
-        for source in sources
-        if source.exists() and source != VECTOR
-    ]
-    return plain + [kernel(name, flags) for name, flags in KERNELS.items()]
+def modules() -> Iterator[Extension]:
+    for declarations in sorted(SOURCE.rglob("*.pxd")):
+        source = declarations.with_suffix(".py")
+        if source.parent == VECTOR:
+            yield from (vector_build(source, kernel) for kernel in KERNELS)
+        elif source.exists():
+            yield extension(module_name(source), source, [])
 
 
 class CythonBuild(build_ext):
@@ -95,7 +98,7 @@ class CythonBuild(build_ext):
 
 if __name__ == "__main__":
     setup(
-        ext_modules=modules(),
+        ext_modules=list(modules()),
         cmdclass={"build_ext": CythonBuild},
         options={"build": {"build_base": str(BUILD)}},
     )

@@ -27,26 +27,26 @@ def test_an_unknown_kernel_is_refused(monkeypatch):
 
 
 EMULATED = """
-import sys, pytest, vector_avx512
-from isotok.engine.kernel import chosen
-chosen[:] = [vector_avx512.VectorKernel()]
+import sys, pytest, isotok.engine.kernel, isotok.engine.vector
+isotok.engine.vector.__path__.insert(0, sys.argv[1])
+isotok.engine.kernel.kernel_name = lambda: "avx512"
+assert type(isotok.engine.kernel.kernel()).__module__.endswith("avx512")
 sys.exit(pytest.main(["-xq", "tests/engine/test_random_pipelines.py"]))
 """
 
 
 def test_the_avx512_kernel_agrees_with_the_reference_when_emulated(tmp_path):
-    source = ROOT / "build/c/build/kernels/isotok/engine/vector_avx512.c"
+    sources = list(ROOT.glob("build/c/build/kernels/isotok/engine/vector/*_avx512.c"))
     if "avx512" in available_kernels():
         pytest.skip("this processor runs the kernel itself")
-    if not source.exists() or not Path("/usr/include/simde").exists():
+    if not sources or not Path("/usr/include/simde").exists():
         pytest.skip("needs an x86-64 build in this checkout, and SIMDe (Debian: libsimde-dev)")
     header = "#define SIMDE_ENABLE_NATIVE_ALIASES\n#define SIMDE_NO_NATIVE\n"
     (tmp_path / "immintrin.h").write_text(header + "#include <simde/x86/avx512.h>\n")
     folders = [tmp_path, ROOT / "src/isotok/engine", sysconfig.get_path("include")]
     flags = ["-shared", "-fPIC", "-O1", "-w", "-Wno-psabi", "-DISOTOK_AVX512"]
     includes = [f"-I{folder}" for folder in folders]
-    subprocess.run(
-        ["cc", *flags, *includes, source, "-o", tmp_path / "vector_avx512.so"], check=True
-    )
-    program = f"import sys; sys.path.append({str(tmp_path)!r})" + EMULATED
-    run_python("-c", program, ISOTOK_TEST_SCALE=str(SCALE / 5))
+    for source in sources:
+        module = tmp_path / f"{source.stem}.so"
+        subprocess.run(["cc", *flags, *includes, source, "-o", module], check=True)
+    run_python("-c", EMULATED, str(tmp_path), ISOTOK_TEST_SCALE=str(SCALE / 5))

@@ -2,9 +2,6 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
-cdef extern from "Python.h":
-    void set_size "Py_SET_SIZE"(object sized, Py_ssize_t size)
-
 cdef enum:
     # Every buffer can be read and written this far past its end, so loops need no tail case.
     SLACK = 160
@@ -31,19 +28,6 @@ cdef class Table:
 
 cdef int out_of_memory() except -1 nogil
 cdef int refuse(const char* cause) except -1 nogil
-
-
-cdef inline size_t common_size(size_t size) noexcept nogil:
-    """Rounds a result's size up to one of four in each doubling, from 1 KiB to 256 KiB.
-
-    In a heap that has been used for a while, malloc takes microseconds to place an odd size.
-    """
-    cdef size_t step = 256
-    if not 1 << 10 < size < 1 << 18:
-        return size
-    while 8 * step < size:
-        step *= 2
-    return size + step - 1 & -step
 
 
 cdef inline uint8_t* reserve(Buffer buffer, size_t extra) except NULL nogil:

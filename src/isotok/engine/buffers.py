@@ -5,11 +5,10 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
-from cython.cimports.isotok.engine.buffers import SLACK, common_size, set_size
+from cython.cimports.isotok.engine.buffers import SLACK
 from cython.cimports.isotok.engine.native import ask_for_huge_pages
 from cython.cimports.libc.stdint import uint8_t
 from cython.cimports.libc.stdlib import calloc, free, realloc
-from cython.cimports.libc.string import memcpy
 
 KEPT_CAPACITY = cython.declare(cython.size_t, 8 << 20)
 CACHE_LINE = cython.declare(cython.size_t, 128)  # lines are fetched in pairs
@@ -54,14 +53,7 @@ class Buffer:
             self.size = self.capacity = 0
 
     def to_bytes(self) -> bytes:
-        if not self.size:
-            return b""
-        result: bytes = PyBytes_FromStringAndSize(cython.NULL, common_size(self.size))
-        data = cython.cast(cython.p_char, result)
-        memcpy(data, self.data, self.size)
-        data[self.size] = 0
-        set_size(result, self.size)
-        return result
+        return PyBytes_FromStringAndSize(cython.cast(cython.p_char, self.data), self.size)
 
 
 class Table:

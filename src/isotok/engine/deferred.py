@@ -8,25 +8,23 @@ before the next lets those waits overlap.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import extend
-from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk
+from cython.cimports.isotok.engine.buffers import reserve
+from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk, Sorted
 from cython.cimports.isotok.engine.memo import (
     INLINE_TOKENS,
     LONGEST_INLINE,
     LONGEST_KEPT,
-    PADDINGS,
+    Key,
     are_equal,
     hash_of,
     holds_text,
     ids_in,
-    is_doubtful,
-    key_for,
-    line_of,
+    is_inline,
     slot_for,
     span_in,
     was_seen,
 )
-from cython.cimports.isotok.engine.models.model import Model, tokens_of
+from cython.cimports.isotok.engine.models.model import Model, token_count, tokens_of
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.text import (
@@ -38,58 +36,119 @@ from cython.cimports.isotok.engine.text import (
     pieces_of,
 )
 from cython.cimports.isotok.engine.worker import Worker, room_for_ids
-from cython.cimports.libc.stdint import uint16_t, uint32_t
+from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
+
+
+def look_up(
+    worker: Worker,
+    chunks: cython.pointer[Chunk],
+    count: cython.size_t,
+    kinds: cython.pointer[Sorted],
+) -> cython.int:
+    slots = worker.memo.slots
+    for i in range(count):  # most doubtful chunks are new: spare them the wait for their slots
+        doubt: uint64_t = chunks[i].is_wanted - 1
+        chunks[i].is_wanted |= was_seen(worker.memo, Key(chunks[i].key.low & doubt, 0))
+    for i in range(count):
+        chunks[i].slot = slot_for(slots, chunks[i].line * chunks[i].is_wanted, chunks[i].key)
+        chunks[i].twin = i
+    found = cython.cast(cython.pointer[uint32_t], reserve(worker.numbers, 8 * count + 4))
+    unknown = found + count + 1
+    hits: cython.size_t = 0
+    for i in range(count):
+        found[hits] = unknown[i - hits] = i
+        hits += chunks[i].slot != 0
+    for i in range(hits):
+        slot = slots + chunks[found[i]].slot - 1
+        prefetch(ids_in(worker.memo, slot))
+        prefetch(ids_in(worker.memo, slot) + (0 if is_inline(slot) else 15))
+    kinds[0] = Sorted(found, unknown, hits, count - hits)
+    for i in range(hits):
+        chunk = chunks + found[i]
+        slot = slots + chunk.slot - 1
+        memcpy(chunk.inline_ids, slot.ids, 12)  # or `copy_words` would read the next line
+        copied: cython.pointer[cython.const[uint32_t]] = chunk.inline_ids
+        chunk.ids = copied if is_inline(slot) else ids_in(worker.memo, slot)
+        chunk.token_count = slot.count
+        if not holds_text(worker.memo, slot, worker.text.data + chunk.start, chunk.size):
+            chunk.slot, unknown[kinds.unknown_count] = 0, found[i]
+            kinds.unknown_count += 1
+    return 0
+
+
+def remember(
+    worker: Worker,
+    chunks: cython.pointer[cython.const[Chunk]],
+    kinds: cython.pointer[cython.const[Sorted]],
+) -> cython.int:
+    for i in range(kinds.found_count):
+        chunk = chunks + kinds.found[i]
+        if (chunk.size <= LONGEST_INLINE) & (chunk.token_count <= INLINE_TOKENS):
+            worker.memo.promote(chunk.key, chunk.line)
+    for i in range(kinds.unknown_count):
+        chunk = chunks + kinds.unknown[i]
+        if not chunk.is_wanted:
+            worker.memo.note_seen(chunk.key)
+        elif chunk.size <= LONGEST_KEPT:
+            tokens = tokens_of(worker.scratch) + chunk.first_token
+            data = worker.text.data + chunk.start
+            worker.memo.store(chunk.key, data, chunk.size, tokens, chunk.token_count)
+    return worker.memo.tidy() if kinds.unknown_count else 0
 
 
 def copy_words(
     out: cython.pointer[uint32_t],
     words: cython.pointer[cython.const[uint32_t]],
     count: cython.size_t,
-) -> cython.pointer[uint32_t]:
-    """May read and write up to 16 words too many. Returns the end."""
+) -> None:
+    """May read and write up to 16 words too many."""
     memcpy(out, words, 64)
     for at in range(16, count, 16):
         memcpy(out + at, words + at, 64)
-    return out + count
+
+
+def copy_spans(
+    worker: Worker,
+    out: cython.pointer[uint32_t],
+    chunk: cython.pointer[cython.const[Chunk]],
+    start: cython.size_t,
+) -> None:
+    for i in range(chunk.token_count):
+        if chunk.slot:
+            span = span_in(worker.memo, worker.memo.slots + chunk.slot - 1, i)
+        else:
+            token = tokens_of(worker.scratch)[chunk.first_token + i]
+            span = Span(token.start, token.end)
+        out[2 * i], out[2 * i + 1] = start + span.start, start + span.end
 
 
 def write_out(
-    worker: Worker,
-    chunks: cython.pointer[cython.const[Chunk]],
-    count: cython.size_t,
-    as_spans: cython.bint,
+    worker: Worker, chunks: cython.pointer[Chunk], count: cython.size_t, as_spans: cython.bint
 ) -> cython.int:
-    known = room_for_ids(worker.known_ids, 0) - worker.known_ids.size // 4
-    total: cython.size_t = 0
+    known_count = worker.known_ids.size // 4
+    known = room_for_ids(worker.known_ids, 0) - known_count
+    added: cython.size_t = 0
     for i in range(count):
-        total += chunks[chunks[i].twin].token_count
-    total = (total << as_spans) + worker.known_ids.size // 4
-    out = room_for_ids(worker.ids, total)
-    worker.ids.size += 4 * total
+        twin = chunks + chunks[i].twin
+        chunks[i].ids, chunks[i].token_count = twin.ids, twin.token_count
+        chunks[i].place = chunks[i].known_before + added
+        added += twin.token_count << as_spans
+    out = room_for_ids(worker.ids, known_count + added)
+    worker.ids.size += 4 * (known_count + added)
     taken: cython.size_t = 0
+    written: cython.size_t = 0
     for i in range(count):
-        out = copy_words(out, known + taken, chunks[i].known_before - taken)
-        taken, start = chunks[i].known_before, chunks[i].start
-        chunk = chunks + chunks[i].twin
-        if chunk.slot and not as_spans:
-            out = copy_words(out, ids_in(worker.memo, chunk.slot), chunk.token_count)
-            continue
-        tokens = tokens_of(worker.scratch) + (0 if chunk.slot else chunk.first_token)
-        if not as_spans:
-            for j in range(chunk.token_count):
-                out[j] = tokens[j].id
-            out = out + chunk.token_count
-            continue
-        for j in range(chunk.token_count):
-            span = (
-                span_in(worker.memo, chunk.slot, j)
-                if chunk.slot
-                else Span(tokens[j].start, tokens[j].end)
-            )
-            out[0], out[1] = start + span.start, start + span.end
-            out = out + 2
-    copy_words(out, known + taken, worker.known_ids.size // 4 - taken)
+        chunk = chunks + i
+        place, ids, size = chunk.place, chunk.ids, chunk.token_count
+        copy_words(out + written, known + taken, place - written)
+        taken += place - written
+        written = place + (size << as_spans)
+        if as_spans:
+            copy_spans(worker, out + place, chunks + chunk.twin, chunk.start)
+        else:
+            copy_words(out + place, ids, size)
+    memcpy(out + written, known + taken, 4 * (known_count - taken))
     return 0
 
 
@@ -102,75 +161,56 @@ class Resolver:
     def resolve(self, worker: Worker, as_spans: cython.bint) -> cython.int:
         chunks = cython.cast(cython.pointer[Chunk], worker.deferred.data)
         count = worker.deferred.size // cython.sizeof(Chunk)
-        has_unknown: cython.bint = count and self.look_up(worker, chunks, count)
-        if has_unknown:
+        kinds = Sorted(cython.NULL, cython.NULL, 0, 0)
+        if count:
+            look_up(worker, chunks, count, cython.address(kinds))
+        if kinds.unknown_count:
+            self.gather_unknown(worker, chunks, cython.address(kinds))
             self.work_out(worker, chunks)
         write_out(worker, chunks, count, as_spans)
         worker.deferred.size = worker.known_ids.size = 0
-        if self.model.is_random:
-            return 0
-        for i in range(count):
-            chunk = chunks + i
-            if chunk.slot:
-                if chunk.size <= LONGEST_INLINE and chunk.token_count <= INLINE_TOKENS:
-                    worker.memo.promote(chunk.key, chunk.line)
-            elif chunk.twin == i and chunk.size <= LONGEST_KEPT:
-                tokens = tokens_of(worker.scratch) + chunk.first_token
-                data = worker.text.data + chunk.start
-                worker.memo.store(chunk.key, data, chunk.size, tokens, chunk.token_count)
-        return worker.memo.tidy() if has_unknown else 0
+        return 0 if self.model.is_random else remember(worker, chunks, cython.address(kinds))
 
-    def look_up(
-        self, worker: Worker, chunks: cython.pointer[Chunk], count: cython.size_t
+    def gather_unknown(
+        self, worker: Worker, chunks: cython.pointer[Chunk], kinds: cython.pointer[Sorted]
     ) -> cython.int:
-        """Finds slots, and makes a piece of each chunk that has neither a slot nor a twin."""
-        data = worker.text.data
-        for i in range(count):
-            chunks[i].key = key_for(PADDINGS, data + chunks[i].start, chunks[i].size)
-            chunks[i].line = line_of(chunks[i].key, worker.memo.shift)
-        for i in range(count):  # most doubtful chunks are new: spare them the wait for their slots
-            if is_doubtful(data + chunks[i].start, chunks[i].size):
-                chunks[i].line *= was_seen(worker.memo, chunks[i].key)
-        slots = worker.memo.slots
-        for i in range(count):
-            prefetch(slots + chunks[i].line)
-            prefetch(slots + (chunks[i].line ^ 2))
-        for i in range(count):
-            chunks[i].slot = slot_for(slots, chunks[i].line, chunks[i].key)
-        for i in range(count):
-            if chunks[i].slot:
-                prefetch(ids_in(worker.memo, chunks[i].slot))
+        """Makes a piece of each unknown chunk that has no twin, and keeps only those listed."""
         if not worker.recent.data:
             worker.recent.allocate(2 << RECENT_BITS)
         recent = cython.cast(cython.pointer[uint16_t], worker.recent.data)
+        data, unknown = worker.text.data, kinds.unknown
         worker.unknown_chunks.view(data, 0, True)
-        for i in range(count):
-            chunk = chunks + i
-            text, size = data + chunk.start, chunk.size
-            chunk.twin = i
-            if chunk.slot and holds_text(worker.memo, chunk.slot, text, size):
-                chunk.token_count = chunk.slot.count
-                continue
-            chunk.slot, chunk.first_token, chunk.token_count = cython.NULL, 0, 0
+        room = reserve(worker.unknown_chunks.pieces, kinds.unknown_count * cython.sizeof(Piece))
+        pieces = cython.cast(cython.pointer[Piece], room)
+        count: cython.size_t = 0
+        for i in range(kinds.unknown_count):
+            number = unknown[i]
+            chunk = chunks + number
+            chunk.token_count = 0
             # Whatever is left in `recent` from earlier chunks is only a guess, and is checked.
             guess = recent + (hash_of(chunk.key) >> 64 - RECENT_BITS)
-            other = chunks + guess[0]
+            twin = unknown[min(guess[0], i)]
+            other = chunks + twin
+            differs = other.key.low ^ chunk.key.low | other.key.high ^ chunk.key.high
             if (
-                guess[0] < i
-                and other.key.low == chunk.key.low
-                and other.key.high == chunk.key.high
-                and (size <= LONGEST_INLINE or are_equal(data + other.start, text, size))
+                not differs | (guess[0] >= count)
+                and (
+                    chunk.size <= LONGEST_INLINE
+                    or are_equal(data + other.start, data + chunk.start, chunk.size)
+                )
                 and not self.model.is_random
             ):
-                chunk.twin = other.twin
-            else:
-                guess[0] = i
-                span = Span(chunk.start, chunk.start + size)
-                piece = extend(worker.unknown_chunks.pieces, cython.sizeof(Piece))
-                cython.cast(cython.pointer[Piece], piece)[0] = Piece(
-                    span.start, span.end, NO_TOKEN, i, span
-                )
-        return piece_count(worker.unknown_chunks) > 0
+                chunk.twin = twin
+                chunks[twin].is_wanted = True
+                continue
+            span = Span(chunk.start, chunk.start + chunk.size)
+            pieces[count] = Piece(span.start, span.end, NO_TOKEN, number, span)
+            guess[0], unknown[count] = count, number
+            chunk.first_token, chunk.ids = 0, chunk.inline_ids
+            count += 1
+        kinds.unknown_count = count
+        worker.unknown_chunks.pieces.size = count * cython.sizeof(Piece)
+        return 0
 
     def work_out(self, worker: Worker, chunks: cython.pointer[Chunk]) -> cython.int:
         """Leaves the unknown chunks' tokens in the scratch, with spans from their chunk's start."""
@@ -179,12 +219,16 @@ class Resolver:
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
         has_spans: cython.bint = not self.model.has_loose_spans
+        count = token_count(worker.scratch)
+        ids = cython.cast(cython.pointer[uint32_t], reserve(worker.scratch.ids, 4 * count))
+        for i in range(count):
+            ids[i] = tokens[i].id
         first: uint32_t = 0
         for i in range(piece_count(worker.unknown_chunks)):
             piece = pieces_of(worker.unknown_chunks)[i]
             chunk = chunks + piece.chunk
-            if not chunk.token_count:
-                chunk.first_token = first
+            chunk.first_token = first - chunk.token_count  # a chunk's pieces follow each other
+            chunk.ids = ids + chunk.first_token
             chunk.token_count += ends[i] - first
             if has_spans and (worker.unknown_chunks.aligned or piece.start != chunk.start):
                 for j in range(first, ends[i]):

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from isotok.engine.native cimport Bytes
 
@@ -29,12 +29,6 @@ ctypedef struct CutRules:
     uint8_t after[16]
     uint8_t third[16]
 
-# Symbols that may merge, among the up to 1024 that are merged together.
-ctypedef struct Run:
-    uint16_t start
-    uint16_t count
-    uint32_t lowest  # of its keys
-
 
 cdef class Kernel:
     cdef Py_ssize_t transcode(
@@ -44,7 +38,8 @@ cdef class Kernel:
     ) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
-    cdef void find_lowest(self, const uint32_t* keys, Run* runs, size_t count) noexcept nogil
+    cdef size_t places_below(
+        self, const uint32_t* values, size_t count, int32_t limit, uint32_t* places) noexcept nogil
 
 
 cpdef Kernel kernel()

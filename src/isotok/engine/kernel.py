@@ -4,15 +4,16 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Run
+from cython.cimports.isotok.engine.kernel import ByteSet, CutRules
 from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
-from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
 
 
 class Kernel:
-    """Implemented in `vector`. Each loop may read and write a buffer's slack."""
+    """Implemented in `vector.scanning`. Each loop may read and write a buffer's slack."""
 
     def transcode(
         self,
@@ -45,13 +46,15 @@ class Kernel:
         """Lists the cuts strictly inside a window of whole characters, and counts them."""
         return 0
 
-    def find_lowest(
+    def places_below(
         self,
-        keys: cython.pointer[cython.const[uint32_t]],
-        runs: cython.pointer[Run],
+        values: cython.pointer[cython.const[uint32_t]],
         count: cython.size_t,
-    ) -> None:
-        """Notes in each run its lowest key. It may read 16 keys past a run's end."""
+        limit: int32_t,
+        places: cython.pointer[uint32_t],
+    ) -> cython.size_t:
+        """Lists the values that are below the limit as signed numbers, and counts them."""
+        return 0
 
 
 def available_kernels() -> list[str]:
@@ -67,13 +70,17 @@ def kernel_name() -> str:
     return name
 
 
+def build_of(module: str) -> Any:
+    """One of the modules in `vector`, as built for this processor."""
+    return __import__(f"isotok.engine.vector.{module}_{kernel_name()}", fromlist=["*"])
+
+
 chosen: list[Kernel] = []
 
 
 def kernel() -> Kernel:
     if not chosen:
-        module = __import__(f"isotok.engine.vector_{kernel_name()}", fromlist=["VectorKernel"])
-        chosen.append(module.VectorKernel())
+        chosen.append(build_of("scanning").VectorKernel())
     return chosen[0]
 
 

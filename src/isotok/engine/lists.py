@@ -8,14 +8,36 @@ nothing else refers to it, as `zip` does with its own.
 
 from __future__ import annotations
 
+from typing import Any
+
 import cython
+from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.cpython.list import PyList_New
 from cython.cimports.cpython.object import PyObject
-from cython.cimports.isotok.engine.buffers import common_size, set_size
-from cython.cimports.isotok.engine.lists import KEPT_PAIRS, SHARED_INTS, add_reference, forget_hash, list_items, make_immortal, new_int, new_pair, pause_collector, reference_count, release, resume_collector, tuple_items
+from cython.cimports.isotok.engine.buffers import Buffer
+from cython.cimports.isotok.engine.lists import (
+    KEPT_PAIRS,
+    LARGEST_KEPT,
+    SHARED_INTS,
+    SMALLEST_KEPT,
+    add_reference,
+    forget_bytes_hash,
+    forget_hash,
+    list_items,
+    make_immortal,
+    new_int,
+    new_pair,
+    pause_collector,
+    reference_count,
+    release,
+    resume_collector,
+    set_size,
+    tuple_items,
+)
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import calloc
+from cython.cimports.libc.string import memcpy
 
 
 def new_table(count: cython.size_t) -> cython.pointer[cython.pointer[PyObject]]:
@@ -30,6 +52,7 @@ INTS = cython.declare(cython.pointer[cython.pointer[PyObject]], new_table(SHARED
 # A ring of tuples of two shared ints.
 PAIRS = cython.declare(cython.pointer[cython.pointer[PyObject]], new_table(KEPT_PAIRS))
 next_pair = cython.declare(cython.size_t, 0)
+PACKED = cython.declare(cython.pointer[cython.pointer[PyObject]], new_table(32))
 
 
 def shared_int(value: uint32_t) -> cython.pointer[PyObject]:
@@ -53,25 +76,60 @@ def make_pair(
     return 0
 
 
-def is_free(pair: cython.pointer[PyObject]) -> cython.bint:
-    return pair != cython.NULL and reference_count(pair) == 1
+def is_free(item: cython.pointer[PyObject]) -> cython.bint:
+    return item != cython.NULL and reference_count(item) == 1
 
 
-def new_list(count: cython.Py_ssize_t) -> list[object]:
-    result: list[object] = PyList_New(common_size(8 * count) // 8)
+def packed(ids: Buffer) -> bytes:
+    """The buffer's content. A middling size takes the last object of its kind, if that is free."""
+    if ids.size <= SMALLEST_KEPT:  # most callers go on to ask for the list
+        expect_list(cython.cast(cython.pointer[uint32_t], ids.data), ids.size // 4)
+    if not SMALLEST_KEPT < ids.size <= LARGEST_KEPT:
+        return ids.to_bytes()
+    kind: cython.size_t = 1
+    while SMALLEST_KEPT << kind < ids.size:
+        kind += 1
+    if not is_free(PACKED[kind]):
+        fresh: bytes = PyBytes_FromStringAndSize(cython.NULL, SMALLEST_KEPT << kind)
+        release(PACKED[kind])
+        PACKED[kind] = cython.cast(cython.pointer[PyObject], fresh)
+        add_reference(PACKED[kind])
+    result = cython.cast(bytes, PACKED[kind])
+    data = cython.cast(cython.p_char, result)
+    memcpy(data, ids.data, ids.size)
+    data[ids.size] = 0
+    set_size(result, ids.size)
+    forget_bytes_hash(result)
+    return result
+
+
+def new_list(count: cython.Py_ssize_t) -> list[Any]:
+    """In a heap that has been used for a while, malloc takes microseconds to place an odd size. So
+    the room of a middling list is rounded up, to one of four sizes in each doubling."""
+    step: cython.Py_ssize_t = 1
+    while SMALLEST_KEPT < 8 * count <= LARGEST_KEPT and 8 * step < count:
+        step *= 2
+    result: list[Any] = PyList_New(count + step - 1 & -step)
     set_size(result, count)
     return result
 
 
+def expect_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.size_t) -> None:
+    """Starts to fetch what a list of these ids will need."""
+    table = INTS
+    for i in range(count):
+        prefetch(table + ids[i])
+
+
 def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:
+    expect_list(ids, min(count, 1024))
     result = new_list(count)
     items, table = list_items(result), INTS
     i: cython.Py_ssize_t
     start: cython.Py_ssize_t
     for start in range(0, count, 1024):
         end: cython.Py_ssize_t = min(start + 1024, count)
-        for i in range(start, end):
-            prefetch(table + ids[i])
+        expect_list(ids + end, min(count - end, 1024))
         for i in range(start, end):
             item = table[min(ids[i], SHARED_INTS)]
             items[i] = item if item else shared_int(ids[i])

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer, Table
-from isotok.engine.hashing cimport hash_bytes, scatter
+from isotok.engine.hashing cimport combine, scatter
 from isotok.engine.models.model cimport Token
 from isotok.engine.native cimport Bytes, load64
 from isotok.engine.text cimport Span
@@ -50,7 +50,7 @@ cdef class Memo:
     cdef size_t capacity, used, stored, seen_count, most_slots, most_arena
 
     cdef int tidy(self) except -1 nogil
-    cdef int grow(self) except -1 nogil
+    cdef int grow(self, size_t capacity) except -1 nogil
     cdef Slot* place_for(self, Key key, bint is_spilled) noexcept nogil
     cdef void promote(self, Key key, size_t line) noexcept nogil
     cdef void note_seen(self, Key key) noexcept nogil
@@ -65,16 +65,23 @@ cdef inline uint64_t tag(uint64_t bits) noexcept nogil:
     return bits << 56
 
 
-cdef inline Key inline_key(const Key* paddings, Bytes data, size_t size) noexcept nogil:
-    """A text that is too long for one gets the key of the empty text, which no slot has."""
-    paddings += min(size, <size_t>LONGEST_INLINE + 1)
-    return Key(load64(data) | paddings.low, load64(data + 8) | paddings.high)
+cdef inline Key padded_key(Bytes data, const Key* padding) noexcept nogil:
+    """A text that is too long to be a key takes the last padding, and gets a key no slot has."""
+    return Key(load64(data) | padding.low, load64(data + 8) | padding.high)
 
 
 cdef inline Key key_for(const Key* paddings, Bytes data, size_t size) noexcept nogil:
-    if size <= LONGEST_INLINE:
-        return inline_key(paddings, data, size)
-    return Key(hash_bytes(data, min(size, <size_t>LONGEST_KEPT)), size | tag(0xFF ^ HASHED))
+    """Has no branch. A long text's hash is of its ends and its middle only."""
+    cdef uint64_t is_long = size > LONGEST_INLINE
+    cdef size_t last = size - 8 & -is_long
+    cdef Key short_key = padded_key(data, paddings + (size & is_long - 1))
+    cdef uint64_t hashed = combine(scatter(load64(data)), load64(data + 8))
+    hashed = combine(combine(hashed, load64(data + (last >> 1))), load64(data + last - 8 * is_long))
+    hashed = combine(hashed, load64(data + last))
+    return Key(
+        short_key.low & (hashed | is_long - 1),
+        short_key.high & (size | tag(0xFF ^ HASHED) | is_long - 1),
+    )
 
 
 cdef inline uint64_t hash_of(Key key) noexcept nogil:
@@ -86,37 +93,48 @@ cdef inline size_t line_of(Key key, int shift) noexcept nogil:
     return hash_of(key) >> shift << 1
 
 
-cdef inline Slot* slot_for(Slot* slots, size_t line, Key key) noexcept nogil:
+cdef inline uint32_t slot_for(const Slot* slots, size_t line, Key key) noexcept nogil:
+    """One more than the number of the key's slot, or zero."""
     cdef size_t way
-    cdef Slot* found = NULL
-    cdef Slot* slot
+    cdef uint32_t found = 0
+    cdef uint64_t differs
     for way in range(WAYS):
-        slot = slots + (line ^ way)
-        found = found if slot.key.low ^ key.low | (slot.key.high | tag(SPILLED)) ^ key.high else slot
+        differs = slots[line ^ way].key.low ^ key.low
+        differs |= (slots[line ^ way].key.high | tag(SPILLED)) ^ key.high
+        found = max(found, <uint32_t>(line ^ way) + 1 & -<uint32_t>(not differs))
     return found
 
 
 cdef inline bint is_doubtful(Bytes data, size_t size) noexcept nogil:
-    return size > LONGEST_TRUSTED or size > LONGEST_INLINE and data[size - 3] >= FIRST_CJK_LEAD
+    cdef bint is_cjk = data[max(size, <size_t>3) - 3] >= FIRST_CJK_LEAD
+    return (size > LONGEST_TRUSTED) | (size > LONGEST_INLINE) & is_cjk
 
 
 cdef inline uint64_t seen_bit(Key key) noexcept nogil:
     return key.low >> 64 - SEEN_BITS
 
 
+cdef inline uint8_t* seen_byte(Memo memo, Key key) noexcept nogil:
+    return memo.seen.data + (seen_bit(key) >> 3)
+
+
 cdef inline bint was_seen(Memo memo, Key key) noexcept nogil:
     """Guesses whether a doubtful text has come by lately."""
-    return memo.seen.data[seen_bit(key) >> 3] >> (seen_bit(key) & 7) & 1
+    return seen_byte(memo, key)[0] >> (seen_bit(key) & 7) & 1
+
+
+cdef inline bint is_inline(const Slot* slot) noexcept nogil:
+    return slot.key.high & tag(SPILLED) != 0
 
 
 cdef inline const uint32_t* ids_in(Memo memo, const Slot* slot) noexcept nogil:
     cdef const uint32_t* spilled = <uint32_t*>(<size_t>memo.arena.data + slot.ids[0])
-    return &slot.ids[0] if slot.key.high & tag(SPILLED) else spilled
+    return &slot.ids[0] if is_inline(slot) else spilled
 
 
 cdef inline Span span_in(Memo memo, const Slot* slot, size_t index) noexcept nogil:
     cdef Bytes spans
-    if not slot.key.high & tag(SPILLED):
+    if not is_inline(slot):
         spans = memo.arena.data + slot.ids[0] + 4 * slot.count + 2 * index
         return Span(spans[0], spans[1])
     return Span(slot.spans[index] >> 4, slot.spans[index] & 15)

@@ -31,11 +31,10 @@ from cython.cimports.isotok.engine.memo import (
     Group,
     Key,
     Slot,
-    is_doubtful,
     line_of,
     seen_bit,
+    seen_byte,
     tag,
-    was_seen,
 )
 from cython.cimports.isotok.engine.models.model import Token
 from cython.cimports.isotok.engine.native import Bytes, lowest_bit
@@ -75,23 +74,23 @@ class Memo:
         # A large table's new pages cost as much as many misses, so it waits for those.
         is_due: cython.bint = self.capacity < LARGE_SLOTS or self.stored > 2 * self.capacity
         if is_due and self.used > self.capacity // 2 and self.capacity < self.most_slots:
-            self.grow()
+            factor: cython.size_t = 4 if self.capacity < LARGE_SLOTS else 2
+            self.grow(min(factor * self.capacity, self.most_slots))
         return 0
 
-    def grow(self) -> cython.int:
-        """Doubles in place, from the end: each group's keys go to the two at twice its index."""
-        old, end = self.slots, self.capacity
+    def grow(self, capacity: cython.size_t) -> cython.int:
+        """In place, from the end: a group's keys go to the groups at a multiple of its index."""
+        old, end, factor = self.slots, self.capacity, capacity // self.capacity
         if end == SMALL_SLOTS:  # from here on huge pages pay. Only those in use take memory.
             self.table.allocate(self.most_slots * cython.sizeof(Slot))
             self.slots = cython.cast(cython.pointer[Slot], self.table.data)
         group = cython.declare(Group)
-        self.capacity *= 2
-        self.shift -= 1
-        self.used = 0
+        self.capacity, self.shift, self.used = capacity, 65 - lowest_bit(capacity), 0
         while end:
             end -= WAYS
             memcpy(group, old + end, cython.sizeof(Group))
-            memset(self.slots + 2 * end, 0, 2 * cython.sizeof(Group))
+            for i in range(factor):
+                memset(self.slots + factor * end + WAYS * i, 0, cython.sizeof(Group))
             for way in range(WAYS):
                 key = group[way].key
                 if key.high:
@@ -102,11 +101,12 @@ class Memo:
     def place_for(self, key: Key, is_spilled: cython.bint) -> cython.pointer[Slot]:
         line = line_of(key, self.shift)
         order: cython.size_t = WAYS - 1 if is_spilled else 0
+        free: cython.size_t = 0
         for way in range(WAYS):
-            if not self.slots[line ^ way ^ order].key.high:
-                self.used += 1
-                return self.slots + (line ^ way ^ order)
-        return self.slots + (line ^ 2 + (self.stored & 1))
+            free |= cython.cast(cython.size_t, not self.slots[line ^ way ^ order].key.high) << way
+        self.used += free != 0
+        replaced: cython.size_t = 2 + (self.stored & 1) ^ order
+        return self.slots + (line ^ order ^ lowest_bit(free | 16 << replaced) % WAYS)
 
     def promote(self, key: Key, line: cython.size_t) -> None:
         """Moves an inline entry from its second line to the front, if it is still there."""
@@ -122,7 +122,7 @@ class Memo:
         if self.seen_count == SEEN_BYTES:
             self.seen_count = 0
             memset(self.seen.data, 0, SEEN_BYTES)
-        byte = self.seen.data + (seen_bit(key) >> 3)
+        byte = seen_byte(self, key)
         byte[0] |= 1 << (seen_bit(key) & 7)
 
     def store(
@@ -133,14 +133,11 @@ class Memo:
         tokens: cython.pointer[cython.const[Token]],
         count: cython.size_t,
     ) -> cython.int:
-        if is_doubtful(data, size) and not was_seen(self, key):
-            self.note_seen(key)
-            return 0
         if count > 255:
             return 0
         if size <= LONGEST_INLINE and count <= INLINE_TOKENS:
             slot = self.place_for(key, False)
-            for i in range(count):
+            for i in range(INLINE_TOKENS):
                 slot.ids[i], slot.spans[i] = tokens[i].id, tokens[i].start << 4 | tokens[i].end & 15
         else:
             text_size = size if size > LONGEST_INLINE else 0

@@ -19,7 +19,6 @@ static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i
 #define take_ticket(p) __atomic_fetch_add(p, 1, __ATOMIC_RELAXED)
 #endif
 
-static inline const void *choose(uint64_t bit, const void *a, const void *b) { return (const void *)((uintptr_t)b ^ (((uintptr_t)a ^ (uintptr_t)b) & -(uintptr_t)bit)); }
 static inline uint64_t load64(const void *p) { uint64_t x; memcpy(&x, p, 8); return x; }
 static inline void store64(void *p, uint64_t x) { memcpy(p, &x, 8); }
 static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
@@ -36,6 +35,7 @@ static inline PyObject *untracked(PyObject *o) { return o ? (PyObject_GC_UnTrack
 #define new_pair() untracked(PyTuple_New(2))
 #endif
 
+#define forget_bytes_hash(o) ((void)(((PyBytesObject *)(o))->ob_shash = -1))
 #define tuple_items(pair) (((PyTupleObject *)(pair))->ob_item)
 #if PY_VERSION_HEX < 0x030E0000
 #define forget_hash(pair) ((void)0)
@@ -97,16 +97,25 @@ typedef int Block;
 #define subtract_saturating(a, b) (VECTOR(subs_epi8)(a, b))
 #define high_nibbles(a) block_and(VECTOR(srli_epi16)(a, 4), block_of(15))
 
-/* The lowest of 16 words, each ORed with a mask; and eight 16-bit places, each plus a base. */
+/* Loops over words, which native.pxd explains. */
 #if WIDTH > 1
 #define masked_8(p, masks) (_mm256_loadu_si256((const __m256i *)(p)) | _mm256_loadu_si256((const __m256i *)(masks)))
 static inline __m128i fold_8(__m256i a) { return _mm_min_epu32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)); }
 static inline __m128i fold_4(__m128i a) { return _mm_min_epu32(a, _mm_shuffle_epi32(a, 0x4E)); }
 static inline uint32_t fold_2(__m128i a) { return _mm_cvtsi128_si32(_mm_min_epu32(a, _mm_shuffle_epi32(a, 0xB1))); }
-#define lowest_of_16(p, masks) fold_2(fold_4(fold_8(_mm256_min_epu32(masked_8(p, masks), masked_8((p) + 8, (masks) + 8)))))
-#define store_places(out, p, base) _mm_storeu_si128((__m128i *)(out), _mm_add_epi16(_mm_loadu_si128((const __m128i *)(p)), _mm_set1_epi16(base)))
+#define masked_16(p, masks) _mm256_min_epu32(masked_8(p, masks), masked_8((p) + 8, (masks) + 8))
+#define lowest_of_32(p, masks) fold_2(fold_4(fold_8(_mm256_min_epu32(masked_16(p, masks), masked_16((p) + 16, (masks) + 16)))))
+#define load_16(p) _mm_loadu_si128((const __m128i *)(p))
+#define matching_halves(key, a, b) ((size_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_broadcastsi128_si256(load_16(key)), _mm256_set_m128i(load_16(b), load_16(a))))))
+#define store_places(out, p, base) _mm_storeu_si128((__m128i *)(out), _mm_add_epi16(load_16(p), _mm_set1_epi16(base)))
+#define bits_below(p, limit) ((uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(limit), _mm256_loadu_si256((const __m256i *)(p))))))
+#define store_wide_places(out, p, base) _mm256_storeu_si256((__m256i *)(out), _mm256_add_epi32(_mm256_cvtepu16_epi32(load_16(p)), _mm256_set1_epi32(base)))
 #else
-#define lowest_of_16(p, masks) 0
+#define lowest_of_32(p, masks) 0
+#define same_halves(key, a) ((load64(key) == load64(a)) | (load64((const char *)(key) + 8) == load64((const char *)(a) + 8)) << 1)
+#define matching_halves(key, a, b) (same_halves(key, a) | same_halves(key, b) << 2)
+#define bits_below(p, limit) 0
+#define store_wide_places(out, p, base) ((void)0)
 #define store_four(out, p, base) store64(out, load64(p) + (base) * 0x0001000100010001)
 #define store_places(out, p, base) (store_four(out, p, base), store_four((out) + 4, (p) + 4, base))
 #endif

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 ctypedef const uint8_t* Bytes
 
@@ -8,7 +8,6 @@ cdef extern from "native.h" nogil:
     void prefetch(const void* address)
     bint likely_true(bint condition)
     int64_t take_ticket(int64_t* counter)
-    const void* choose(uint64_t bit, const void* if_one, const void* if_zero)  # with no branch
     uint64_t load64(const void* address)
     void store64(void* address, uint64_t value)
     void store32(void* address, uint32_t value)
@@ -25,11 +24,18 @@ cdef extern from "native.h" nogil:
     void store_block(uint8_t* address, Block block)
     Block block_and(Block first, Block second)
     Block block_or(Block first, Block second)
-    uint32_t lowest_of_16(const uint32_t* values, const uint32_t* masks)
-    void store_places(uint16_t* out, const uint16_t* eight, uint16_t base)
     Block block_xor(Block first, Block second)
     Block shuffle(Block row, Block indexes)
     Block subtract_saturating(Block first, Block second)
     Block high_nibbles(Block block)
     uint64_t high_bits(Block block)
     uint64_t common_bits(Block first, Block second)
+
+    # Eight places, each plus the base.
+    void store_places(uint16_t* out, const uint16_t* eight, uint16_t base)
+    # A bit for each 8-byte half of two 16-byte keys, set where it equals that half of `key`.
+    size_t matching_halves(const void* key, const void* first, const void* second)
+    # The rest only where WIDTH is over 1.
+    void store_wide_places(uint32_t* out, const uint16_t* eight, uint32_t base)
+    uint32_t lowest_of_32(const uint32_t* values, const uint32_t* masks)  # each ORed with its mask
+    uint64_t bits_below(const uint32_t* eight, int32_t limit)

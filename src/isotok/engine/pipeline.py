@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.isotok.engine.inspection import index_chars
-from cython.cimports.isotok.engine.lists import span_list
+from cython.cimports.isotok.engine.lists import packed, span_list
 from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG
 from cython.cimports.isotok.engine.steps.step import run_chain
@@ -104,7 +104,7 @@ class Pipeline:
         if units_in(text, 0, -1).count > LONG:
             return bytes(self.encode_batch([cython.cast(str, text)], matching, seed, b"", b"")[0])
         worker = self.worker_with_ids(text, 0, -1, matching, seed)
-        ids = worker.ids.to_bytes()
+        ids = packed(worker.ids)
         self.chunks.give_back(worker)
         return ids
 

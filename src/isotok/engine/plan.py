@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from isotok.engine.chunks import ChunkEncoder
 from isotok.engine.cuts import cut_rules, is_understood
 from isotok.engine.deferred import Resolver
+from isotok.engine.kernel import build_of
 from isotok.engine.stages import Stages, bytes_to_stand_ins
 from isotok.engine.steps.added import AddedTokens
 from isotok.engine.steps.edges import Prepend
@@ -16,6 +16,7 @@ from isotok.engine.steps.rewriter import Rewriter
 from isotok.engine.steps.step import Chain, Step
 
 if TYPE_CHECKING:
+    from isotok.engine.chunks import ChunkEncoder
     from isotok.engine.models.model import Model
     from isotok.spec import AddedToken
 
@@ -58,7 +59,9 @@ class Plan:
                 model, later = self.raw_model, []
         model.prepare()
         rules = cut_rules(understood, model, is_last=not later)
-        return ChunkEncoder(Resolver(Chain(understood + later), model), rules)
+        resolver = Resolver(Chain(understood + later), model)
+        chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules)
+        return chunks
 
 
 def _asks_for_origin(stages: Stages) -> bool:

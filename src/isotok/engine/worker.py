@@ -15,7 +15,8 @@ class Worker:
         self.text, self.unknown_chunks = Text(), Text()
         self.scratch = Scratch()
         self.memo = Memo(memo_bytes)
-        self.known_ids, self.deferred, self.recent = Buffer(), Buffer(), Table()
+        self.known_ids, self.deferred, self.numbers = Buffer(), Buffer(), Buffer()
+        self.recent = Table()
         self.ids, self.joined_ids, self.char_at = Buffer(), Buffer(), Buffer()
 
     def reset(self) -> None:

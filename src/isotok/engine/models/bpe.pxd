@@ -23,8 +23,8 @@ cdef class Bpe(Model):
     cdef Buffer prefix, suffix
     cdef ByteIds byte_ids
     cdef uint32_t unknown_id
-    cdef bint has_unknown, fuse_unknown, byte_fallback, ignore_merges, is_plain, is_prepared
-    cdef bint has_all_bytes
+    cdef bint has_unknown, fuse_unknown, byte_fallback, is_plain, is_prepared
+    cdef bint has_all_bytes, merges_stand_ins
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef Py_ssize_t add_known(

@@ -9,7 +9,7 @@ import cython
 from cython.cimports.isotok.engine.buffers import Table, append, refuse, reserve
 from cython.cimports.isotok.engine.models.bpe import Row
 from cython.cimports.isotok.engine.models.junctions import Junctions, may_merge
-from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, Merger, cut_unless
+from cython.cimports.isotok.engine.models.merging import LONGEST_UNCUT, Merger, cut_unless
 from cython.cimports.isotok.engine.models.model import (
     ByteIds,
     Model,
@@ -18,14 +18,18 @@ from cython.cimports.isotok.engine.models.model import (
     add_token,
     tokens_of,
 )
-from cython.cimports.isotok.engine.models.pairs import NO_ID, PairTable
+from cython.cimports.isotok.engine.models.pair_index import CUT, NO_ID
+from cython.cimports.isotok.engine.models.pairs import PairTable
 from cython.cimports.isotok.engine.models.queue import QueueMerger
 from cython.cimports.isotok.engine.models.vocabulary import id_of, ids_of, vocabulary_of
+from cython.cimports.isotok.engine.models.whole_words import WholeWords
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import Slice, string_at, utf8_buffer
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
 from cython.cimports.isotok.engine.utf8 import char_width, read_char
 from cython.cimports.libc.stdint import uint32_t
+
+from isotok.engine.kernel import build_of
 
 if TYPE_CHECKING:
     from isotok.spec import models
@@ -64,12 +68,19 @@ class Bpe(Model):
         # An odd merge may not lengthen its token, and then a stale candidate can still count.
         has_odd_merges = bool(self.has_shared_ids or self.table.has_empty_part or prefix)
         ties = getattr(spec, "tied_merges", ())
-        queue = QueueMerger(self.table, spec.dropout or 0, ties)
-        self.is_random = queue.dropout > 0
-        self.merger = Merger(self.table, queue, has_odd_merges or self.is_random or len(ties) > 0)
-        self.ignore_merges = spec.ignore_merges and not self.is_random
+        self.is_random = cython.cast(cython.float, spec.dropout or 0) > 0
+        if spec.ignore_merges and not self.is_random:
+            self.whole_words = WholeWords(self.vocabulary)
         # In a plain BPE a token is the text that it was made from, wherever it stands.
         self.is_plain = not (has_odd_merges or suffix or self.is_random)
+        stand_ins = {self.unknown_id}
+        if self.byte_fallback:
+            stand_ins.update(self.byte_ids)
+        self.merges_stand_ins = self.table.merges_any(stand_ins)
+        self.table.rank_all(self.is_plain and not (self.merges_stand_ins or ties))
+        queue = QueueMerger(self.table, spec.dropout or 0, ties)
+        needs_queue = has_odd_merges or self.is_random or len(ties) > 0
+        self.merger: Merger = build_of("lockstep").LockstepMerger(self.table, queue, needs_queue)
         self.is_prepared = False
 
     def for_raw_bytes(self) -> Model | None:
@@ -99,11 +110,8 @@ class Bpe(Model):
         Dropped characters would let others meet, and stand-ins for unknown ones must never merge.
         """
         self.prepare()
-        stand_ins = {self.unknown_id}
         drops = not (self.has_unknown or self.has_all_bytes)
-        if self.byte_fallback:
-            stand_ins.update(self.byte_ids)
-        if drops or self.ignore_merges or not self.is_plain or self.table.merges_any(stand_ins):
+        if drops or self.whole_words or not self.is_plain or self.merges_stand_ins:
             return [0] * (len(chars) + 1)
         are_known = [self.find(char) != NO_TOKEN for char in chars] + [False]
         known = int("".join(["1" if is_known else "0" for is_known in reversed(are_known)]), 2)
@@ -112,10 +120,6 @@ class Bpe(Model):
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         row = Row(0, 0)
-        if self.ignore_merges:
-            token_id = id_of(self.vocabulary, data, size)
-            if token_id != NO_TOKEN:
-                return add_symbol(scratch, cython.address(row), token_id, size, True)
         at: cython.size_t = 0
         while at < size:
             if self.is_prepared and not row.unknown_size:

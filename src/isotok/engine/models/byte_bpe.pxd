@@ -34,12 +34,11 @@ cdef class ByteBpe(Model):
     cdef Junctions junctions
     cdef Table first_uses
     cdef ByteIds byte_ids
-    cdef bint lacks_bytes, ignore_merges
+    cdef bint lacks_bytes
 
     cdef int unmap(self, Vocabulary mapped) except -1
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef void mark_cuts(self, Token* symbols, Token* end, Bytes data) noexcept nogil
     cdef void merge_char(self, KnownChars* known, Bytes data) noexcept nogil
     cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
-    cdef void expect(self, Bytes data, size_t size) noexcept nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil

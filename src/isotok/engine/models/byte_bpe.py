@@ -25,25 +25,20 @@ from cython.cimports.isotok.engine.models.junctions import (
     lowest_partial_rank,
     may_merge,
 )
-from cython.cimports.isotok.engine.models.merging import CUT, LONGEST_UNCUT, cut_unless
+from cython.cimports.isotok.engine.models.merging import LONGEST_UNCUT, cut_unless
 from cython.cimports.isotok.engine.models.model import (
     ByteIds,
     Model,
     Scratch,
     Token,
-    add_token,
     token_count,
     tokens_of,
 )
-from cython.cimports.isotok.engine.models.pairs import NO_MERGE, rank_of
-from cython.cimports.isotok.engine.models.vocabulary import (
-    Vocabulary,
-    home_of,
-    id_of,
-    ids_of,
-    key_of,
-)
-from cython.cimports.isotok.engine.native import Bytes, prefetch
+from cython.cimports.isotok.engine.models.pair_index import CUT, NO_MERGE, rank_of
+from cython.cimports.isotok.engine.models.pairs import rank_at, result_of
+from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
+from cython.cimports.isotok.engine.models.whole_words import WholeWords
+from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import string_at
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
 from cython.cimports.isotok.engine.utf8 import is_continuation, read_char, write_char
@@ -56,10 +51,10 @@ class ByteBpe(Model):
     def __init__(self, bpe: Bpe) -> None:
         super().__init__(Vocabulary())
         self.bpe, self.table, self.merger = bpe, bpe.table, bpe.merger
-        self.ignore_merges = bpe.ignore_merges
         self.unmap(bpe.vocabulary)
-        if self.ignore_merges:
+        if bpe.whole_words:
             self.vocabulary.index()
+            self.whole_words = WholeWords(self.vocabulary)
         self.junctions = Junctions(self.table, self.vocabulary, bpe.vocabulary.id_limit)
         self.byte_ids: ByteIds
         byte: cython.int
@@ -70,9 +65,9 @@ class ByteBpe(Model):
         self.first_uses = Table()
         self.first_uses.allocate(4 * bpe.vocabulary.id_limit)
         inverted = cython.cast(cython.pointer[uint32_t], self.first_uses.data)  # zero is never
-        for rank in range(self.table.count - 1, -1, -1):
-            parts = self.table.pairs[rank]
-            inverted[parts.left] = inverted[parts.right] = ~cython.cast(uint32_t, rank)
+        for number in range(self.table.count - 1, -1, -1):
+            parts = self.table.pairs[number]
+            inverted[parts.left] = inverted[parts.right] = ~rank_at(self.table, number)
 
     def unmap(self, mapped: Vocabulary) -> cython.int:
         """Takes over the tokens that are all stand-ins, as the bytes that they stand for."""
@@ -97,23 +92,15 @@ class ByteBpe(Model):
         return 0
 
     def safe_cuts(self, chars: str) -> list[int]:
-        if self.lacks_bytes or self.ignore_merges:
+        if self.lacks_bytes or self.whole_words:
             return [0] * (len(chars) + 1)
         # A merge with part of a character could concern any that is not ASCII.
         return self.junctions.safe_cuts(chars[:0x80])
-
-    def expect(self, data: Bytes, size: cython.size_t) -> None:
-        if self.ignore_merges and size <= self.vocabulary.longest:
-            prefetch(home_of(self.vocabulary, key_of(data, size)))
 
     def finish(self, scratch: Scratch, text: Text) -> cython.int:
         return self.merger.merge(scratch)
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
-        if self.ignore_merges:
-            token_id = id_of(self.vocabulary, data, size)
-            if token_id != NO_TOKEN:
-                return add_token(scratch, token_id | CUT, 0, size)
         if self.lacks_bytes:
             for i in range(size):
                 if self.byte_ids[data[i]] == NO_TOKEN:
@@ -186,17 +173,18 @@ class ByteBpe(Model):
         count = char.width
         for i in range(3):
             symbols[i] = self.byte_ids[data[i]] | i + 1 << 24 if i < count else 0
+        index = cython.address(self.table.index)
         limit: uint32_t = 1
         while count > 1:
-            left = rank_of(self.table, symbols[0] & 0xFFFFFF, symbols[1] & 0xFFFFFF)
+            left = rank_of(index, symbols[0] & 0xFFFFFF, symbols[1] & 0xFFFFFF)
             right: uint32_t = NO_MERGE
             if count == 3:
-                right = rank_of(self.table, symbols[1] & 0xFFFFFF, symbols[2] & 0xFFFFFF)
+                right = rank_of(index, symbols[1] & 0xFFFFFF, symbols[2] & 0xFFFFFF)
             rank = min(left, right)
             if rank == NO_MERGE:
                 break
             at: cython.size_t = right < left
-            symbols[at] = self.table.results[rank] | symbols[at + 1] >> 24 << 24
+            symbols[at] = result_of(self.table.results, rank) | symbols[at + 1] >> 24 << 24
             if not at:
                 symbols[1] = symbols[2]
             limit = max(limit, rank + 1)

@@ -17,7 +17,7 @@ from cython.cimports.isotok.engine.models.junctions import (
     Edges,
     filter_bit,
 )
-from cython.cimports.isotok.engine.models.pairs import PairTable
+from cython.cimports.isotok.engine.models.pairs import PairTable, rank_at
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
 from cython.cimports.isotok.engine.strings import Slice, string_at
 from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char, write_char
@@ -73,22 +73,22 @@ class Junctions:
             self.edges[ids_of(vocabulary)[number]] = edges_of(string_at(vocabulary.strings, number))
 
         wide_count: cython.size_t = 0
-        for rank in range(table.count):
-            pair = table.pairs[rank]
+        for number in range(table.count):
+            pair = table.pairs[number]
             wide_count += self.edges[pair.left].last | self.edges[pair.right].first >= 0x80
         bits: cython.int = max(15, min(21, int(8 * wide_count).bit_length()))
         self.shift = 64 - bits
         self.filter.allocate(1 << bits - 3)
         self.partial_table.allocate(4 * 0x10000)
         self.partial_ranks = cython.cast(cython.pointer[uint32_t], self.partial_table.data)
-        for rank in range(table.count):
-            pair = table.pairs[rank]
+        for number in range(table.count):
+            pair = table.pairs[number]
             last, first = self.edges[pair.left].last, self.edges[pair.right].first
             if (last | first) & (INSIDE | ABSENT):
                 continue
             if (last | first) & PARTIAL:  # counted down from NEVER, so zero means none
                 lowest = self.partial_ranks + (edge_byte(first, False) << 8 | edge_byte(last, True))
-                lowest[0] = max(lowest[0], cython.cast(uint32_t, NEVER - rank))
+                lowest[0] = max(lowest[0], cython.cast(uint32_t, NEVER - rank_at(table, number)))
             else:
                 bit = filter_bit(self, last, first)
                 self.filter.data[bit >> 3] |= 1 << (bit & 7)
@@ -98,8 +98,8 @@ class Junctions:
         count: cython.size_t = len(chars) + 1
         safe = bytearray(b"1") * (count * count)
         digits = cython.cast(cython.p_char, safe)
-        for rank in range(self.table.count):
-            pair = self.table.pairs[rank]
+        for number in range(self.table.count):
+            pair = self.table.pairs[number]
             last, first = self.edges[pair.left].last, self.edges[pair.right].first
             if not (last | first) & (INSIDE | ABSENT):
                 digits[index_in(chars, last) * count + index_in(chars, first)] = ord("0")

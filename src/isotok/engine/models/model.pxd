@@ -3,12 +3,12 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer, Table, extend
 from isotok.engine.models.vocabulary cimport Vocabulary
+from isotok.engine.models.whole_words cimport WholeWords
 from isotok.engine.native cimport Bytes
 from isotok.engine.text cimport Text
 
 cdef enum:
     HIGHEST_ID = 0xFFFFFF
-    LOOK_AHEAD = 4
 
 ctypedef struct Token:
     uint32_t id
@@ -20,7 +20,7 @@ ctypedef uint32_t ByteIds[256]
 
 @cython.final
 cdef class Scratch:
-    cdef Buffer tokens, piece_ends, work, queue, dropped, spelling, stand_ins
+    cdef Buffer tokens, piece_ends, work, queue, dropped, spelling, stand_ins, ids, places
     cdef Table known_chars, group
     cdef uint64_t random
 
@@ -32,11 +32,11 @@ cdef class Model:
     cdef readonly bint is_random, has_loose_spans, has_shared_ids
     cdef uint32_t spelled_id
     cdef Vocabulary vocabulary
+    cdef WholeWords whole_words
     cdef list tokens_by_id
 
     cdef int split_all(self, Scratch scratch, Text text) except -1 nogil
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
-    cdef void expect(self, Bytes data, size_t size) noexcept nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil
     cdef int find_fallback_bytes(self, uint32_t* ids) except -1
     cpdef uint32_t find(self, str token) except? 0

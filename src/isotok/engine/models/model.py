@@ -6,9 +6,10 @@ from __future__ import annotations
 import os
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, Table, extend
-from cython.cimports.isotok.engine.models.model import LOOK_AHEAD, Token, token_count, tokens_of
+from cython.cimports.isotok.engine.buffers import Buffer, Table, extend, reserve
+from cython.cimports.isotok.engine.models.model import Token, add_token, token_count, tokens_of
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary
+from cython.cimports.isotok.engine.models.whole_words import WholeWords
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text, piece_count, pieces_of
 from cython.cimports.libc.stdint import uint32_t
@@ -20,7 +21,7 @@ class Scratch:
     def __init__(self) -> None:
         self.tokens, self.work, self.spelling = Buffer(), Buffer(), Buffer()
         self.queue, self.dropped, self.stand_ins = Buffer(), Buffer(), Buffer()
-        self.piece_ends = Buffer()
+        self.piece_ends, self.ids, self.places = Buffer(), Buffer(), Buffer()
         self.known_chars, self.group = Table(), Table()
         self.random = 0
 
@@ -32,6 +33,8 @@ class Scratch:
         self.dropped.shrink()
         self.spelling.shrink()
         self.stand_ins.shrink()
+        self.ids.shrink()
+        self.places.shrink()
 
 
 class Model:
@@ -44,6 +47,7 @@ class Model:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.size = len(vocabulary)
         self.vocabulary = vocabulary
+        self.whole_words: WholeWords | None = None
         self.tokens_by_id: list[str | None] = []
         self.spelled_id = NO_TOKEN
         self.is_random = self.has_loose_spans = False
@@ -54,20 +58,19 @@ class Model:
         piece, and for each piece how many tokens there are up to its end."""
         count = piece_count(text)
         scratch.tokens.size = scratch.piece_ends.size = 0
+        reserve(scratch.tokens, 0)
         ends = cython.cast(cython.pointer[uint32_t], extend(scratch.piece_ends, 4 * count))
-        for i in range(count + LOOK_AHEAD):
-            if i < count:
-                piece = pieces_of(text) + i
-                self.expect(text.data + piece.start, piece.end - piece.start)
-            if i >= LOOK_AHEAD:
-                piece = pieces_of(text) + (i - LOOK_AHEAD)
-                if piece.token == NO_TOKEN:
+        if self.whole_words is not None:
+            self.whole_words.find_all(text, ends, scratch.work)
+        for i in range(count):
+            piece = pieces_of(text) + i
+            if piece.token == NO_TOKEN:
+                if self.whole_words is not None and ends[i] != NO_TOKEN:
+                    add_token(scratch, ends[i], 0, piece.end - piece.start)
+                else:
                     self.split(scratch, text.data + piece.start, piece.end - piece.start)
-                ends[i - LOOK_AHEAD] = token_count(scratch)
+            ends[i] = token_count(scratch)
         return self.finish(scratch, text)
-
-    def expect(self, data: Bytes, size: cython.size_t) -> None:
-        """May start to fetch what `split` will need for this piece."""
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         """Adds the tokens of one piece, which is not empty, or what `finish` makes them from."""

@@ -3,43 +3,55 @@
 
 Pairs fall into small buckets. Each bucket has a pilot, chosen so that it sends the bucket's pairs
 to entries of their own. A lookup thus reads one entry, with no branch, from a table that is nearly
-full and so stays in the cache.
+full. Beside the pilot are three marks for each of its pairs, which spare most others that read.
+
+Where the merged ids rise with the merges, they serve as the ranks, which saves another read. Merges
+that make the same token then tie. In a plain BPE that changes nothing: the symbols of a token merge
+as they would alone, so only one of its pairs is ever on offer.
 """
 
 from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.buffers import Table, append
+from cython.cimports.isotok.engine.hashing import combine
 from cython.cimports.isotok.engine.merges import Merges
-from cython.cimports.isotok.engine.models.pairs import (
-    LARGEST_BUCKET,
+from cython.cimports.isotok.engine.models.pair_index import (
     NO_ID,
     NO_MERGE,
-    RANK_BITS,
-    BucketSlots,
-    Pair,
+    PairEntry,
     PairIndex,
     bucket_of,
-    pair_key,
+    entry_with,
+    marks_of,
+    mix_of,
     slot_with,
+)
+from cython.cimports.isotok.engine.models.pairs import (
+    LARGEST_BUCKET,
+    BucketWords,
+    Pair,
+    Ranked,
+    rank_at,
 )
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, home_of, id_of, key_of
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.strings import string_at, utf8_buffer
 from cython.cimports.isotok.engine.text import NO_TOKEN
-from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.string import memset
 
 from isotok.errors import SpecError
 
 
-def drop_repeats(entries: cython.pointer[uint64_t], count: cython.size_t) -> cython.size_t:
+def drop_repeats(pairs: cython.pointer[Ranked], count: cython.size_t) -> cython.size_t:
     """A pair that is listed twice keeps its last rank. Stops early if too many are left."""
     kept: cython.size_t = 0
     for i in range(count):
         at: cython.size_t = 0
-        while at < kept and (entries[at] ^ entries[i]) >> RANK_BITS:
+        while at < kept and pairs[at].left ^ pairs[i].left | pairs[at].right ^ pairs[i].right:
             at += 1
-        entries[at] = entries[i]
+        pairs[at] = pairs[i]
         kept += at == kept
         if kept > LARGEST_BUCKET:
             break
@@ -60,25 +72,38 @@ class PairTable:
         self.results = cython.cast(cython.pointer[uint32_t], self.result_table.data)
         self.resolve(merges, vocabulary, len(prefix.encode()))
 
+    def rank_all(self, may_tie: cython.bint) -> cython.int:
+        """Makes the table ready for lookups."""
+        is_rising: cython.bint = True
+        for number in range(1, self.count):
+            is_rising &= self.results[number] + may_tie > self.results[number - 1]
+        if is_rising:
+            self.results = cython.NULL
         self.pilot_table = Table()
-        self.index.multiplier = 0x9E3779B97F4A7C15
-        self.index.bucket_count = self.count // 3 + 1
-        self.index.entry_count = self.count + self.count // 5 + 32
+        self.index.bucket_count = self.count * 3 // 8 + 1
+        self.index.entry_count = self.count + self.count // 4 + 32
+        random: uint64_t = 0
         for _ in range(16):
+            for i in range(4):
+                random = combine(random, 1)
+                self.index.multipliers[i] = random >> 32 | 1
             if self.build_index():
-                return
-            self.index.multiplier *= cython.cast(uint64_t, 0xD1342543DE82EF95)
+                return 0
+            self.index.entry_count += self.count // 16
         raise SpecError("model.merges", "the pairs cannot be hashed")
 
     def resolve(
         self, merges: Merges, vocabulary: Vocabulary, prefix_size: cython.size_t
     ) -> cython.int:
         joined = utf8_buffer("")
-        for rank in range(self.count):
-            for i in range(2 * rank + 16, min(2 * rank + 18, 2 * self.count)):
+        for number in range(self.count):
+            for i in range(2 * number + 16, min(2 * number + 18, 2 * self.count)):
                 ahead = string_at(merges.parts, i)
                 prefetch(home_of(vocabulary, key_of(ahead.data, ahead.size)))
-            left, right = string_at(merges.parts, 2 * rank), string_at(merges.parts, 2 * rank + 1)
+            left, right = (
+                string_at(merges.parts, 2 * number),
+                string_at(merges.parts, 2 * number + 1),
+            )
             pair = Pair(
                 id_of(vocabulary, left.data, left.size), id_of(vocabulary, right.data, right.size)
             )
@@ -91,38 +116,37 @@ class PairTable:
                 append(joined, right.data + prefix_size, right.size - prefix_size)
                 result = id_of(vocabulary, joined.data, joined.size)
             if NO_TOKEN in (pair.left, pair.right, result):
-                first, second = merges.parts.text(2 * rank), merges.parts.text(2 * rank + 1)
+                first, second = merges.parts.text(2 * number), merges.parts.text(2 * number + 1)
                 missing = f"{first!r:.80}" if pair.left == NO_TOKEN else f"{second!r:.80}"
                 if NO_TOKEN not in (pair.left, pair.right):
                     missing = f"the merge of {first!r:.80} and {second!r:.80}"
-                raise SpecError(f"model.merges[{rank}]", f"{missing} is not in the vocabulary")
+                raise SpecError(f"model.merges[{number}]", f"{missing} is not in the vocabulary")
             self.has_empty_part |= not left.size or not right.size
-            self.pairs[rank], self.results[rank] = pair, result
+            self.pairs[number], self.results[number] = pair, result
         return 0
 
     def build_index(self) -> cython.bint:
         index = cython.address(self.index)
         self.entry_table.allocate(8 * index.entry_count)
-        self.pilot_table.allocate(2 * index.bucket_count)
-        index.entries = cython.cast(cython.pointer[uint64_t], self.entry_table.data)
-        index.pilots = cython.cast(cython.pointer[uint16_t], self.pilot_table.data)
+        self.pilot_table.allocate(4 * index.bucket_count)
+        index.entries = cython.cast(cython.pointer[PairEntry], self.entry_table.data)
+        memset(index.entries, 0xFF, 8 * index.entry_count)
+        index.pilots = cython.cast(cython.pointer[uint32_t], self.pilot_table.data)
         start_table, sorted_table, sizes, taken = Table(), Table(), Table(), Table()
         start_table.allocate(4 * index.bucket_count + 8)
-        sorted_table.allocate(8 * self.count)
+        sorted_table.allocate(self.count * cython.sizeof(Ranked))
         sizes.allocate(index.bucket_count)
         taken.allocate(index.entry_count)
         starts = cython.cast(cython.pointer[uint32_t], start_table.data)
-        by_bucket = cython.cast(cython.pointer[uint64_t], sorted_table.data)
-        for rank in range(self.count):
-            starts[
-                bucket_of(index, pair_key(self.pairs[rank].left, self.pairs[rank].right)) + 2
-            ] += 1
+        by_bucket = cython.cast(cython.pointer[Ranked], sorted_table.data)
+        for number in range(self.count):
+            starts[bucket_of(index, self.pairs[number].left, self.pairs[number].right) + 2] += 1
         for bucket in range(index.bucket_count):
             starts[bucket + 2] += starts[bucket + 1]
-        for rank in range(self.count):
-            key = pair_key(self.pairs[rank].left, self.pairs[rank].right)
-            end = starts + bucket_of(index, key) + 1
-            by_bucket[end[0]] = key << RANK_BITS | rank
+        for number in range(self.count):
+            pair = self.pairs[number]
+            end = starts + bucket_of(index, pair.left, pair.right) + 1
+            by_bucket[end[0]] = Ranked(pair.left, pair.right, rank_at(self, number))
             end[0] += 1
         largest: cython.size_t = 0
         for bucket in range(index.bucket_count):
@@ -142,37 +166,44 @@ class PairTable:
     def place_bucket(
         self,
         bucket: cython.size_t,
-        entries: cython.pointer[cython.const[uint64_t]],
+        pairs: cython.pointer[cython.const[Ranked]],
         count: cython.size_t,
         taken: Table,
     ) -> cython.bint:
-        slots = cython.declare(BucketSlots)
+        index = cython.address(self.index)
+        mixes, slots = cython.declare(BucketWords), cython.declare(BucketWords)
+        for i in range(count):
+            mixes[i] = mix_of(index, pairs[i].left, pairs[i].right)
         is_taken = taken.data
-        for pilot in range(0x10000):
+        for pilot in range(256):
             clashes: cython.size_t = 0
             for i in range(count):
-                slots[i] = slot_with(cython.address(self.index), entries[i] >> RANK_BITS, pilot)
+                slots[i] = slot_with(index, mixes[i], pilot)
                 clashes += is_taken[slots[i]]
             if clashes:
                 continue
             for i in range(count):
                 clashes += is_taken[slots[i]]
                 is_taken[slots[i]] = 1
+            if clashes:
+                for i in range(count):
+                    is_taken[slots[i]] = 0
+                continue
             for i in range(count):
-                is_taken[slots[i]] = not clashes
-                self.index.entries[slots[i]] = 0 if clashes else entries[i]
-            if not clashes:
-                self.index.pilots[bucket] = pilot
-                return True
+                index.entries[slots[i]] = entry_with(pairs[i].left, pairs[i].right, pairs[i].rank)
+                index.pilots[bucket] |= pilot | marks_of(mixes[i])
+            return True
         return False
 
     def merges_any(self, ids: set[int]) -> bool:
         """Whether one of these tokens is a part of some merge."""
+        if ids <= {NO_TOKEN}:
+            return False
         marks = Table()
         marks.allocate(NO_ID)
         for token_id in ids - {NO_TOKEN}:
             marks.data[token_id] = 1
-        for rank in range(self.count):
-            if marks.data[self.pairs[rank].left] or marks.data[self.pairs[rank].right]:
+        for number in range(self.count):
+            if marks.data[self.pairs[number].left] or marks.data[self.pairs[number].right]:
                 return True
         return False

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer
-from isotok.engine.models.model cimport Scratch, Token
+from isotok.engine.models.model cimport Scratch
 from isotok.engine.models.pairs cimport PairTable
 
 cdef enum:
@@ -24,7 +24,7 @@ cdef class QueueMerger:
     cdef Buffer priorities
     cdef float dropout
 
-    cdef int merge(self, Scratch scratch, Token* run, size_t count) except -1 nogil
+    cdef int merge(self, Scratch scratch, uint32_t* run, size_t count) except -1 nogil
     cdef int offer(self, Buffer queue, uint32_t rank, uint32_t place) except -1 nogil
 
 

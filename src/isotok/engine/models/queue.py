@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, append, extend, reserve
 from cython.cimports.isotok.engine.hashing import combine
-from cython.cimports.isotok.engine.models.model import Scratch, Token
-from cython.cimports.isotok.engine.models.pairs import NO_MERGE, PairTable, rank_of
+from cython.cimports.isotok.engine.models.model import Scratch
+from cython.cimports.isotok.engine.models.pair_index import NO_MERGE, rank_of
+from cython.cimports.isotok.engine.models.pairs import PairTable, rank_at, result_of
 from cython.cimports.isotok.engine.models.queue import GONE, Candidate, Link
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.libc.stdint import uint32_t, uint64_t
@@ -53,31 +54,33 @@ def draw(scratch: Scratch) -> cython.float:
 
 class QueueMerger:
     def __init__(self, table: PairTable, dropout: float, ties: Sequence[tuple[int, int]]) -> None:
-        """Each range of ranks in `ties` has one priority."""
+        """Each range of merges in `ties` has one priority."""
         self.table = table
         self.dropout = dropout
         self.priorities = Buffer()
-        if ties:
+        if ties and table.count:
+            rank_count = rank_at(table, table.count - 1) + 1
             priorities = cython.cast(
-                cython.pointer[uint32_t], extend(self.priorities, 4 * table.count)
+                cython.pointer[uint32_t], extend(self.priorities, 4 * rank_count)
             )
-            for rank in range(table.count):
-                priorities[rank] = rank
+            for number in range(table.count):
+                priorities[rank_at(table, number)] = number
             for start, end in ties:
-                for rank in range(min(start, table.count), min(end, table.count)):
-                    priorities[rank] = start
+                for number in range(min(start, table.count), min(end, table.count)):
+                    priorities[rank_at(table, number)] = start
 
     def merge(
-        self, scratch: Scratch, run: cython.pointer[Token], count: cython.size_t
+        self, scratch: Scratch, run: cython.pointer[uint32_t], count: cython.size_t
     ) -> cython.int:
         """Treats stale and dropped candidates just as the reference does."""
+        index = cython.address(self.table.index)
         scratch.queue.size = scratch.dropped.size = 0
         room = reserve(scratch.work, count * cython.sizeof(Link))
         links = cython.cast(cython.pointer[Link], room)
         for at in range(count):
             links[at] = Link(at - 1, at + 1)
             if at:
-                self.offer(scratch.queue, rank_of(self.table, run[at - 1].id, run[at].id), at - 1)
+                self.offer(scratch.queue, rank_of(index, run[at - 1], run[at]), at - 1)
         while scratch.queue.size:
             top = pop(scratch.queue)
             if self.dropout and draw(scratch) < self.dropout:
@@ -91,18 +94,18 @@ class QueueMerger:
             gone = links[at].next
             if gone >= count:
                 continue
-            rank = rank_of(self.table, run[at].id, run[gone].id)
-            if rank == NO_MERGE or self.table.results[rank] != top.result:
+            rank = rank_of(index, run[at], run[gone])
+            if rank == NO_MERGE or result_of(self.table.results, rank) != top.result:
                 continue
             before, after = links[at].previous, links[gone].next
-            run[at].id, run[at].end = top.result, run[gone].end
+            run[at] = top.result
             links[at].next, links[gone].next = after, NO_TOKEN
-            run[gone].id = GONE
+            run[gone] = GONE
             if at:
-                self.offer(scratch.queue, rank_of(self.table, run[before].id, top.result), before)
+                self.offer(scratch.queue, rank_of(index, run[before], top.result), before)
             if after < count:
                 links[after].previous = at
-                self.offer(scratch.queue, rank_of(self.table, top.result, run[after].id), at)
+                self.offer(scratch.queue, rank_of(index, top.result, run[after]), at)
         return 0
 
     def offer(self, queue: Buffer, rank: uint32_t, place: uint32_t) -> cython.int:
@@ -111,4 +114,4 @@ class QueueMerger:
         priority: uint64_t = rank
         if self.priorities.size:
             priority = cython.cast(cython.pointer[uint32_t], self.priorities.data)[rank]
-        return push(queue, Candidate(priority << 32 | place, self.table.results[rank]))
+        return push(queue, Candidate(priority << 32 | place, result_of(self.table.results, rank)))

@@ -1,13 +1,14 @@
 # cython: infer_types=True
-"""The loops that look at every byte, 64 at a time. Built once for each instruction set."""
+"""The loops that look at every byte, 64 at a time."""
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Kernel, Run, char_value
+from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Kernel, char_value
 from cython.cimports.isotok.engine.native import (
     WIDTH,
     Bytes,
+    bits_below,
     block_and,
     block_of,
     block_of_row,
@@ -20,32 +21,30 @@ from cython.cimports.isotok.engine.native import (
     load64,
     load_block,
     lowest_bit,
-    lowest_of_16,
     shuffle,
     store32,
     store_block,
     store_places,
+    store_wide_places,
     subtract_saturating,
 )
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
-from cython.cimports.isotok.engine.vector import (
+from cython.cimports.isotok.engine.vector.scanning import (
     BitCounts,
     BitPlaces,
     BlockBytes,
     BlockWords,
     EightWords,
-    LaneMasks,
     Row,
     WindowBytes,
     WindowMasks,
 )
-from cython.cimports.libc.stdint import UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
 # For each byte, where its set bits are and how many it has.
 BIT_PLACES = cython.declare(BitPlaces)
 BIT_COUNTS = cython.declare(BitCounts)
-LANE_MASKS = cython.declare(LaneMasks, [0 if i < 16 else 0xFFFFFFFF for i in range(32)])
 NIBBLE_BITS = cython.declare(Row, [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128])
 
 
@@ -278,23 +277,25 @@ class VectorKernel(Kernel):
                 count += BIT_COUNTS[byte] if WIDTH == 1 else count_bits(byte)
         return count
 
-    def find_lowest(
+    def places_below(
         self,
-        keys: cython.pointer[cython.const[uint32_t]],
-        runs: cython.pointer[Run],
+        values: cython.pointer[cython.const[uint32_t]],
         count: cython.size_t,
-    ) -> None:
-        for i in range(count):
-            at: cython.size_t = runs[i].start
-            left: cython.size_t = runs[i].count
-            lowest: uint32_t = UINT32_MAX
-            if WIDTH == 1:
-                for j in range(at, at + left):
-                    lowest = min(lowest, keys[j])
-            else:
-                while left > 16:
-                    lowest = min(lowest, lowest_of_16(keys + at, LANE_MASKS))
-                    at += 16
-                    left -= 16
-                lowest = min(lowest, lowest_of_16(keys + at, LANE_MASKS + 16 - left))
-            runs[i].lowest = lowest
+        limit: int32_t,
+        places: cython.pointer[uint32_t],
+    ) -> cython.size_t:
+        found: cython.size_t = 0
+        at: cython.size_t
+        if WIDTH == 1:
+            for at in range(count):
+                places[found] = at
+                found += cython.cast(int32_t, values[at]) < limit
+            return found
+        for at in range(0, count, 16):
+            bits = bits_below(values + at, limit) | bits_below(values + at + 8, limit) << 8
+            bits &= first_bits(count - at)
+            for i in range(2):
+                byte = bits >> 8 * i & 0xFF
+                store_wide_places(places + found, BIT_PLACES + 8 * byte, at + 8 * i)
+                found += count_bits(byte)
+        return found

@@ -1,6 +1,6 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from isotok.engine.kernel cimport WINDOW, ByteSet, CutRules, Kernel, Run
+from isotok.engine.kernel cimport WINDOW, ByteSet, CutRules, Kernel
 from isotok.engine.native cimport Bytes
 
 ctypedef uint8_t WindowBytes[WINDOW + 160]
@@ -11,7 +11,6 @@ ctypedef uint8_t BlockBytes[64]
 ctypedef uint32_t BlockWords[64]
 ctypedef uint32_t EightWords[8]
 ctypedef uint8_t Row[16]
-ctypedef uint32_t LaneMasks[32]
 
 
 cdef class VectorKernel(Kernel):
@@ -22,7 +21,8 @@ cdef class VectorKernel(Kernel):
     ) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
-    cdef void find_lowest(self, const uint32_t* keys, Run* runs, size_t count) noexcept nogil
+    cdef size_t places_below(
+        self, const uint32_t* values, size_t count, int32_t limit, uint32_t* places) noexcept nogil
 
 
 cdef void list_bit_places() noexcept

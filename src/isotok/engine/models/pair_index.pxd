@@ -1,0 +1,58 @@
+# A perfect hash table from a pair of ids to its rank. All of its arithmetic is on 32 bits, so that
+# vector code can do it for many pairs at once.
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+
+cdef extern from *:
+    # In a symbol's id: no merge can cross its start.
+    const uint32_t CUT "0x80000000u"
+
+cdef enum:
+    NO_ID = 0x1FFFFE
+    NO_MERGE = 0x1FFFFF
+    # The bits below a rank in a key.
+    PLACE_BITS = 10
+
+# Each id has 21 bits, above half of the rank. All bits are set in a free entry.
+ctypedef struct PairEntry:
+    uint32_t left
+    uint32_t right
+
+ctypedef struct PairIndex:
+    PairEntry* entries
+    uint32_t* pilots  # each in the low byte, below the marks of its bucket's pairs
+    uint32_t multipliers[4]
+    uint32_t entry_count
+    uint32_t bucket_count
+
+
+cdef inline uint32_t bucket_of(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
+    cdef uint32_t hashed = left * index.multipliers[0] + right * index.multipliers[1]
+    return <uint64_t>hashed * index.bucket_count >> 32
+
+
+cdef inline uint32_t mix_of(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
+    return left * index.multipliers[2] + right * index.multipliers[3]
+
+
+cdef inline uint32_t slot_with(const PairIndex* index, uint32_t mix, uint32_t pilot) noexcept nogil:
+    cdef uint32_t hashed = (mix ^ pilot & 0xFF) * 0x2C1B3C6D
+    return <uint64_t>hashed * index.entry_count >> 32
+
+
+cdef inline uint32_t marks_of(uint32_t mix) noexcept nogil:
+    """A bit in each of the three bytes above a pilot."""
+    return 0x100U << (mix >> 29) | 0x10000U << (mix >> 26 & 7) | 0x1000000U << (mix >> 23 & 7)
+
+
+cdef inline PairEntry entry_with(uint32_t left, uint32_t right, uint32_t rank) noexcept nogil:
+    return PairEntry(left << 11 | rank >> 11, right << 11 | rank & 0x7FF)
+
+
+cdef inline uint32_t rank_in(PairEntry entry, uint32_t left, uint32_t right) noexcept nogil:
+    cdef uint32_t is_other = (entry.left ^ left << 11 | entry.right ^ right << 11) >> 11 != 0
+    return (entry.left << 11 | entry.right & 0x7FF | -is_other) & NO_MERGE
+
+
+cdef inline uint32_t rank_of(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
+    cdef uint32_t pilot = index.pilots[bucket_of(index, left, right)]
+    return rank_in(index.entries[slot_with(index, mix_of(index, left, right), pilot)], left, right)

@@ -1,0 +1,1 @@
+"""The hottest loops. Each module is built once for every instruction set: see `kernel.build_of`."""

@@ -1,0 +1,50 @@
+from libc.stdint cimport int16_t, uint16_t, uint32_t, uint64_t
+
+from isotok.engine.chunks cimport ChunkEncoder
+from isotok.engine.kernel cimport WINDOW
+from isotok.engine.memo cimport Key, Memo, Slot
+from isotok.engine.native cimport Bytes
+from isotok.engine.worker cimport Worker
+
+cdef enum:
+    # Chunks that are looked up in one go.
+    BLOCK = 64
+
+ctypedef struct Value:
+    uint32_t words[4]
+
+# By which halves of a line's two keys match: how the line's address becomes that of the slot to
+# copy, and whether the chunk is missed.
+ctypedef struct Outcomes:
+    size_t mask[16]
+    size_t offset[16]
+    uint64_t is_miss[16]
+
+# A block of chunks on its way through the memo.
+ctypedef struct Probes:
+    Key keys[BLOCK]
+    const Slot* slots[BLOCK + 4]
+    # From the start of the window. The item before the first end is the start, or -16 at least.
+    const int16_t* ends
+    Py_ssize_t start
+    size_t count
+
+ctypedef Value FourValues[4]
+ctypedef size_t FourCounts[4]
+ctypedef uint64_t SpanTable[256]
+ctypedef Probes TwoProbes[2]
+ctypedef uint16_t BlockWords[BLOCK + 4]
+ctypedef int16_t Cuts[WINDOW + BLOCK + 16]
+
+
+cdef class Prober(ChunkEncoder):
+    cdef int add_piece(self, Worker worker, size_t start, size_t end, bint as_spans) except -1 nogil
+
+
+cdef void fill_tables() noexcept
+cdef void ask(Probes* probes, Memo memo, Bytes data) noexcept nogil
+cdef uint64_t compare(Probes* probes) noexcept nogil
+cdef size_t copy_ids(const Probes* probes, uint32_t* out, uint16_t* places) noexcept nogil
+cdef size_t copy_spans(
+    const Probes* probes, size_t window, uint32_t* out, uint16_t* places) noexcept nogil
+cdef int answer(Probes* probes, Worker worker, size_t window, bint as_spans) except -1 nogil

@@ -1,0 +1,197 @@
+# cython: infer_types=True
+"""The main loop: cut each piece into chunks at safe places, and look each chunk up in the memo.
+
+The loop has no branch that depends on the text. A chunk that it does not find at once is deferred.
+
+Each pass over a block is a tight loop of its own, for two reasons. A prefetch holds up what follows
+until its address is translated, so only prefetches close together overlap. And where speculative
+store bypass is off, as on many virtual machines, a load waits for the addresses of all earlier
+stores.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.chunks import ChunkEncoder
+from cython.cimports.isotok.engine.deferred import Chunk, defer, is_due, room_for_chunks
+from cython.cimports.isotok.engine.kernel import WINDOW
+from cython.cimports.isotok.engine.memo import (
+    LONGEST_INLINE,
+    PADDINGS,
+    Key,
+    Memo,
+    Slot,
+    line_of,
+    padded_key,
+)
+from cython.cimports.isotok.engine.native import (
+    Bytes,
+    lowest_bit,
+    matching_halves,
+    prefetch,
+    store64,
+)
+from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
+from cython.cimports.isotok.engine.vector.probing import (
+    BLOCK,
+    BlockWords,
+    Cuts,
+    FourCounts,
+    FourValues,
+    Outcomes,
+    Probes,
+    SpanTable,
+    TwoProbes,
+    Value,
+)
+from cython.cimports.isotok.engine.worker import Worker, room_for_ids
+from cython.cimports.libc.stdint import int16_t, uint16_t, uint32_t, uint64_t
+
+NO_SLOT = cython.declare(Slot)
+OUTCOMES = cython.declare(Outcomes)
+# An inline span as two 32-bit offsets.
+SPANS = cython.declare(SpanTable)
+
+
+def fill_tables() -> None:
+    for packed in range(256):
+        SPANS[packed] = packed >> 4 | cython.cast(uint64_t, packed & 15) << 32
+    for halves in range(16):
+        if halves & 3 == 3 or halves >> 2 == 3:
+            OUTCOMES.mask[halves] = ~OUTCOMES.mask[halves]
+            OUTCOMES.offset[halves] = 0 if halves & 3 == 3 else cython.sizeof(Slot)
+        else:
+            OUTCOMES.offset[halves] = cython.cast(cython.size_t, cython.address(NO_SLOT))
+            OUTCOMES.is_miss[halves] = 1
+
+
+fill_tables()
+
+
+def ask(probes: cython.pointer[Probes], memo: Memo, data: Bytes) -> None:
+    slots, shift = memo.slots, memo.shift
+    paddings = cython.cast(Bytes, PADDINGS)
+    ends, count = probes.ends, probes.count
+    offsets = cython.declare(BlockWords)
+    for i in range(BLOCK):  # the compiler makes vector code of this
+        size: uint16_t = ends[i] - (ends - 1)[i]
+        offsets[i] = min(size, cython.cast(uint16_t, LONGEST_INLINE + 1)) * cython.sizeof(Key)
+    for i in range(count):
+        padding = cython.cast(cython.pointer[Key], paddings + offsets[i])
+        key = probes.keys[i] = padded_key(data + (ends - 1)[i], padding)
+        probes.slots[i] = slots + line_of(key, shift)
+    for i in range(count):
+        prefetch(probes.slots[i])
+
+
+def compare(probes: cython.pointer[Probes]) -> uint64_t:
+    """Leaves each chunk's slot, or an empty one. Returns a bit for each chunk that has none."""
+    missed: uint64_t = 0
+    i = probes.count
+    for j in range(3):
+        probes.slots[i + j] = cython.address(NO_SLOT)
+    while i:
+        i -= 1
+        line = probes.slots[i]
+        halves = matching_halves(probes.keys + i, line, line + 1)
+        slot = (cython.cast(cython.size_t, line) & OUTCOMES.mask[halves]) + OUTCOMES.offset[halves]
+        probes.slots[i] = cython.cast(cython.pointer[Slot], slot)
+        missed += missed + OUTCOMES.is_miss[halves]
+    return missed
+
+
+def copy_ids(
+    probes: cython.pointer[cython.const[Probes]],
+    out: cython.pointer[uint32_t],
+    places: cython.pointer[uint16_t],
+) -> cython.size_t:
+    values = cython.declare(FourValues)
+    counts = cython.declare(FourCounts)
+    written: cython.size_t = 0
+    for i in range(0, probes.count, 4):
+        for j in range(4):
+            values[j] = cython.cast(cython.pointer[Value], probes.slots[i + j].ids)[0]
+            counts[j] = probes.slots[i + j].count
+        for j in range(4):
+            cython.cast(cython.pointer[Value], out + written)[0] = values[j]
+            places[i + j] = written
+            written += counts[j]
+    return written
+
+
+def copy_spans(
+    probes: cython.pointer[cython.const[Probes]],
+    window: cython.size_t,
+    out: cython.pointer[uint32_t],
+    places: cython.pointer[uint16_t],
+) -> cython.size_t:
+    written: cython.size_t = 0
+    start: uint64_t = window + probes.start
+    for i in range(probes.count):
+        slot, base = probes.slots[i], start << 32 | start
+        first, second, third = SPANS[slot.spans[0]], SPANS[slot.spans[1]], SPANS[slot.spans[2]]
+        count, start = slot.count, window + probes.ends[i]
+        store64(out + written, base + first)
+        store64(out + written + 2, base + second)
+        store64(out + written + 4, base + third)
+        places[i] = written
+        written += 2 * count
+    return written
+
+
+def answer(
+    probes: cython.pointer[Probes], worker: Worker, window: cython.size_t, as_spans: cython.bint
+) -> cython.int:
+    places = cython.declare(BlockWords)
+    out = room_for_ids(worker.known_ids, 6 * BLOCK)
+    known = worker.known_ids.size // 4
+    missed = compare(probes)
+    written = copy_spans(probes, window, out, places) if as_spans else copy_ids(probes, out, places)
+    worker.known_ids.size += 4 * written
+    chunk = first = room_for_chunks(worker, BLOCK)
+    while missed:
+        i = lowest_bit(missed)
+        missed &= missed - 1
+        start = probes.ends[i - 1] if i else probes.start
+        defer(worker, chunk, window + start, probes.ends[i] - start, known + places[i])
+        chunk += 1
+    worker.deferred.size += (chunk - first) * cython.sizeof(Chunk)
+    return 0
+
+
+class Prober(ChunkEncoder):
+    def add_piece(
+        self, worker: Worker, start: cython.size_t, end: cython.size_t, as_spans: cython.bint
+    ) -> cython.int:
+        data = worker.text.data
+        edges = cython.declare(Cuts)
+        cuts: cython.pointer[int16_t] = edges + 1
+        probes = cython.declare(TwoProbes)
+        window = start
+        while True:
+            size: cython.size_t = min(end - window, WINDOW)
+            while window + size < end and is_continuation(data[window + size]):
+                size -= 1
+            count: cython.size_t = 0
+            if self.has_cuts:
+                out = cython.cast(cython.pointer[uint16_t], cuts)
+                count = self.kernel.find_cuts(cython.address(self.rules), data + window, size, out)
+            is_last: cython.bint = window + size == end
+            edges[0] = max(cython.cast(cython.Py_ssize_t, start - window), -16)
+            cuts[count] = size
+            count += is_last
+            for number in range((count + BLOCK - 1) // BLOCK + 1):  # asks one block ahead
+                first: cython.size_t = number * BLOCK
+                if first < count:
+                    block = probes + number % 2
+                    block.ends = cuts + first
+                    block.count = min(count - first, BLOCK)
+                    block.start, start = start - window, window + block.ends[block.count - 1]
+                    ask(block, worker.memo, data + window)
+                if number:
+                    answer(probes + (number - 1) % 2, worker, window, as_spans)
+            if is_due(worker):
+                self.resolver.resolve(worker, as_spans)
+            if is_last:
+                return 0
+            window = previous_char(data, window + size)  # windows share a character
