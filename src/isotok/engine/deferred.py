@@ -24,7 +24,7 @@ from cython.cimports.isotok.engine.memo import (
     span_in,
     was_seen,
 )
-from cython.cimports.isotok.engine.models.model import Model, token_count, tokens_of
+from cython.cimports.isotok.engine.models.model import Model, flat_ids, tokens_of
 from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.text import (
@@ -188,7 +188,7 @@ class Resolver:
             chunk = chunks + number
             chunk.token_count = 0
             # Whatever is left in `recent` from earlier chunks is only a guess, and is checked.
-            guess = recent + (hash_of(chunk.key) >> 64 - RECENT_BITS)
+            guess = recent + (hash_of(chunk.key) >> 32 - RECENT_BITS)
             twin = unknown[min(guess[0], i)]
             other = chunks + twin
             differs = other.key.low ^ chunk.key.low | other.key.high ^ chunk.key.high
@@ -219,10 +219,7 @@ class Resolver:
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
         has_spans: cython.bint = not self.model.has_loose_spans
-        count = token_count(worker.scratch)
-        ids = cython.cast(cython.pointer[uint32_t], reserve(worker.scratch.ids, 4 * count))
-        for i in range(count):
-            ids[i] = tokens[i].id
+        ids = flat_ids(worker.scratch)
         first: uint32_t = 0
         for i in range(piece_count(worker.unknown_chunks)):
             piece = pieces_of(worker.unknown_chunks)[i]

@@ -52,6 +52,32 @@ cdef inline uint16_t char_value(const CharValues* table, uint32_t code) noexcept
     return table.values[<size_t>table.blocks[code >> 6] << 6 | code & 63]
 
 
+cdef inline uint16_t wide_value(const CharValues* table, Bytes at, size_t width) noexcept nogil:
+    """The same from UTF-8, in which all bytes but the last tell the block. `width` is a constant."""
+    cdef size_t block = at[0] - 0xC0
+    if width == 3:
+        block = (<size_t>at[0] << 6) + at[1] - 0x3880
+    elif width == 4:
+        block = (<size_t>at[0] << 12) + (<size_t>at[1] << 6) + at[2] - 0xF2080
+    return (table.values - 0x80)[(<size_t>table.blocks[block] << 6) + at[width - 1]]
+
+
+cdef inline uint16_t take_value(const CharValues* table, Bytes* at) noexcept nogil:
+    """The value of a character, which it steps over."""
+    cdef Bytes start = at[0]
+    if start[0] < 0x80:
+        at[0] += 1
+        return table.values[start[0]]
+    if start[0] < 0xE0:
+        at[0] += 2
+        return wide_value(table, start, 2)
+    if start[0] < 0xF0:
+        at[0] += 3
+        return wide_value(table, start, 3)
+    at[0] += 4
+    return wide_value(table, start, 4)
+
+
 cdef inline size_t skip_to(
     Kernel kernel, const ByteSet* wanted, Bytes data, size_t at, size_t end
 ) noexcept nogil:

@@ -84,8 +84,14 @@ cdef inline Key key_for(const Key* paddings, Bytes data, size_t size) noexcept n
     )
 
 
-cdef inline uint64_t hash_of(Key key) noexcept nogil:
-    return scatter(key.low) + key.high * 0xD6E8FEB86659FD93ULL
+cdef inline uint32_t hash_words(const uint32_t* words) noexcept nogil:
+    """Of a key's four words. Vector code can do this for many keys at once."""
+    return words[0] * 0x9E3779B1U + words[1] * 0x85EBCA77U + words[2] * 0xC2B2AE3DU + words[3] * 0x27D4EB2FU
+
+
+cdef inline uint32_t hash_of(Key key) noexcept nogil:
+    cdef uint32_t[4] words = [key.low, key.low >> 32, key.high, key.high >> 32]
+    return hash_words(words)
 
 
 cdef inline size_t line_of(Key key, int shift) noexcept nogil:

@@ -63,7 +63,7 @@ class Memo:
         self.seen.allocate(SEEN_BYTES)
         self.slots = cython.cast(cython.pointer[Slot], self.small_table.data)
         self.capacity = min(self.most_slots, FIRST_SLOTS)
-        self.shift = 65 - lowest_bit(self.capacity)
+        self.shift = 33 - lowest_bit(self.capacity)
         self.used = self.stored = self.seen_count = 0
 
     def tidy(self) -> cython.int:
@@ -85,7 +85,7 @@ class Memo:
             self.table.allocate(self.most_slots * cython.sizeof(Slot))
             self.slots = cython.cast(cython.pointer[Slot], self.table.data)
         group = cython.declare(Group)
-        self.capacity, self.shift, self.used = capacity, 65 - lowest_bit(capacity), 0
+        self.capacity, self.shift, self.used = capacity, 33 - lowest_bit(capacity), 0
         while end:
             end -= WAYS
             memcpy(group, old + end, cython.sizeof(Group))

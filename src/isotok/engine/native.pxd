@@ -33,6 +33,7 @@ cdef extern from "native.h" nogil:
 
     # Eight places, each plus the base.
     void store_places(uint16_t* out, const uint16_t* eight, uint16_t base)
+    void or_16(void* out, Bytes first, Bytes second)
     # A bit for each 8-byte half of two 16-byte keys, set where it equals that half of `key`.
     size_t matching_halves(const void* key, const void* first, const void* second)
     # The rest only where WIDTH is over 1.

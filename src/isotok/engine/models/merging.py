@@ -19,7 +19,13 @@ from cython.cimports.isotok.engine.models.merging import (
     Run,
     Window,
 )
-from cython.cimports.isotok.engine.models.model import Scratch, Token, token_count, tokens_of
+from cython.cimports.isotok.engine.models.model import (
+    Scratch,
+    Token,
+    flat_ids,
+    token_count,
+    tokens_of,
+)
 from cython.cimports.isotok.engine.models.pair_index import CUT
 from cython.cimports.isotok.engine.models.pairs import PairTable
 from cython.cimports.isotok.engine.models.queue import GONE, QueueMerger
@@ -34,16 +40,14 @@ class Merger:
 
     def merge(self, scratch: Scratch) -> cython.int:
         """Merges the scratch's tokens. An id has the bit CUT if no merge can cross its start."""
-        symbols, count = tokens_of(scratch), token_count(scratch)
+        count = token_count(scratch)
         if not count:
             return 0
         if not scratch.group.data:
             scratch.group.allocate(cython.sizeof(Group))
         group = cython.cast(cython.pointer[Group], scratch.group.data)
-        ids = cython.cast(cython.pointer[uint32_t], reserve(scratch.ids, 4 * count + 4)) + 1
+        ids = flat_ids(scratch)
         starts = cython.cast(cython.pointer[uint32_t], reserve(scratch.places, 4 * count))
-        for at in range(count):
-            ids[at] = symbols[at].id
         ids[count] = CUT
         run_count = self.kernel.places_below(ids, count, 0, starts)
         starts[run_count] = count

@@ -1,10 +1,10 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from isotok.engine.buffers cimport Buffer, Table, extend
+from isotok.engine.buffers cimport Buffer, Table, extend, reserve
 from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.models.whole_words cimport WholeWords
-from isotok.engine.native cimport Bytes
+from isotok.engine.native cimport Bytes, store64
 from isotok.engine.text cimport Text
 
 cdef enum:
@@ -55,3 +55,17 @@ cdef inline size_t token_count(Scratch scratch) noexcept nogil:
 cdef inline int add_token(Scratch scratch, uint32_t id, size_t start, size_t end) except -1 nogil:
     (<Token*>extend(scratch.tokens, sizeof(Token)))[0] = Token(id, start, end)
     return 0
+
+
+cdef inline uint32_t* flat_ids(Scratch scratch) except NULL nogil:
+    """The ids of the tokens, with room before and after."""
+    cdef size_t i, count = token_count(scratch)
+    cdef uint32_t* ids = <uint32_t*>reserve(scratch.ids, 4 * count + 4) + 1
+    cdef const Token* tokens = tokens_of(scratch)
+    cdef uint32_t* out = ids
+    for i in range(count // 4 + 1):  # one at a time, the compiler makes slow vector code of it
+        store64(out, tokens[0].id | <uint64_t>tokens[1].id << 32)
+        store64(out + 2, tokens[2].id | <uint64_t>tokens[3].id << 32)
+        out += 4
+        tokens += 4
+    return ids

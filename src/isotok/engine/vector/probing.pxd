@@ -22,7 +22,8 @@ ctypedef struct Outcomes:
 
 # A block of chunks on its way through the memo.
 ctypedef struct Probes:
-    Key keys[BLOCK]
+    uint32_t keys[4 * BLOCK]
+    uint32_t lines[BLOCK]  # in bytes from the first slot
     const Slot* slots[BLOCK + 4]
     # From the start of the window. The item before the first end is the start, or -16 at least.
     const int16_t* ends
@@ -33,7 +34,8 @@ ctypedef Value FourValues[4]
 ctypedef size_t FourCounts[4]
 ctypedef uint64_t SpanTable[256]
 ctypedef Probes TwoProbes[2]
-ctypedef uint16_t BlockWords[BLOCK + 4]
+ctypedef uint16_t Offsets[BLOCK]
+ctypedef size_t Places[BLOCK + 4]
 ctypedef int16_t Cuts[WINDOW + BLOCK + 16]
 
 
@@ -43,8 +45,8 @@ cdef class Prober(ChunkEncoder):
 
 cdef void fill_tables() noexcept
 cdef void ask(Probes* probes, Memo memo, Bytes data) noexcept nogil
-cdef uint64_t compare(Probes* probes) noexcept nogil
-cdef size_t copy_ids(const Probes* probes, uint32_t* out, uint16_t* places) noexcept nogil
+cdef uint64_t compare(Probes* probes, Memo memo) noexcept nogil
+cdef size_t copy_ids(const Probes* probes, uint32_t* out, size_t* places) noexcept nogil
 cdef size_t copy_spans(
-    const Probes* probes, size_t window, uint32_t* out, uint16_t* places) noexcept nogil
+    const Probes* probes, size_t window, uint32_t* out, size_t* places) noexcept nogil
 cdef int answer(Probes* probes, Worker worker, size_t window, bint as_spans) except -1 nogil

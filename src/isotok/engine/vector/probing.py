@@ -15,30 +15,24 @@ import cython
 from cython.cimports.isotok.engine.chunks import ChunkEncoder
 from cython.cimports.isotok.engine.deferred import Chunk, defer, is_due, room_for_chunks
 from cython.cimports.isotok.engine.kernel import WINDOW
-from cython.cimports.isotok.engine.memo import (
-    LONGEST_INLINE,
-    PADDINGS,
-    Key,
-    Memo,
-    Slot,
-    line_of,
-    padded_key,
-)
+from cython.cimports.isotok.engine.memo import LONGEST_INLINE, PADDINGS, Key, Memo, Slot, hash_words
 from cython.cimports.isotok.engine.native import (
     Bytes,
     lowest_bit,
     matching_halves,
+    or_16,
     prefetch,
     store64,
 )
 from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.engine.vector.probing import (
     BLOCK,
-    BlockWords,
     Cuts,
     FourCounts,
     FourValues,
+    Offsets,
     Outcomes,
+    Places,
     Probes,
     SpanTable,
     TwoProbes,
@@ -69,31 +63,33 @@ fill_tables()
 
 
 def ask(probes: cython.pointer[Probes], memo: Memo, data: Bytes) -> None:
-    slots, shift = memo.slots, memo.shift
+    slots, shift = cython.cast(Bytes, memo.slots), memo.shift
     paddings = cython.cast(Bytes, PADDINGS)
     ends, count = probes.ends, probes.count
-    offsets = cython.declare(BlockWords)
+    offsets = cython.declare(Offsets)
     for i in range(BLOCK):  # the compiler makes vector code of this
         size: uint16_t = ends[i] - (ends - 1)[i]
         offsets[i] = min(size, cython.cast(uint16_t, LONGEST_INLINE + 1)) * cython.sizeof(Key)
+    keys: cython.pointer[uint32_t] = probes.keys
+    lanes: cython.size_t = (count + 7) // 8 * 8
     for i in range(count):
-        padding = cython.cast(cython.pointer[Key], paddings + offsets[i])
-        key = probes.keys[i] = padded_key(data + (ends - 1)[i], padding)
-        probes.slots[i] = slots + line_of(key, shift)
+        or_16(keys + 4 * i, data + (ends - 1)[i], paddings + offsets[i])
+    for i in range(lanes):
+        probes.lines[i] = (hash_words(keys + 4 * i) >> shift) * (2 * cython.sizeof(Slot))
     for i in range(count):
-        prefetch(probes.slots[i])
+        prefetch(slots + probes.lines[i])
 
 
-def compare(probes: cython.pointer[Probes]) -> uint64_t:
+def compare(probes: cython.pointer[Probes], memo: Memo) -> uint64_t:
     """Leaves each chunk's slot, or an empty one. Returns a bit for each chunk that has none."""
     missed: uint64_t = 0
-    i = probes.count
+    i, slots = probes.count, cython.cast(Bytes, memo.slots)
     for j in range(3):
         probes.slots[i + j] = cython.address(NO_SLOT)
     while i:
         i -= 1
-        line = probes.slots[i]
-        halves = matching_halves(probes.keys + i, line, line + 1)
+        line = slots + probes.lines[i]
+        halves = matching_halves(probes.keys + 4 * i, line, line + cython.sizeof(Slot))
         slot = (cython.cast(cython.size_t, line) & OUTCOMES.mask[halves]) + OUTCOMES.offset[halves]
         probes.slots[i] = cython.cast(cython.pointer[Slot], slot)
         missed += missed + OUTCOMES.is_miss[halves]
@@ -103,7 +99,7 @@ def compare(probes: cython.pointer[Probes]) -> uint64_t:
 def copy_ids(
     probes: cython.pointer[cython.const[Probes]],
     out: cython.pointer[uint32_t],
-    places: cython.pointer[uint16_t],
+    places: cython.pointer[cython.size_t],
 ) -> cython.size_t:
     values = cython.declare(FourValues)
     counts = cython.declare(FourCounts)
@@ -123,7 +119,7 @@ def copy_spans(
     probes: cython.pointer[cython.const[Probes]],
     window: cython.size_t,
     out: cython.pointer[uint32_t],
-    places: cython.pointer[uint16_t],
+    places: cython.pointer[cython.size_t],
 ) -> cython.size_t:
     written: cython.size_t = 0
     start: uint64_t = window + probes.start
@@ -142,10 +138,10 @@ def copy_spans(
 def answer(
     probes: cython.pointer[Probes], worker: Worker, window: cython.size_t, as_spans: cython.bint
 ) -> cython.int:
-    places = cython.declare(BlockWords)
+    places = cython.declare(Places)
     out = room_for_ids(worker.known_ids, 6 * BLOCK)
     known = worker.known_ids.size // 4
-    missed = compare(probes)
+    missed = compare(probes, worker.memo)
     written = copy_spans(probes, window, out, places) if as_spans else copy_ids(probes, out, places)
     worker.known_ids.size += 4 * written
     chunk = first = room_for_chunks(worker, BLOCK)

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from isotok.engine.kernel cimport WINDOW, ByteSet, CutRules, Kernel
+from isotok.engine.kernel cimport WINDOW, ByteSet, CharValues, CutRules, Kernel
 from isotok.engine.native cimport Bytes
 
 ctypedef uint8_t WindowBytes[WINDOW + 160]
@@ -36,4 +36,7 @@ cdef Py_ssize_t transcode_units(
     const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
 cdef void mark_ascii(
     const CutRules* rules, Bytes data, uint8_t* before, uint8_t* after, uint8_t* third
+) noexcept nogil
+cdef void mark_wide(
+    const CharValues* chars, Bytes data, uint64_t leads, size_t width, uint8_t* before, uint8_t* after
 ) noexcept nogil

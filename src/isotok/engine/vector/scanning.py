@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CutRules, Kernel, char_value
+from cython.cimports.isotok.engine.kernel import ByteSet, CharValues, CutRules, Kernel, wide_value
 from cython.cimports.isotok.engine.native import (
     WIDTH,
     Bytes,
@@ -28,7 +28,7 @@ from cython.cimports.isotok.engine.native import (
     store_wide_places,
     subtract_saturating,
 )
-from cython.cimports.isotok.engine.utf8 import read_char, write_char
+from cython.cimports.isotok.engine.utf8 import write_char
 from cython.cimports.isotok.engine.vector.scanning import (
     BitCounts,
     BitPlaces,
@@ -124,6 +124,22 @@ def mark_ascii(
     store_block(before, shuffle(block_of_row(rules.before), kinds))
     store_block(after, shuffle(block_of_row(rules.after), kinds))
     store_block(third, shuffle(block_of_row(rules.third), kinds))
+
+
+def mark_wide(
+    chars: cython.pointer[cython.const[CharValues]],
+    data: Bytes,
+    leads: uint64_t,
+    width: cython.size_t,
+    before: cython.pointer[uint8_t],
+    after: cython.pointer[uint8_t],
+) -> None:
+    """Looks up the rules of the characters of one width, among 64 bytes."""
+    while leads:
+        place: cython.size_t = lowest_bit(leads)
+        leads &= leads - 1
+        value = wide_value(chars, data + place, width)
+        after[place], before[place + width] = value >> 8, value & 0xFF
 
 
 def unit_at(units: cython.p_const_void, kind: cython.int, index: cython.size_t) -> uint32_t:
@@ -257,13 +273,12 @@ class VectorKernel(Kernel):
             if not wide:
                 continue
             leads = wide & bits_with(data + at, 6) & first_bits(size - at)
-            while leads:
-                place = at + lowest_bit(leads)
-                leads &= leads - 1
-                char = read_char(data + place)
-                value = char_value(cython.address(chars), char.code)
-                after[place] = value >> 8
-                before[place + char.width] = value & 0xFF
+            from_three = leads & bits_with(data + at, 5)
+            four = from_three & bits_with(data + at, 4)
+            table, block = cython.address(chars), data + at
+            mark_wide(table, block, leads ^ from_three, 2, before + at, after + at)
+            mark_wide(table, block, from_three ^ four, 3, before + at, after + at)
+            mark_wide(table, block, four, 4, before + at, after + at)
         masks = cython.declare(WindowMasks)
         for at in range(0, size, 64):
             masks[at // 64] = cut_bits(before + at, after + at, third + at + 1, rules.for_pairs)
