@@ -3,7 +3,7 @@
 
 A node's place comes from the hash of its whole prefix, so the loads of one walk do not wait for
 each other, and building needs no sorting. Its parent and character are compared, so a match is
-exact.
+exact. Marks for its children spare most failing steps their read.
 """
 
 from __future__ import annotations
@@ -15,10 +15,10 @@ from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
-    HAS_CHILDREN,
     IS_KEY,
     ROOT,
     Node,
+    child_mark,
     descend,
     edge_to,
     from_root,
@@ -81,7 +81,9 @@ class Trie:
                 room -= not node.edge
                 if not room:
                     return False
-                node.edge |= edge | (HAS_CHILDREN if at < key.size else IS_KEY)
+                node.edge |= edge | (
+                    child_mark(read_char(key.data + at).code) if at < key.size else IS_KEY
+                )
                 if at == key.size:
                     node.score = scores[index] if scores else 0
                     self.values[walk.slot] = values[index]

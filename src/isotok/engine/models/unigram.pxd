@@ -2,7 +2,12 @@ from libc.stdint cimport uint32_t
 
 from isotok.engine.models.model cimport ByteIds, Model, Scratch
 from isotok.engine.native cimport Bytes
+from isotok.engine.text cimport Text
 from isotok.engine.trie cimport Trie
+
+cdef extern from *:
+    # In a token's id: it is still a slot of the trie.
+    const uint32_t IS_SLOT "0x80000000u"
 
 # A place between two characters, with the best path that ends there.
 ctypedef struct Place:
@@ -16,11 +21,12 @@ ctypedef struct Place:
 cdef class Unigram(Model):
     cdef Trie trie
     cdef ByteIds byte_ids
-    cdef uint32_t unknown_id
+    cdef uint32_t unknown_id, unknown_slot
     cdef double unknown_score
     cdef bint byte_fallback, float32_sums
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef int finish(self, Scratch scratch, Text text) except -1 nogil
     cpdef str spell(self, uint32_t id, str source, bint is_first)
     cdef int find_best_paths(self, Place* places, size_t count) except -1 nogil
     cdef int add_unknown(

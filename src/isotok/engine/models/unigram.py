@@ -17,17 +17,21 @@ from cython.cimports.isotok.engine.models.model import (
     Model,
     Scratch,
     add_token,
+    token_count,
+    tokens_of,
 )
-from cython.cimports.isotok.engine.models.unigram import Place
+from cython.cimports.isotok.engine.models.unigram import IS_SLOT, Place
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
 from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.strings import utf8_buffer
-from cython.cimports.isotok.engine.text import NO_TOKEN
+from cython.cimports.isotok.engine.strings import string_at, utf8_buffer
+from cython.cimports.isotok.engine.text import NO_TOKEN, Text
 from cython.cimports.isotok.engine.trie import (
-    HAS_CHILDREN,
     IS_KEY,
+    Recent,
     Trie,
+    child_mark,
     descend,
+    expect,
     from_root,
     longest_key,
 )
@@ -97,6 +101,12 @@ class Unigram(Model):
             self.unknown_score = cython.cast(cython.float, self.unknown_score)
         self.trie = Trie()
         self.trie.build(vocabulary.strings, ids, scores)
+        self.unknown_slot = NO_TOKEN
+        if self.unknown_id != NO_TOKEN:
+            unknown = string_at(vocabulary.strings, self.unknown_id)
+            found = longest_key(self.trie, from_root(), unknown.data, 0, unknown.size)
+            if found.end and found.value == self.unknown_id:
+                self.unknown_slot = found.slot
         if self.byte_fallback:
             self.find_fallback_bytes(self.byte_ids)
 
@@ -121,8 +131,10 @@ class Unigram(Model):
         places = cython.cast(cython.pointer[Place], room)
         count: cython.size_t = 0
         at: cython.size_t = 0
+        recent = Recent(0, 0, 0, 0)
         while at < size:
             char = read_char(data + at)
+            expect(self.trie, cython.address(recent), char)
             places[count] = Place(0, NO_TOKEN, NO_TOKEN, at, char.code)
             at += char.width
             count += 1
@@ -137,14 +149,21 @@ class Unigram(Model):
         while at < count:
             start, at = places[at].offset, places[at].code
             slot = places[at].slot
-            token_id = self.unknown_id if slot == NO_TOKEN else self.trie.values[slot]
-            if token_id != self.unknown_id:
+            if slot not in (NO_TOKEN, self.unknown_slot):
                 if unknown_from < start:
                     self.add_unknown(scratch, data, unknown_from, start)
                 unknown_from = places[at].offset
-                add_token(scratch, token_id, start, unknown_from)
+                add_token(scratch, slot | IS_SLOT, start, unknown_from)
         if unknown_from < size:
             self.add_unknown(scratch, data, unknown_from, size)
+        return 0
+
+    def finish(self, scratch: Scratch, text: Text) -> cython.int:
+        """Reads all ids together, so that the waits for memory overlap."""
+        tokens, values = tokens_of(scratch), self.trie.values
+        for i in range(token_count(scratch)):
+            if tokens[i].id & IS_SLOT:
+                tokens[i].id = values[tokens[i].id ^ IS_SLOT]
         return 0
 
     def find_best_paths(self, places: cython.pointer[Place], count: cython.size_t) -> cython.int:
@@ -169,7 +188,7 @@ class Unigram(Model):
                     if self.float32_sums:
                         score = cython.cast(cython.float, score)
                     offer(places + end, score, start, walk.slot)
-                if end == count or not node.edge & HAS_CHILDREN:
+                if end == count or not node.edge & child_mark(places[end].code):
                     break
                 node = descend(self.trie, cython.address(walk), places[end].code)
                 end += 1

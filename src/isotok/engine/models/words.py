@@ -12,7 +12,7 @@ from cython.cimports.isotok.engine.models.vocabulary import id_of, ids_of, vocab
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.text import NO_TOKEN
 from cython.cimports.isotok.engine.trie import (
-    HAS_CHILDREN,
+    CHILDREN,
     Trie,
     descend,
     from_root,
@@ -62,7 +62,7 @@ class WordPiece(WordModel):
         self.can_continue = True
         for char in self.prefix:
             node = descend(self.trie, cython.address(self.after_prefix), ord(char))
-            self.can_continue &= node.edge & HAS_CHILDREN != 0
+            self.can_continue &= node.edge & CHILDREN != 0
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         if size > self.max_chars and count_chars(data, size) > self.max_chars:
