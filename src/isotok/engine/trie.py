@@ -81,10 +81,10 @@ class Trie:
                 room -= not node.edge
                 if not room:
                     return False
-                node.edge |= edge | (
-                    child_mark(read_char(key.data + at).code) if at < key.size else IS_KEY
-                )
-                if at == key.size:
+                if at < key.size:
+                    node.edge |= edge | child_mark(read_char(key.data + at).code)
+                else:
+                    node.edge |= edge | IS_KEY
                     node.score = scores[index] if scores else 0
                     self.values[walk.slot] = values[index]
         return True
