@@ -43,9 +43,7 @@ class DocumentEncoder:
 
     def largest_id(self) -> int:
         assembly = self.tokenizer._state.assembly
-        vocab = assembly.spec.model.vocab
-        largest: int = max(vocab.values(), default=0) if isinstance(vocab, dict) else len(vocab) - 1
-        return max(largest, 0, *assembly.added.tokens, *self.framing.ids)
+        return max(assembly.model.id_limit() - 1, 0, *assembly.added.tokens, *self.framing.ids)
 
     def find_seam(self, text: str, at: int) -> int | None:
         return seam_near(self.pipeline.plan, text, at)
@@ -65,7 +63,8 @@ class DocumentEncoder:
             if len(doubled):
                 ids = np.delete(ids, ends[doubled] - 1)
                 lengths[doubled] -= 1
-        return encoded._replace(ids=ids.astype(dtype, copy=False))
+        is_as_wide = np.dtype(dtype).itemsize == ids.itemsize
+        return encoded._replace(ids=ids.view(dtype) if is_as_wide else ids.astype(dtype))
 
     def _encode_column(self, block: Block, seed: int) -> Encoded | None:
         if (column := block.column()) is None:

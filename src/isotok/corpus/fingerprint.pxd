@@ -1,7 +1,8 @@
 from isotok.engine.merges cimport Merges
+from isotok.engine.models.model cimport Model
 from isotok.engine.strings cimport Strings
 
 
 cdef list packed(Strings strings)
-cdef list packed_tokens(tokens)
+cdef list packed_vocabulary(Model model)
 cdef list packed_merges(Merges merges)

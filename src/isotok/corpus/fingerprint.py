@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import json
-from array import array
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from isotok.engine.strings import Strings
-from isotok.spec import models
 from isotok.spec.writing import to_tree
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from isotok.engine.merges import Merges
+    from isotok.engine.models.model import Model
     from isotok.tokenizer import Tokenizer
 
 
@@ -25,11 +22,15 @@ def packed(strings: Strings) -> list[bytes]:
     return [strings.bytes.to_bytes(), strings.ends.to_bytes()]
 
 
-def packed_tokens(tokens: Iterable[str]) -> list[bytes]:
-    strings: Strings = Strings()
-    for token in tokens:
-        strings.add(token, 0, -1)
-    return packed(strings)
+def packed_vocabulary(model: Model) -> list[bytes]:
+    """The tokens in the order of their ids, then a Unigram's scores or else those ids."""
+    strings = model.vocabulary.strings
+    ids = np.frombuffer(model.vocabulary.ids.to_bytes(), np.uint32).astype("<i8")
+    if np.any(np.diff(ids) < 0):
+        strings = Strings()
+        for number in np.argsort(ids, kind="stable").tolist():
+            strings.add(model.vocabulary.strings.text(number), 0, -1)
+    return [*packed(strings), model.vocabulary.scores.to_bytes() or np.sort(ids).tobytes()]
 
 
 def packed_merges(merges: Merges) -> list[bytes]:
@@ -39,21 +40,14 @@ def packed_merges(merges: Merges) -> list[bytes]:
 def fingerprint(tokenizer: Tokenizer) -> str:
     """The same however the file is laid out. Decoder, truncation and padding do not count."""
     spec = tokenizer.to_spec()
-    settings = to_tree(spec.replace(decoder=None, truncation=None, padding=None))
+    bare = spec.model.replace(vocab=None)
+    settings = to_tree(spec.replace(model=bare, decoder=None, truncation=None, padding=None))
     settings["added_ids"] = sorted(tokenizer.get_added_tokens_decoder())
-    vocab, merges = settings["model"].pop("vocab"), settings["model"].pop("merges", None)
-    if isinstance(spec.model, models.Unigram):
-        tokens = [entry[0] for entry in vocab]
-        values = np.array([entry[1] for entry in vocab], "<f8")
-    else:
-        tokens, values = list(vocab), np.array(array("q", list(vocab.values())), "<i8")
-        if np.any(np.diff(values) < 0):
-            order = np.argsort(values, kind="stable")
-            tokens, values = list(map(tokens.__getitem__, order.tolist())), values[order]
+    del settings["model"]["vocab"]
+    merges = settings["model"].pop("merges", None)
     sections = [
         json.dumps(settings, sort_keys=True).encode(),
-        *packed_tokens(tokens),
-        values.tobytes(),
+        *packed_vocabulary(tokenizer._state.assembly.model),
         *(() if merges is None else packed_merges(merges)),
     ]
     digest = hashlib.sha256()

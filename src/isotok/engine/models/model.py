@@ -95,6 +95,10 @@ class Model:
         """
         return [0] * (len(chars) + 1)
 
+    def id_limit(self) -> int:
+        """One more than the largest id."""
+        return self.vocabulary.id_limit
+
     def vocab(self) -> dict[str, int]:
         return self.vocabulary.as_dict()
 
