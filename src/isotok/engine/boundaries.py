@@ -78,6 +78,18 @@ class Boundaries:
             ]
         return self._independent[third]
 
+    def heads_of_whole(self, body: set[int]) -> set[int]:
+        """The classes that, with any text of the body's after them, are one match or hold none."""
+        rows, count = self._rows, self.dfa.class_count
+        whole = {state for state, row in enumerate(rows) if row[count] & 1}
+        while failing := {s for s in whole if any(rows[s][b] >> 1 not in whole for b in body)}:
+            whole -= failing
+        first = rows[self.dfa.initial[count]]
+        gaps = {a for a in range(count) if self.is_match_after[a] == (False,)}
+        return {a for a in range(count) if first[a] >> 1 in whole} | (
+            gaps if body <= gaps else set()
+        )
+
     def classes_of(self, codes: Iterable[int]) -> list[int]:
         starts, classes = self.dfa.starts, self.dfa.classes
         return [classes[bisect(starts, code) - 1] for code in codes]

@@ -9,7 +9,7 @@ cdef class ChunkEncoder:
     cdef CharTable rule_table
     cdef CutRules rules
     cdef Kernel kernel
-    cdef bint has_cuts
+    cdef bint has_cuts, has_plain_words
     cdef Worker idle_worker
     cdef list idle_workers
     cdef object memo_bytes

@@ -15,11 +15,11 @@ from cython.cimports.isotok.engine.worker import Worker
 from isotok.engine.settings import get_memo_bytes
 
 if TYPE_CHECKING:
-    from isotok.engine.cuts import Rules
+    from isotok.engine.rules import Rules
 
 
 class ChunkEncoder:
-    def __init__(self, resolver: Resolver, rules: Rules | None) -> None:
+    def __init__(self, resolver: Resolver, rules: Rules | None, has_plain_words: bool) -> None:
         self.rules: CutRules
         self.resolver = resolver
         self.kernel = kernel()
@@ -27,6 +27,7 @@ class ChunkEncoder:
         self.idle_workers: list[Worker] = []
         self.memo_bytes = get_memo_bytes()
         self.has_cuts = rules is not None
+        self.has_plain_words = self.has_cuts and has_plain_words
         if rules is None:
             return
         self.rule_table, self.rules.for_pairs, in_ascii = rules

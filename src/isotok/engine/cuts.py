@@ -15,39 +15,20 @@ that the steps and the model tell apart.
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from itertools import product
-from operator import and_, or_
+from operator import or_
 
 from isotok.engine.boundaries import Boundaries, boundaries_of
-from isotok.engine.chars import CharTable
+from isotok.engine.chars import ranges_of_starts
 from isotok.engine.models.model import Model
 from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.step import Step
 
 Relation = Sequence[int]
-# For `CutRules`: each character's value, `for_pairs`, and for ASCII the bytes before, after and
-# third as one number.
-Rules = tuple[CharTable, int, list[int]]
 ASCII = "".join(map(chr, range(128)))
-ASCII_BITS = (1 << 128) - 1
-RULE_COUNT = 8
-# Kinds of characters in any text, and roughly how often each is seen. They only steer which safe
-# cuts get one of the few rules.
-KINDS: tuple[tuple[Callable[[str], bool], int], ...] = (
-    (" ".__eq__, 30),
-    ("\n".__eq__, 4),
-    (lambda char: char.isascii() and char.islower(), 50),
-    (lambda char: char.isascii() and char.isupper(), 6),
-    (ASCII[48:58].__contains__, 3),
-    (".,".__contains__, 5),
-    (lambda char: char.isascii() and char.isprintable(), 8),
-    (str.isalpha, 15),
-    (str.isprintable, 4),
-    (bool, 1),
-)
 
 
 def is_understood(step: Step) -> bool:
@@ -59,80 +40,41 @@ def is_understood(step: Step) -> bool:
     return isinstance(step, Prepend) and bool(step.unless) and not step.only_first
 
 
-def cut_rules(steps: Sequence[Step], model: Model, is_last: bool) -> Rules | None:
-    """If `is_last` is false, unknown steps come before the model."""
-    named = ASCII + "".join(sorted({c for step in steps for c in _named_by(step)} - set(ASCII)))
-    splits = [_boundaries(step) for step in steps if isinstance(step, Split)]
-    samples, ranges = _classes(named, splits)
-    safe: Relation = [0] * len(samples)
-    if is_last and not _always_ends_in_cuts(steps):
-        safe = _widen(model.safe_cuts(named), len(samples))
-    passes: list[_SplitPass] = []  # of the Splits that come before any other step
-    for step in reversed(steps):
-        if isinstance(step, Split):
-            passes.append(_SplitPass(step, samples, safe))
-            safe = passes[-1].safe_before()
-            continue
-        passes.clear()
-        if isinstance(step, Replace):
-            safe = _before_replace(step, samples, safe)
-        elif isinstance(step, Prepend):
-            allowed = _bits(samples.index(char) for char in step.unless)
-            safe = [row & allowed for row in safe]
-    triple, followers = _triple_rule(passes, samples, safe)
-    rules = triple + _cover(safe, samples, RULE_COUNT - len(triple))
-    values = [0] * len(samples)
-    for rule, (befores, afters) in enumerate(rules):
-        for i in range(len(samples)):
-            values[i] |= (befores >> i & 1) << rule | (afters >> i & 1) << rule + 8
-    if not rules:
-        return None
-    in_ascii = _at_most_15([values[i] | followers[i] << 16 for i in range(128)])
-    values[:128] = [value & 0xFFFF for value in in_ascii]
-    table = CharTable([(start, end, values[i]) for start, end, i in ranges])
-    return table, 0xFF - len(triple), in_ascii
+class SafeCuts:
+    """`safe` relates the `samples`, which start with ASCII. `ranges` gives any character's."""
 
+    def __init__(self, steps: Sequence[Step], model: Model, is_last: bool) -> None:
+        """If `is_last` is false, unknown steps come before the model."""
+        named = ASCII + "".join(sorted({c for step in steps for c in _named_by(step)} - set(ASCII)))
+        self.splits = [_boundaries(step) for step in steps if isinstance(step, Split)]
+        samples, self.ranges = _classes(named, self.splits)
+        safe: Relation = [0] * len(samples)
+        if is_last and not _always_ends_in_cuts(steps):
+            safe = _widen(model.safe_cuts(named), len(samples))
+        passes: list[_SplitPass] = []  # of the Splits that come before any other step
+        for step in reversed(steps):
+            if isinstance(step, Split):
+                passes.append(_SplitPass(step, samples, safe))
+                safe = passes[-1].safe_before()
+                continue
+            passes.clear()
+            if isinstance(step, Replace):
+                safe = _before_replace(step, samples, safe)
+            elif isinstance(step, Prepend):
+                allowed = _bits(samples.index(char) for char in step.unless)
+                safe = [row & allowed for row in safe]
+        self.samples, self.safe, self._passes = samples, safe, passes
+        self._by_third: dict[tuple[int, ...], Relation] = {}
 
-def _at_most_15(values: list[int]) -> list[int]:
-    """Takes rules away from the rarer characters until few enough values are left."""
-    worth: dict[int, float] = {}
-    kinds = list(map(_kind_of, ASCII))
-    for kind, value in zip(kinds, values, strict=True):
-        worth[value] = worth.get(value, 0) + KINDS[kind][1] / kinds.count(kind)
-    kept = [0, *sorted(worth.keys() - {0}, key=worth.__getitem__, reverse=True)[:15]]
-    nearest = {
-        old: max((new for new in kept if not new & ~old), key=int.bit_count) for old in worth
-    }
-    return [nearest[value] for value in values]
-
-
-@cache
-def _kind_of(char: str) -> int:
-    return next(kind for kind, (fits, _) in enumerate(KINDS) if fits(char))
-
-
-def _triple_rule(
-    passes: list[_SplitPass], samples: str, safe: Relation
-) -> tuple[list[tuple[int, int]], bytes]:
-    """The best rule among the cuts that are safe only before a letter, and what else may follow."""
-    relations: dict[tuple[int, ...], Relation] = {}
-
-    def safe_before(third: int) -> Relation:
-        key = tuple(split.classes[third] for split in passes)
-        if key not in relations:
-            relation = passes[0].safe_after
-            for split in passes:
+    def safe_before(self, third: int) -> Relation:
+        """The cuts that are safe if this sample follows the character on their right."""
+        key = tuple(split.classes[third] for split in self._passes)
+        if key not in self._by_third:
+            relation = self._passes[0].safe_after if key else self.safe
+            for split in self._passes:
                 relation = split.safe_before(third, relation)
-            relations[key] = relation
-        return relations[key]
-
-    if passes:
-        more = zip(safe_before(ord("a")), safe, strict=True)
-        for befores, afters in _cover([new & ~old & ASCII_BITS for new, old in more], samples, 1):
-            rows = [i for i in range(len(samples)) if befores >> i & 1]
-            allowed = (reduce(and_, map(safe_before(i).__getitem__, rows)) for i in range(128))
-            return [(befores, afters)], bytes(bits & afters == afters for bits in allowed)
-    return [], bytes(128)
+            self._by_third[key] = relation
+        return self._by_third[key]
 
 
 def _always_ends_in_cuts(steps: Sequence[Step]) -> bool:
@@ -176,7 +118,7 @@ def _classes(named: str, splits: list[Boundaries]) -> tuple[str, list[tuple[int,
     for typical in "，é":  # a class is weighed by its sample
         if (index := indexes[bisect(starts, ord(typical)) - 1]) >= len(named):
             samples[index] = typical
-    return "".join(samples), list(zip(starts, [*starts[1:], 0x110000], indexes, strict=True))
+    return "".join(samples), list(ranges_of_starts(starts, indexes))
 
 
 def _widen(rows: Relation, count: int) -> Relation:
@@ -239,43 +181,3 @@ def _before_replace(step: Replace, samples: str, safe: Relation) -> Relation:
     rows = [row & ~(1 << old) | (row >> first & 1) << old for row in safe]
     rows[old] = rows[last]
     return rows
-
-
-def _cover(safe: Relation, samples: str, count: int) -> list[tuple[int, int]]:
-    """Picks rules, each a set of characters before and one after, that hold most safe cuts."""
-    kinds = [0] * len(KINDS)
-    for i, char in enumerate(samples):
-        kinds[_kind_of(char)] |= 1 << i
-    shares = [(bits, KINDS[k][1] / bits.bit_count()) for k, bits in enumerate(kinds) if bits]
-    weights: dict[int, float] = {}
-
-    def weight(bits: int) -> float:
-        if bits not in weights:
-            weights[bits] = sum((bits & kind).bit_count() * share for kind, share in shares)
-        return weights[bits]
-
-    holders: dict[int, int] = {}
-    for i, row in enumerate(safe):
-        holders[row] = holders.get(row, 0) | 1 << i
-    # A rule starts from what all of one kind allow after them, or from one kind after the cut.
-    seeds = {*sorted(holders, key=lambda row: -weight(holders[row]))[:12], *kinds}
-    seeds |= {reduce(and_, (r for r in holders if holders[r] & kind), -1) for kind in kinds}
-    seeds |= {first & second for first in seeds for second in seeds} if len(holders) < 24 else set()
-    candidates = {}
-    for seed in sorted(seed for seed in seeds if seed > 0):
-        if rows := [row for row in holders if row & seed == seed]:
-            candidates[reduce(and_, rows)] = rows
-
-    left = {row: row for row in holders}
-
-    def gain(afters: int) -> float:
-        return sum(weight(holders[row]) * weight(left[row] & afters) for row in candidates[afters])
-
-    rules: list[tuple[int, int]] = []
-    while candidates and len(rules) < count:
-        afters = max(candidates, key=gain)
-        rows = candidates.pop(afters)
-        rules.append((reduce(or_, (holders[row] for row in rows)), afters))
-        for row in rows:
-            left[row] &= ~afters
-    return rules

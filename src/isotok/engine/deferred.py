@@ -8,7 +8,7 @@ before the next lets those waits overlap.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import reserve
+from cython.cimports.isotok.engine.buffers import append, reserve
 from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk, Sorted
 from cython.cimports.isotok.engine.memo import (
     INLINE_TOKENS,
@@ -180,8 +180,11 @@ class Resolver:
         recent = cython.cast(cython.pointer[uint16_t], worker.recent.data)
         data, unknown = worker.text.data, kinds.unknown
         worker.unknown_chunks.view(data, 0, True)
-        room = reserve(worker.unknown_chunks.pieces, kinds.unknown_count * cython.sizeof(Piece))
-        pieces = cython.cast(cython.pointer[Piece], room)
+        size = kinds.unknown_count * cython.sizeof(Piece)
+        pieces = cython.cast(cython.pointer[Piece], reserve(worker.unknown_chunks.pieces, size))
+        worker.plain_words.size = 0
+        words = cython.cast(cython.pointer[Piece], reserve(worker.plain_words, size))
+        plain: cython.size_t = 0
         count: cython.size_t = 0
         for i in range(kinds.unknown_count):
             number = unknown[i]
@@ -204,17 +207,21 @@ class Resolver:
                 chunks[twin].is_wanted = True
                 continue
             span = Span(chunk.start, chunk.start + chunk.size)
-            pieces[count] = Piece(span.start, span.end, NO_TOKEN, number, span)
+            piece = Piece(span.start, span.end, NO_TOKEN, number, span)
+            pieces[count - plain] = words[plain] = piece
+            plain += chunk.is_plain
             guess[0], unknown[count] = count, number
             chunk.first_token, chunk.ids = 0, chunk.inline_ids
             count += 1
         kinds.unknown_count = count
-        worker.unknown_chunks.pieces.size = count * cython.sizeof(Piece)
+        worker.unknown_chunks.pieces.size = (count - plain) * cython.sizeof(Piece)
+        worker.plain_words.size = plain * cython.sizeof(Piece)
         return 0
 
     def work_out(self, worker: Worker, chunks: cython.pointer[Chunk]) -> cython.int:
         """Leaves the unknown chunks' tokens in the scratch, with spans from their chunk's start."""
         run_chain(self.steps, worker.unknown_chunks)
+        append(worker.unknown_chunks.pieces, worker.plain_words.data, worker.plain_words.size)
         self.model.split_all(worker.scratch, worker.unknown_chunks)
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)

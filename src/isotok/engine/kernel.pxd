@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from isotok.engine.native cimport Bytes
 
@@ -37,7 +37,8 @@ cdef class Kernel:
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
     cdef size_t find_cuts(
-        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
+        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts
+    ) noexcept nogil
     cdef size_t places_below(
         self, const uint32_t* values, size_t count, int32_t limit, uint32_t* places) noexcept nogil
 

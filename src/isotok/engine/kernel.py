@@ -9,7 +9,7 @@ from typing import Any
 import cython
 from cython.cimports.isotok.engine.kernel import ByteSet, CutRules
 from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
-from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 
 class Kernel:
@@ -42,8 +42,12 @@ class Kernel:
         data: Bytes,
         size: cython.size_t,
         cuts: cython.pointer[uint16_t],
+        doubts: cython.pointer[uint64_t],
     ) -> cython.size_t:
-        """Lists the cuts strictly inside a window of whole characters, and counts them."""
+        """Lists the cuts strictly inside a window of whole characters, and counts them.
+
+        `doubts` gets a bit for each place, set if either character there has the last rule's bit.
+        """
         return 0
 
     def places_below(

@@ -75,9 +75,9 @@ cdef inline Key key_for(const Key* paddings, Bytes data, size_t size) noexcept n
     cdef uint64_t is_long = size > LONGEST_INLINE
     cdef size_t last = size - 8 & -is_long
     cdef Key short_key = padded_key(data, paddings + (size & is_long - 1))
-    cdef uint64_t hashed = combine(scatter(load64(data)), load64(data + 8))
-    hashed = combine(combine(hashed, load64(data + (last >> 1))), load64(data + last - 8 * is_long))
-    hashed = combine(hashed, load64(data + last))
+    cdef uint64_t start = combine(scatter(load64(data)), load64(data + 8))
+    cdef uint64_t end = combine(scatter(load64(data + last)), load64(data + last - 8 * is_long))
+    cdef uint64_t hashed = start + 3 * end + scatter(load64(data + (last >> 1))) * 5
     return Key(
         short_key.low & (hashed | is_long - 1),
         short_key.high & (size | tag(0xFF ^ HASHED) | is_long - 1),

@@ -50,10 +50,7 @@ class Pipeline:
         self.model = model
         self.first_steps, self.all_steps = plan.first_steps, plan.all_steps
         self.chunks = plan.chunks
-        self.needs_tracking = plan.needs_tracking
-        # Steps treat the text after an added token as a text of its own, with these exceptions.
-        knows_start = any(step.knows_start() for step in plan.all_steps.steps)
-        self.can_join = not (knows_start or plan.needs_tracking or model.is_random)
+        self.needs_tracking, self.can_join = plan.needs_tracking, plan.can_join
 
     def add_ids(
         self,

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from isotok.engine.cuts import cut_rules, is_understood
+from isotok.engine.cuts import SafeCuts, is_understood
 from isotok.engine.deferred import Resolver
 from isotok.engine.kernel import build_of
+from isotok.engine.rules import cut_rules
 from isotok.engine.stages import Stages, bytes_to_stand_ins
 from isotok.engine.steps.added import AddedTokens
 from isotok.engine.steps.edges import Prepend
@@ -38,9 +39,12 @@ class Plan:
         steps += stages.splitting.steps
         self.all_steps = Chain(steps)
 
-        start, end = _chunk_range(steps) if not stages.may_misalign else (len(steps), len(steps))
-        if model.is_random:
-            start = end = len(steps)
+        # Steps treat the text after an added token as a text of its own, with these exceptions.
+        knows_start = any(step.knows_start() for step in steps)
+        self.can_join = not (knows_start or self.needs_tracking or model.is_random)
+
+        is_whole = stages.may_misalign or model.is_random
+        start, end = (len(steps), len(steps)) if is_whole else _chunk_range(steps)
         self.first_steps = Chain(steps[:start])
         self.rest = steps[start:]
         if previous is None or previous.model is not model:
@@ -58,9 +62,11 @@ class Plan:
             if self.raw_model:
                 model, later = self.raw_model, []
         model.prepare()
-        rules = cut_rules(understood, model, is_last=not later)
+        only_splits = all(isinstance(step, Split) and not step.removes for step in understood)
+        has_plain_words = bool(understood) and only_splits and not later
+        rules = cut_rules(SafeCuts(understood, model, is_last=not later), has_plain_words)
         resolver = Resolver(Chain(understood + later), model)
-        chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules)
+        chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules, has_plain_words)
         return chunks
 
 
@@ -68,7 +74,7 @@ def _asks_for_origin(stages: Stages) -> bool:
     """Whether Metaspace's "first" comes after a rewrite, which makes ids depend on alignments."""
     is_rewritten = False
     for step in stages.normalizing.steps + stages.splitting.steps:
-        if is_rewritten and isinstance(step, Prepend) and step.only_first:
+        if is_rewritten and step.knows_start():
             return True
         is_rewritten |= isinstance(step, Rewriter)
     return False

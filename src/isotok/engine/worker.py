@@ -16,7 +16,7 @@ class Worker:
         self.scratch = Scratch()
         self.memo = Memo(memo_bytes)
         self.known_ids, self.deferred, self.numbers = Buffer(), Buffer(), Buffer()
-        self.recent = Table()
+        self.plain_words, self.recent = Buffer(), Table()
         self.ids, self.joined_ids, self.char_at = Buffer(), Buffer(), Buffer()
 
     def reset(self) -> None:

@@ -10,6 +10,10 @@ from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.native cimport Bytes
 from isotok.engine.text cimport Text
 
+cdef enum:
+    # Among `ascii_ranks`: nothing merges across.
+    APART = 0x7FFFFFFE
+
 ctypedef uint32_t Symbols[3]
 
 # What the bytes of one character merge to among themselves.
@@ -32,13 +36,19 @@ cdef class ByteBpe(Model):
     cdef PairTable table
     cdef Merger merger
     cdef Junctions junctions
-    cdef Table first_uses
+    cdef Table first_uses, ascii_ranks
     cdef ByteIds byte_ids
     cdef bint lacks_bytes
 
     cdef int unmap(self, Vocabulary mapped) except -1
+    cdef int rank_ascii_pairs(self) except -1
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef size_t add_ascii(self, Token** end, Bytes data, size_t at, size_t size) noexcept nogil
     cdef void mark_cuts(self, Token* symbols, Token* end, Bytes data) noexcept nogil
     cdef void merge_char(self, KnownChars* known, Bytes data) noexcept nogil
     cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil
+
+
+cdef inline size_t two_bytes(Bytes data) noexcept nogil:
+    return <size_t>data[1] << 8 | data[0]

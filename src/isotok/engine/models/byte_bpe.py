@@ -4,7 +4,8 @@
 A character starts from what its own bytes merge to if every merge that could join one of its
 symbols to a neighbour ranks above all those inner merges. That is exact: until the character is
 finished one of its inner merges is on offer, so no outer one that touches it is picked; and
-finishing it early only offers merges that rank above whatever is picked in the meantime.
+finishing it early only offers merges that rank above whatever is picked in the meantime. Two ASCII
+characters start as their token on the same grounds.
 """
 
 from __future__ import annotations
@@ -14,10 +15,12 @@ from cython.cimports.isotok.engine.alphabet import byte_for, stand_in
 from cython.cimports.isotok.engine.buffers import Table, reserve
 from cython.cimports.isotok.engine.models.bpe import Bpe
 from cython.cimports.isotok.engine.models.byte_bpe import (
+    APART,
     KnownChar,
     KnownChars,
     MoreSymbols,
     Symbols,
+    two_bytes,
 )
 from cython.cimports.isotok.engine.models.junctions import (
     NEVER,
@@ -68,6 +71,28 @@ class ByteBpe(Model):
         for number in range(self.table.count - 1, -1, -1):
             parts = self.table.pairs[number]
             inverted[parts.left] = inverted[parts.right] = ~rank_at(self.table, number)
+        self.rank_ascii_pairs()
+
+    def rank_ascii_pairs(self) -> cython.int:
+        """For two bytes, twice the lowest rank of the merges across them, plus one if that is the
+        merge of just these two. Zero unless both are ASCII."""
+        self.ascii_ranks = Table()
+        self.ascii_ranks.allocate(4 * 0x10000)
+        ranks = cython.cast(cython.pointer[uint32_t], self.ascii_ranks.data)
+        edges, index = self.junctions.edges, cython.address(self.table.index)
+        for pair in range(0x80 * 0x80):
+            ranks[pair >> 7 << 8 | pair & 0x7F] = APART
+        for number in range(self.table.count):
+            parts = self.table.pairs[number]
+            last, first = (
+                self.junctions.edges[parts.left].last,
+                self.junctions.edges[parts.right].first,
+            )
+            if last | first < 0x80 and ranks[first << 8 | last] == APART:
+                own = rank_of(index, self.byte_ids[last], self.byte_ids[first])
+                is_own = own == rank_at(self.table, number)
+                ranks[first << 8 | last] = 2 * rank_at(self.table, number) + is_own
+        return 0
 
     def unmap(self, mapped: Vocabulary) -> cython.int:
         """Takes over the tokens that are all stand-ins, as the bytes that they stand for."""
@@ -114,9 +139,7 @@ class ByteBpe(Model):
         at: cython.size_t = 0
         while at < size:
             if data[at] < 0x80:
-                out[0] = Token(self.byte_ids[data[at]], at, at + 1)
-                out += 1
-                at += 1
+                at = self.add_ascii(cython.address(out), data, at, size)
                 continue
             after = lowest_partial_rank(self.junctions, data[at - 1], data[at]) if at else NEVER
             while at < size and data[at] >= 0x80:
@@ -148,6 +171,31 @@ class ByteBpe(Model):
         scratch.tokens.size = (out - tokens_of(scratch)) * cython.sizeof(Token)
         return 0
 
+    def add_ascii(
+        self,
+        end: cython.pointer[cython.pointer[Token]],
+        data: Bytes,
+        at: cython.size_t,
+        size: cython.size_t,
+    ) -> cython.size_t:
+        """Adds the symbols of a run of ASCII, and returns where it stops."""
+        ranks = cython.cast(cython.pointer[uint32_t], self.ascii_ranks.data)
+        results, out = self.table.results, end[0]
+        before: uint32_t = 0 if at else APART
+        between: uint32_t = ranks[two_bytes(data + at)] if at + 1 < size else APART
+        is_taken: uint32_t = 0
+        while at < size and data[at] < 0x80:
+            after: uint32_t = ranks[two_bytes(data + at + 1)]
+            after ^= (after ^ APART) & -cython.cast(uint32_t, at + 2 >= size)
+            joins: uint32_t = between & (between < min(before, after))
+            joined, alone = result_of(results, between >> 1 & -joins), self.byte_ids[data[at]]
+            out[0] = Token(alone ^ (alone ^ joined) & -joins, at, at + 1 + joins)
+            out += 1 - is_taken
+            before, between, is_taken = between, after, joins
+            at += 1
+        end[0] = out
+        return at
+
     def mark_cuts(
         self, symbols: cython.pointer[Token], end: cython.pointer[Token], data: Bytes
     ) -> None:
@@ -157,14 +205,15 @@ class ByteBpe(Model):
             at = symbols.start
             if not is_continuation(data[at]):
                 char = read_char(data + at)
-                is_whole: cython.bint = symbols.end == at + char.width
+                is_whole: cython.bint = symbols.end >= at + char.width
                 may_cross: cython.bint = may_merge(self.junctions, last_code, char.code)
                 if at and not (is_whole and last_is_whole):
                     may_cross |= (
                         lowest_partial_rank(self.junctions, data[at - 1], data[at]) != NEVER
                     )
                 symbols.id |= cut_unless(may_cross)
-                last_code, last_is_whole = char.code, is_whole
+                last_code = data[symbols.end - 1] if char.width == 1 else char.code
+                last_is_whole = is_whole
             symbols += 1
 
     def merge_char(self, known: cython.pointer[KnownChars], data: Bytes) -> None:

@@ -1,6 +1,6 @@
 # A perfect hash table from a pair of ids to its rank. All of its arithmetic is on 32 bits, so that
 # vector code can do it for many pairs at once.
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t
 
 cdef extern from *:
     # In a symbol's id: no merge can cross its start.
@@ -17,17 +17,38 @@ ctypedef struct PairEntry:
     uint32_t left
     uint32_t right
 
+# The size of a table: `factor << 24 - shift`, with a factor of up to 256.
+ctypedef struct Size:
+    uint32_t factor
+    uint32_t shift
+
 ctypedef struct PairIndex:
     PairEntry* entries
     uint32_t* pilots  # each in the low byte, below the marks of its bucket's pairs
     uint32_t multipliers[4]
-    uint32_t entry_count
-    uint32_t bucket_count
+    Size entry_count
+    Size bucket_count
+
+
+cdef inline Size size_from(size_t least) noexcept nogil:
+    cdef uint32_t shift = 24
+    while least > 256:
+        least = (least + 1) // 2
+        shift -= 1
+    return Size(least, shift)
+
+
+cdef inline size_t count_of(Size size) noexcept nogil:
+    return size.factor << 24 - size.shift
+
+
+cdef inline uint32_t place_among(Size size, uint32_t hashed) noexcept nogil:
+    return (hashed >> 8) * size.factor >> size.shift
 
 
 cdef inline uint32_t bucket_of(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
     cdef uint32_t hashed = left * index.multipliers[0] + right * index.multipliers[1]
-    return <uint64_t>hashed * index.bucket_count >> 32
+    return place_among(index.bucket_count, hashed)
 
 
 cdef inline uint32_t mix_of(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
@@ -36,7 +57,7 @@ cdef inline uint32_t mix_of(const PairIndex* index, uint32_t left, uint32_t righ
 
 cdef inline uint32_t slot_with(const PairIndex* index, uint32_t mix, uint32_t pilot) noexcept nogil:
     cdef uint32_t hashed = (mix ^ pilot & 0xFF) * 0x2C1B3C6D
-    return <uint64_t>hashed * index.entry_count >> 32
+    return place_among(index.entry_count, hashed)
 
 
 cdef inline uint32_t marks_of(uint32_t mix) noexcept nogil:

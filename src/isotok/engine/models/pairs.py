@@ -22,9 +22,11 @@ from cython.cimports.isotok.engine.models.pair_index import (
     PairEntry,
     PairIndex,
     bucket_of,
+    count_of,
     entry_with,
     marks_of,
     mix_of,
+    size_from,
     slot_with,
 )
 from cython.cimports.isotok.engine.models.pairs import (
@@ -80,16 +82,15 @@ class PairTable:
         if is_rising:
             self.results = cython.NULL
         self.pilot_table = Table()
-        self.index.bucket_count = self.count * 3 // 8 + 1
-        self.index.entry_count = self.count + self.count // 4 + 32
+        self.index.bucket_count = size_from(self.count * 3 // 8 + 1)
         random: uint64_t = 0
-        for _ in range(16):
+        for attempt in range(16):
+            self.index.entry_count = size_from(self.count * (20 + attempt) // 16 + 32)
             for i in range(4):
                 random = combine(random, 1)
                 self.index.multipliers[i] = random >> 32 | 1
             if self.build_index():
                 return 0
-            self.index.entry_count += self.count // 16
         raise SpecError("model.merges", "the pairs cannot be hashed")
 
     def resolve(
@@ -127,21 +128,22 @@ class PairTable:
 
     def build_index(self) -> cython.bint:
         index = cython.address(self.index)
-        self.entry_table.allocate(8 * index.entry_count)
-        self.pilot_table.allocate(4 * index.bucket_count)
+        bucket_count, entry_count = count_of(index.bucket_count), count_of(index.entry_count)
+        self.entry_table.allocate(8 * entry_count)
+        self.pilot_table.allocate(4 * bucket_count)
         index.entries = cython.cast(cython.pointer[PairEntry], self.entry_table.data)
-        memset(index.entries, 0xFF, 8 * index.entry_count)
+        memset(index.entries, 0xFF, 8 * entry_count)
         index.pilots = cython.cast(cython.pointer[uint32_t], self.pilot_table.data)
         start_table, sorted_table, sizes, taken = Table(), Table(), Table(), Table()
-        start_table.allocate(4 * index.bucket_count + 8)
+        start_table.allocate(4 * bucket_count + 8)
         sorted_table.allocate(self.count * cython.sizeof(Ranked))
-        sizes.allocate(index.bucket_count)
-        taken.allocate(index.entry_count)
+        sizes.allocate(bucket_count)
+        taken.allocate(entry_count)
         starts = cython.cast(cython.pointer[uint32_t], start_table.data)
         by_bucket = cython.cast(cython.pointer[Ranked], sorted_table.data)
         for number in range(self.count):
             starts[bucket_of(index, self.pairs[number].left, self.pairs[number].right) + 2] += 1
-        for bucket in range(index.bucket_count):
+        for bucket in range(bucket_count):
             starts[bucket + 2] += starts[bucket + 1]
         for number in range(self.count):
             pair = self.pairs[number]
@@ -149,13 +151,13 @@ class PairTable:
             by_bucket[end[0]] = Ranked(pair.left, pair.right, rank_at(self, number))
             end[0] += 1
         largest: cython.size_t = 0
-        for bucket in range(index.bucket_count):
+        for bucket in range(bucket_count):
             size = drop_repeats(by_bucket + starts[bucket], starts[bucket + 1] - starts[bucket])
             if size > LARGEST_BUCKET:
                 return False
             sizes.data[bucket], largest = size, max(largest, size)
         while largest:  # the large buckets first, while there is room
-            for bucket in range(index.bucket_count):
+            for bucket in range(bucket_count):
                 if sizes.data[bucket] == largest and not self.place_bucket(
                     bucket, by_bucket + starts[bucket], largest, taken
                 ):

@@ -28,6 +28,7 @@ ctypedef struct Probes:
     # From the start of the window. The item before the first end is the start, or -16 at least.
     const int16_t* ends
     Py_ssize_t start
+    Bytes doubts  # a bit for each place in the window; NULL if no word is plain
     size_t count
 
 ctypedef Value FourValues[4]
@@ -36,6 +37,7 @@ ctypedef uint64_t SpanTable[256]
 ctypedef Probes TwoProbes[2]
 ctypedef uint16_t Offsets[BLOCK]
 ctypedef size_t Places[BLOCK + 4]
+ctypedef uint64_t Doubts[(WINDOW >> 6) + 2]
 ctypedef int16_t Cuts[WINDOW + BLOCK + 16]
 
 
@@ -49,4 +51,5 @@ cdef uint64_t compare(Probes* probes, Memo memo) noexcept nogil
 cdef size_t copy_ids(const Probes* probes, uint32_t* out, size_t* places) noexcept nogil
 cdef size_t copy_spans(
     const Probes* probes, size_t window, uint32_t* out, size_t* places) noexcept nogil
+cdef bint is_plain(Bytes doubts, Py_ssize_t start, size_t size) noexcept nogil
 cdef int answer(Probes* probes, Worker worker, size_t window, bint as_spans) except -1 nogil

@@ -18,6 +18,7 @@ from cython.cimports.isotok.engine.kernel import WINDOW
 from cython.cimports.isotok.engine.memo import LONGEST_INLINE, PADDINGS, Key, Memo, Slot, hash_words
 from cython.cimports.isotok.engine.native import (
     Bytes,
+    load64,
     lowest_bit,
     matching_halves,
     or_16,
@@ -28,6 +29,7 @@ from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.engine.vector.probing import (
     BLOCK,
     Cuts,
+    Doubts,
     FourCounts,
     FourValues,
     Offsets,
@@ -135,6 +137,14 @@ def copy_spans(
     return written
 
 
+def is_plain(doubts: Bytes, start: cython.Py_ssize_t, size: cython.size_t) -> cython.bint:
+    """Whether a chunk is sure to be a plain word: no place inside it is in doubt."""
+    if not doubts or start < 0:
+        return False
+    bits = load64(doubts + (start + 1 >> 3)) >> (start + 1 & 7) | cython.cast(uint64_t, 1) << 56
+    return cython.cast(cython.size_t, lowest_bit(bits)) + 1 >= size
+
+
 def answer(
     probes: cython.pointer[Probes], worker: Worker, window: cython.size_t, as_spans: cython.bint
 ) -> cython.int:
@@ -150,6 +160,7 @@ def answer(
         missed &= missed - 1
         start = probes.ends[i - 1] if i else probes.start
         defer(worker, chunk, window + start, probes.ends[i] - start, known + places[i])
+        chunk.is_plain = is_plain(probes.doubts, start, chunk.size)
         chunk += 1
     worker.deferred.size += (chunk - first) * cython.sizeof(Chunk)
     return 0
@@ -159,10 +170,14 @@ class Prober(ChunkEncoder):
     def add_piece(
         self, worker: Worker, start: cython.size_t, end: cython.size_t, as_spans: cython.bint
     ) -> cython.int:
-        data = worker.text.data
+        data, rules = worker.text.data, cython.address(self.rules)
         edges = cython.declare(Cuts)
         cuts: cython.pointer[int16_t] = edges + 1
         probes = cython.declare(TwoProbes)
+        doubts = cython.declare(Doubts)
+        probes[0].doubts = probes[1].doubts = cython.NULL
+        if self.has_plain_words:
+            probes[0].doubts = probes[1].doubts = cython.cast(Bytes, doubts)
         window = start
         while True:
             size: cython.size_t = min(end - window, WINDOW)
@@ -171,7 +186,9 @@ class Prober(ChunkEncoder):
             count: cython.size_t = 0
             if self.has_cuts:
                 out = cython.cast(cython.pointer[uint16_t], cuts)
-                count = self.kernel.find_cuts(cython.address(self.rules), data + window, size, out)
+                count = self.kernel.find_cuts(
+                    cython.address(self.rules), data + window, size, out, doubts
+                )
             is_last: cython.bint = window + size == end
             edges[0] = max(cython.cast(cython.Py_ssize_t, start - window), -16)
             cuts[count] = size

@@ -20,7 +20,8 @@ cdef class VectorKernel(Kernel):
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
     cdef size_t find_cuts(
-        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts) noexcept nogil
+        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts
+    ) noexcept nogil
     cdef size_t places_below(
         self, const uint32_t* values, size_t count, int32_t limit, uint32_t* places) noexcept nogil
 

@@ -255,6 +255,7 @@ class VectorKernel(Kernel):
         data: Bytes,
         size: cython.size_t,
         cuts: cython.pointer[uint16_t],
+        doubts: cython.pointer[uint64_t],
     ) -> cython.size_t:
         # Both are indexed by the place of a cut: the rules of what ends there, and of what starts.
         before = cython.declare(WindowBytes)
@@ -282,6 +283,7 @@ class VectorKernel(Kernel):
         masks = cython.declare(WindowMasks)
         for at in range(0, size, 64):
             masks[at // 64] = cut_bits(before + at, after + at, third + at + 1, rules.for_pairs)
+            doubts[at // 64] = bits_with(before + at, 7) | bits_with(after + at, 7)
         masks[(size - 1) // 64] &= first_bits((size - 1) % 64 + 1)
         count: cython.size_t = 0
         for at in range(0, size, 64):
