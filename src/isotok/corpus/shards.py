@@ -6,7 +6,7 @@ from typing import NamedTuple
 from isotok.corpus.inputs import Input
 
 # Small shards lose little in a crash, and large ones cost less to record.
-SMALLEST, LARGEST, USUAL_COUNT = 4 << 20, 256 << 20, 256
+SMALLEST, LARGEST, USUAL_COUNT = 8 << 20, 256 << 20, 256
 # What opening a file is worth, in bytes.
 FILE_COST = 4096
 

@@ -109,7 +109,8 @@ class Workspace:
                 _append(source, target)
             else:
                 source.replace(target)
-            sync(target)
+        for name in STREAMS:
+            sync(self.folder / name)
         if not self.joined:
             sync(self.folder)
         with self.journal.open("ab") as journal:

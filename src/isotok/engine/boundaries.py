@@ -86,9 +86,8 @@ class Boundaries:
             whole -= failing
         first = rows[self.dfa.initial[count]]
         gaps = {a for a in range(count) if self.is_match_after[a] == (False,)}
-        return {a for a in range(count) if first[a] >> 1 in whole} | (
-            gaps if body <= gaps else set()
-        )
+        heads = {a for a in range(count) if first[a] >> 1 in whole}
+        return heads | gaps if body <= gaps else heads
 
     def classes_of(self, codes: Iterable[int]) -> list[int]:
         starts, classes = self.dfa.starts, self.dfa.classes

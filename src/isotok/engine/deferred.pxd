@@ -49,7 +49,7 @@ cdef class Resolver:
 
 
 cdef int look_up(Worker worker, Chunk* chunks, size_t count, Sorted* kinds) except -1 nogil
-cdef int remember(Worker worker, const Chunk* chunks, const Sorted* kinds) except -1 nogil
+cdef int remember(Worker worker, Chunk* chunks, const Sorted* kinds) except -1 nogil
 cdef void copy_words(uint32_t* out, const uint32_t* words, size_t count) noexcept nogil
 cdef void copy_spans(Worker worker, uint32_t* out, const Chunk* chunk, size_t start) noexcept nogil
 cdef int write_out(Worker worker, Chunk* chunks, size_t count, bint as_spans) except -1 nogil

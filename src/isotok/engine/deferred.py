@@ -11,11 +11,12 @@ import cython
 from cython.cimports.isotok.engine.buffers import append, reserve
 from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk, Sorted
 from cython.cimports.isotok.engine.memo import (
-    INLINE_TOKENS,
     LONGEST_INLINE,
     LONGEST_KEPT,
+    MOST_TOKENS,
     Key,
     are_equal,
+    fits_inline,
     hash_of,
     holds_text,
     ids_in,
@@ -78,23 +79,30 @@ def look_up(
 
 
 def remember(
-    worker: Worker,
-    chunks: cython.pointer[cython.const[Chunk]],
-    kinds: cython.pointer[cython.const[Sorted]],
+    worker: Worker, chunks: cython.pointer[Chunk], kinds: cython.pointer[cython.const[Sorted]]
 ) -> cython.int:
+    """Finds all places before it fills any, so that the reads overlap. Of two chunks that get the
+    same place, only the later is kept."""
     for i in range(kinds.found_count):
         chunk = chunks + kinds.found[i]
-        if (chunk.size <= LONGEST_INLINE) & (chunk.token_count <= INLINE_TOKENS):
+        if fits_inline(chunk.size, chunk.token_count):
             worker.memo.promote(chunk.key, chunk.line)
+    count: cython.size_t = 0
     for i in range(kinds.unknown_count):
         chunk = chunks + kinds.unknown[i]
         if not chunk.is_wanted:
             worker.memo.note_seen(chunk.key)
-        elif chunk.size <= LONGEST_KEPT:
-            tokens = tokens_of(worker.scratch) + chunk.first_token
-            data = worker.text.data + chunk.start
-            worker.memo.store(chunk.key, data, chunk.size, tokens, chunk.token_count)
-    return worker.memo.tidy() if kinds.unknown_count else 0
+        elif chunk.size <= LONGEST_KEPT and chunk.token_count <= MOST_TOKENS:
+            is_spilled: cython.bint = not fits_inline(chunk.size, chunk.token_count)
+            chunk.slot = worker.memo.place_for(chunk.key, is_spilled) - worker.memo.slots + 1
+            kinds.unknown[count] = kinds.unknown[i]
+            count += 1
+    for i in range(count):
+        chunk = chunks + kinds.unknown[i]
+        slot, data = worker.memo.slots + chunk.slot - 1, worker.text.data + chunk.start
+        tokens = tokens_of(worker.scratch) + chunk.first_token
+        worker.memo.store(slot, chunk.key, data, chunk.size, tokens, chunk.token_count)
+    return worker.memo.tidy() if count else 0
 
 
 def copy_words(

@@ -15,6 +15,7 @@ cdef enum:
     LONGEST_TRUSTED = 32
     LONGEST_KEPT = 128
     INLINE_TOKENS = 3
+    MOST_TOKENS = 255
     WAYS = 4
     FIRST_SLOTS = 1 << 12
     SMALL_SLOTS = 1 << 14
@@ -55,7 +56,8 @@ cdef class Memo:
     cdef void promote(self, Key key, size_t line) noexcept nogil
     cdef void note_seen(self, Key key) noexcept nogil
     cdef int store(
-        self, Key key, Bytes data, size_t size, const Token* tokens, size_t count) except -1 nogil
+        self, Slot* slot, Key key, Bytes data, size_t size, const Token* tokens, size_t count
+    ) except -1 nogil
 
 
 cdef void fill_paddings() noexcept
@@ -127,6 +129,10 @@ cdef inline uint8_t* seen_byte(Memo memo, Key key) noexcept nogil:
 cdef inline bint was_seen(Memo memo, Key key) noexcept nogil:
     """Guesses whether a doubtful text has come by lately."""
     return seen_byte(memo, key)[0] >> (seen_bit(key) & 7) & 1
+
+
+cdef inline bint fits_inline(size_t size, size_t count) noexcept nogil:
+    return (size <= LONGEST_INLINE) & (count <= INLINE_TOKENS)
 
 
 cdef inline bint is_inline(const Slot* slot) noexcept nogil:

@@ -31,6 +31,8 @@ from cython.cimports.isotok.engine.memo import (
     Group,
     Key,
     Slot,
+    fits_inline,
+    hash_of,
     line_of,
     seen_bit,
     seen_byte,
@@ -105,7 +107,7 @@ class Memo:
         for way in range(WAYS):
             free |= cython.cast(cython.size_t, not self.slots[line ^ way ^ order].key.high) << way
         self.used += free != 0
-        replaced: cython.size_t = 2 + (self.stored & 1) ^ order
+        replaced: cython.size_t = 2 + (hash_of(key) >> 4 & 1) ^ order
         return self.slots + (line ^ order ^ lowest_bit(free | 16 << replaced) % WAYS)
 
     def promote(self, key: Key, line: cython.size_t) -> None:
@@ -127,16 +129,14 @@ class Memo:
 
     def store(
         self,
+        slot: cython.pointer[Slot],
         key: Key,
         data: Bytes,
         size: cython.size_t,
         tokens: cython.pointer[cython.const[Token]],
         count: cython.size_t,
     ) -> cython.int:
-        if count > 255:
-            return 0
-        if size <= LONGEST_INLINE and count <= INLINE_TOKENS:
-            slot = self.place_for(key, False)
+        if fits_inline(size, count):
             for i in range(INLINE_TOKENS):
                 slot.ids[i], slot.spans[i] = tokens[i].id, tokens[i].start << 4 | tokens[i].end & 15
         else:
@@ -148,7 +148,6 @@ class Memo:
                 cython.cast(cython.pointer[uint32_t], entry)[i] = tokens[i].id
                 spans[2 * i], spans[2 * i + 1] = tokens[i].start, tokens[i].end
             memcpy(entry + 6 * count, data, text_size)
-            slot = self.place_for(key, True)
             slot.ids[0] = start
             key.high ^= tag(SPILLED)
         slot.key, slot.count = key, count

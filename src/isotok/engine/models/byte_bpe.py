@@ -84,10 +84,7 @@ class ByteBpe(Model):
             ranks[pair >> 7 << 8 | pair & 0x7F] = APART
         for number in range(self.table.count):
             parts = self.table.pairs[number]
-            last, first = (
-                self.junctions.edges[parts.left].last,
-                self.junctions.edges[parts.right].first,
-            )
+            last, first = edges[parts.left].last, edges[parts.right].first
             if last | first < 0x80 and ranks[first << 8 | last] == APART:
                 own = rank_of(index, self.byte_ids[last], self.byte_ids[first])
                 is_own = own == rank_at(self.table, number)

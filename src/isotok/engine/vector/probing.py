@@ -186,9 +186,7 @@ class Prober(ChunkEncoder):
             count: cython.size_t = 0
             if self.has_cuts:
                 out = cython.cast(cython.pointer[uint16_t], cuts)
-                count = self.kernel.find_cuts(
-                    cython.address(self.rules), data + window, size, out, doubts
-                )
+                count = self.kernel.find_cuts(rules, data + window, size, out, doubts)
             is_last: cython.bint = window + size == end
             edges[0] = max(cython.cast(cython.Py_ssize_t, start - window), -16)
             cuts[count] = size
