@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import cython
 from cython.cimports.isotok.engine.buffers import append
 from cython.cimports.isotok.engine.deferred import Resolver
-from cython.cimports.isotok.engine.kernel import CutRules, kernel
+from cython.cimports.isotok.engine.kernel import CutRules, kernel, set_ascii
 from cython.cimports.isotok.engine.text import NO_TOKEN, piece_count, pieces_of
 from cython.cimports.isotok.engine.worker import Worker
 
@@ -38,10 +38,7 @@ class ChunkEncoder:
             self.rules.before[kind], self.rules.after[kind] = value & 0xFF, value >> 8 & 0xFF
             self.rules.third[kind] = value >> 16
         for byte in range(128):
-            kind = self.rules.classes[byte] = values.index(in_ascii[byte])
-            self.rules.class_rows[byte] = kind ^ (
-                self.rules.classes[byte - 16] if byte >= 16 else 0
-            )
+            set_ascii(cython.address(self.rules.classes), byte, values.index(in_ascii[byte]))
 
     def has_cut(self, before: str, after: str) -> bool:
         """Whether there is a cut between two characters, whatever follows."""

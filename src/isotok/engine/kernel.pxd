@@ -11,6 +11,11 @@ ctypedef struct ByteSet:
     # By low nibble, one bit for each high nibble: 16 bytes for ASCII, then 16 for the rest.
     uint8_t rows[32]
 
+# A byte for each ASCII character, and zero for every other byte.
+ctypedef struct AsciiTable:
+    uint8_t values[128]
+    uint8_t rows[128]  # the same, with each row of 16 XORed with the one before
+
 # A value for each code point, in blocks of 64. Blocks with one value throughout are shared.
 ctypedef struct CharValues:
     const uint16_t* blocks
@@ -23,8 +28,7 @@ ctypedef struct CutRules:
     CharValues chars
     uint8_t for_pairs
     # ASCII falls into classes from 1 to 15, and the next three tables go by those.
-    uint8_t classes[128]
-    uint8_t class_rows[128]  # the same, with each row of 16 XORed with the one before
+    AsciiTable classes
     uint8_t before[16]
     uint8_t after[16]
     uint8_t third[16]
@@ -36,6 +40,7 @@ cdef class Kernel:
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
+    cdef void flip(self, const AsciiTable* bits, uint8_t* data, size_t size) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts
     ) noexcept nogil
@@ -45,6 +50,7 @@ cdef class Kernel:
 
 cpdef Kernel kernel()
 cdef void add_byte(ByteSet* members, uint8_t byte) noexcept nogil
+cdef void set_ascii(AsciiTable* table, uint8_t byte, uint8_t value) noexcept nogil
 
 
 cdef inline uint16_t char_value(const CharValues* table, uint32_t code) noexcept nogil:

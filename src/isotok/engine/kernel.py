@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CutRules
+from cython.cimports.isotok.engine.kernel import AsciiTable, ByteSet, CutRules
 from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
@@ -35,6 +35,14 @@ class Kernel:
     ) -> cython.size_t:
         """The first place with a byte of `first`, then one of `second` if given; or `end`."""
         return end
+
+    def flip(
+        self,
+        bits: cython.pointer[cython.const[AsciiTable]],
+        data: cython.pointer[uint8_t],
+        size: cython.size_t,
+    ) -> None:
+        """XORs each byte with its value."""
 
     def find_cuts(
         self,
@@ -91,3 +99,9 @@ def kernel() -> Kernel:
 def add_byte(members: cython.pointer[ByteSet], byte: uint8_t) -> None:
     members.members[byte] = 1
     members.rows[(byte >> 7) * 16 + (byte & 15)] |= 1 << (byte >> 4 & 7)
+
+
+def set_ascii(table: cython.pointer[AsciiTable], byte: uint8_t, value: uint8_t) -> None:
+    """Call this for every character, in order."""
+    table.values[byte] = value
+    table.rows[byte] = value ^ (table.values[byte - 16] if byte >= 16 else 0)

@@ -13,7 +13,15 @@ from cython.cimports.isotok.engine.kernel import ByteSet, add_byte, kernel
 from cython.cimports.isotok.engine.key_search import NO_CHAR, Cursor, Link, Match
 from cython.cimports.isotok.engine.native import Bytes, store32
 from cython.cimports.isotok.engine.strings import Strings, string_at
-from cython.cimports.isotok.engine.trie import IS_KEY, ROOT, Trie, Walk, descend, from_root
+from cython.cimports.isotok.engine.trie import (
+    IS_KEY,
+    ROOT,
+    Trie,
+    Walk,
+    descend,
+    from_root,
+    value_at,
+)
 from cython.cimports.isotok.engine.utf8 import read_char
 from cython.cimports.libc.stdint import uint32_t
 
@@ -70,7 +78,7 @@ class KeySearch:
         self.settled.size = link.end * cython.sizeof(Match)
         if descend(self.trie, cython.address(cursor.walk), char.code).edge & IS_KEY:
             link.rest, link.first = from_root(), link.end
-            number = self.trie.values[cursor.walk.slot]
+            number = value_at(self.trie, cursor.walk.slot)
             add_match(self.settled, Match(0, link.size + char.width, number))
         elif link.size:
             self.follow(cython.address(link.rest), char.code, link.size, self.settled)

@@ -16,7 +16,7 @@ cdef enum:
 
 ctypedef struct Node:
     uint64_t edge  # parent + 1 (32 bits), character (23), flags (9); zero in a free slot
-    double score
+    double score  # or the value, in a trie without scores
 
 ctypedef struct Walk:
     uint64_t hashed
@@ -39,7 +39,7 @@ ctypedef struct Found:
 cdef class Trie:
     cdef Table table
     cdef Node* nodes
-    cdef uint32_t* values
+    cdef uint32_t* values  # NULL in a trie without scores
     cdef uint32_t capacity
 
     cdef bint fill(self, Strings keys, const uint32_t* values, const double* scores) noexcept
@@ -73,6 +73,10 @@ cdef inline Node* descend(Trie trie, Walk* walk, uint32_t code) noexcept nogil:
     return trie.nodes + slot
 
 
+cdef inline uint32_t value_at(Trie trie, size_t slot) noexcept nogil:
+    return trie.values[slot] if trie.values else <uint32_t>trie.nodes[slot].score
+
+
 cdef inline void fetch_node(Trie trie, uint64_t hashed) noexcept nogil:
     prefetch(trie.nodes + place_in(hashed, trie.capacity))
 
@@ -94,6 +98,17 @@ cdef inline void expect(Trie trie, Recent* recent, Char char_) noexcept nogil:
         fetch_node(trie, recent.one)
 
 
+cdef inline void expect_walk(Trie trie, Walk walk, Bytes data, size_t at, size_t end) noexcept nogil:
+    """Starts to fetch the first nodes of a walk. Keys outside ASCII tend to be short."""
+    cdef Char char_
+    end = min(end, at + 8)
+    while at < end:
+        char_ = read_char(data + at)
+        walk.hashed = hash_step(walk.hashed, char_.code)
+        fetch_node(trie, walk.hashed)
+        at = at + 1 if char_.width == 1 else end
+
+
 cdef inline Found longest_key(
     Trie trie, Walk walk, Bytes data, size_t at, size_t end
 ) noexcept nogil:
@@ -108,4 +123,4 @@ cdef inline Found longest_key(
         at += char_.width
         if edge & IS_KEY:
             key_end, key_slot = at, walk.slot
-    return Found(key_end, trie.values[key_slot], key_slot)
+    return Found(key_end, value_at(trie, key_slot), key_slot)

@@ -21,6 +21,7 @@ from cython.cimports.isotok.engine.trie import (
     child_mark,
     descend,
     edge_to,
+    fetch_node,
     from_root,
     hash_step,
 )
@@ -43,9 +44,10 @@ class Trie:
             if capacity >= ROOT:
                 refuse(b"the tokens are too many or too long to index")
             self.capacity = capacity
-            self.table.allocate(capacity * (cython.sizeof(Node) + 4))
+            self.table.allocate(capacity * (cython.sizeof(Node) + (4 if scores else 0)))
             self.nodes = cython.cast(cython.pointer[Node], self.table.data)
-            self.values = cython.cast(cython.pointer[uint32_t], self.nodes + capacity)
+            if scores:
+                self.values = cython.cast(cython.pointer[uint32_t], self.nodes + capacity)
             if self.fill(keys, values, scores):
                 return 0
             capacity *= 2
@@ -66,8 +68,9 @@ class Trie:
                 char = read_char(ahead.data + at)
                 at += char.width
                 hashed = hash_step(hashed, char.code)
-                prefetch(self.nodes + place_in(hashed, self.capacity))
-            prefetch(self.values + place_in(hashed, self.capacity))
+                fetch_node(self, hashed)
+            if scores:
+                prefetch(self.values + place_in(hashed, self.capacity))
             if values[index] == NO_TOKEN:
                 continue
             key = string_at(keys, index)
@@ -85,6 +88,7 @@ class Trie:
                     node.edge |= edge | child_mark(read_char(key.data + at).code)
                 else:
                     node.edge |= edge | IS_KEY
-                    node.score = scores[index] if scores else 0
-                    self.values[walk.slot] = values[index]
+                    node.score = scores[index] if scores else values[index]
+                    if scores:
+                        self.values[walk.slot] = values[index]
         return True

@@ -5,7 +5,7 @@ from isotok.engine.buffers cimport Buffer, Table, extend, reserve
 from isotok.engine.models.vocabulary cimport Vocabulary
 from isotok.engine.models.whole_words cimport WholeWords
 from isotok.engine.native cimport Bytes, store64
-from isotok.engine.text cimport Text
+from isotok.engine.text cimport Text, piece_count
 
 cdef enum:
     HIGHEST_ID = 0xFFFFFF
@@ -50,6 +50,13 @@ cdef inline Token* tokens_of(Scratch scratch) noexcept nogil:
 
 cdef inline size_t token_count(Scratch scratch) noexcept nogil:
     return scratch.tokens.size // sizeof(Token)
+
+
+cdef inline uint32_t* begin_pieces(Scratch scratch, Text text) except NULL nogil:
+    """Starts with no tokens, and returns the room for the ends of the pieces."""
+    scratch.tokens.size = scratch.piece_ends.size = 0
+    reserve(scratch.tokens, 0)
+    return <uint32_t*>extend(scratch.piece_ends, 4 * piece_count(text))
 
 
 cdef inline int add_token(Scratch scratch, uint32_t id, size_t start, size_t end) except -1 nogil:

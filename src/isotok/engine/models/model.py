@@ -6,8 +6,14 @@ from __future__ import annotations
 import os
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, Table, extend, reserve
-from cython.cimports.isotok.engine.models.model import Token, add_token, token_count, tokens_of
+from cython.cimports.isotok.engine.buffers import Buffer, Table
+from cython.cimports.isotok.engine.models.model import (
+    Token,
+    add_token,
+    begin_pieces,
+    token_count,
+    tokens_of,
+)
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary
 from cython.cimports.isotok.engine.models.whole_words import WholeWords
 from cython.cimports.isotok.engine.native import Bytes
@@ -56,13 +62,10 @@ class Model:
     def split_all(self, scratch: Scratch, text: Text) -> cython.int:
         """Leaves in the scratch the tokens of all pieces but added tokens, with spans in their
         piece, and for each piece how many tokens there are up to its end."""
-        count = piece_count(text)
-        scratch.tokens.size = scratch.piece_ends.size = 0
-        reserve(scratch.tokens, 0)
-        ends = cython.cast(cython.pointer[uint32_t], extend(scratch.piece_ends, 4 * count))
+        ends = begin_pieces(scratch, text)
         if self.whole_words is not None:
             self.whole_words.find_all(text, ends, scratch.work)
-        for i in range(count):
+        for i in range(piece_count(text)):
             piece = pieces_of(text) + i
             if piece.token == NO_TOKEN:
                 if self.whole_words is not None and ends[i] != NO_TOKEN:

@@ -1,4 +1,5 @@
 from isotok.engine.chars cimport CharTable
+from isotok.engine.kernel cimport AsciiTable
 from isotok.engine.steps.rewriter cimport Rewriter
 from isotok.engine.strings cimport Strings
 from isotok.engine.text cimport Text
@@ -14,5 +15,7 @@ cpdef enum:
 cdef class CharMap(Rewriter):
     cdef CharTable actions
     cdef Strings images
+    cdef AsciiTable flips
+    cdef bint has_flips
 
     cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 import cython
 from cython.cimports.isotok.engine.alphabet import stand_in
 from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
+from cython.cimports.isotok.engine.kernel import AsciiTable, set_ascii
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.steps.char_map import FIRST_IMAGE
 from cython.cimports.isotok.engine.steps.char_map import PAD as PAD
 from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
 from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE
 from cython.cimports.isotok.engine.steps.char_map import TO_STAND_INS as TO_STAND_INS
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, substitute
+from cython.cimports.isotok.engine.steps.rewriter import Rewriter, may_overwrite, substitute
 from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.text import Text
 from cython.cimports.isotok.engine.utf8 import read_char, write_char
@@ -34,10 +35,21 @@ class CharMap(Rewriter):
             actions.append((code, code + 1, FIRST_IMAGE + self.images.count))
             self.images.add(image, 0, -1)
         self.actions = CharTable(actions)
+        # ASCII that becomes other ASCII, which has no action, is overwritten in bulk.
+        self.flips: AsciiTable
+        self.has_flips: cython.bint = False
+        for code in range(0x80):
+            image = " " if self.actions[chr(code)] == TO_SPACE else (images or {}).get(code, "")
+            is_flip = len(image) == 1 and image.isascii() and not self.actions[image]
+            set_ascii(cython.address(self.flips), code, code ^ ord(image) if is_flip else 0)
+            self.has_flips |= is_flip
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         room: uint64_t = 0
         made = cython.cast(cython.pointer[uint8_t], cython.address(room))
+        if self.has_flips and may_overwrite(text):
+            piece = cython.cast(cython.pointer[uint8_t], text.data) + start
+            text.kernel.flip(cython.address(self.flips), piece, end - start)
         at = next_marked(self.actions, text.data, start, end)
         while at < end:
             char = read_char(text.data + at)

@@ -17,6 +17,7 @@ cdef int keep(Text text, size_t end) except -1 nogil
 cdef int replace(
     Text text, size_t start, size_t end, Bytes data, size_t size, Span span) except -1 nogil
 cdef int substitute(Text text, size_t start, size_t end, Bytes data, size_t size) except -1 nogil
+cdef bint may_overwrite(Text text) noexcept nogil
 cdef bint overwrite(Text text, size_t start, size_t end, Bytes data, size_t size) noexcept nogil
 cdef int emit(Text text, uint32_t code, int change) except -1 nogil
 cdef int absorb(Text text, size_t count) except -1 nogil

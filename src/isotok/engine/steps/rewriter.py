@@ -124,6 +124,10 @@ def substitute(
     return 0
 
 
+def may_overwrite(text: Text) -> cython.bint:
+    return text.is_writable and not is_zero_width(text, text.piece.start)
+
+
 def overwrite(
     text: Text, start: cython.size_t, end: cython.size_t, data: Bytes, size: cython.size_t
 ) -> cython.bint:
@@ -131,9 +135,9 @@ def overwrite(
 
     That is the same as keeping it, so no span moves and nothing is copied.
     """
-    if size != end - start or not text.is_writable or size != char_width(data[0]):
+    if size != end - start or size != char_width(data[0]):
         return False
-    if size != char_width(text.data[start]) or is_zero_width(text, text.piece.start):
+    if size != char_width(text.data[start]) or not may_overwrite(text):
         return False
     out = cython.cast(cython.pointer[uint8_t], text.data) + start
     for i in range(size):

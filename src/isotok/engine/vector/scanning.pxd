@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from isotok.engine.kernel cimport WINDOW, ByteSet, CharValues, CutRules, Kernel
-from isotok.engine.native cimport Bytes
+from isotok.engine.kernel cimport WINDOW, AsciiTable, ByteSet, CharValues, CutRules, Kernel
+from isotok.engine.native cimport Block, Bytes
 
 ctypedef uint8_t WindowBytes[WINDOW + 160]
 ctypedef uint64_t WindowMasks[WINDOW >> 6]
@@ -19,6 +19,7 @@ cdef class VectorKernel(Kernel):
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
+    cdef void flip(self, const AsciiTable* bits, uint8_t* data, size_t size) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts
     ) noexcept nogil
@@ -41,3 +42,4 @@ cdef void mark_ascii(
 cdef void mark_wide(
     const CharValues* chars, Bytes data, uint64_t leads, size_t width, uint8_t* before, uint8_t* after
 ) noexcept nogil
+cdef Block ascii_values(const AsciiTable* table, Bytes data) noexcept nogil

@@ -4,9 +4,17 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.kernel import ByteSet, CharValues, CutRules, Kernel, wide_value
+from cython.cimports.isotok.engine.kernel import (
+    AsciiTable,
+    ByteSet,
+    CharValues,
+    CutRules,
+    Kernel,
+    wide_value,
+)
 from cython.cimports.isotok.engine.native import (
     WIDTH,
+    Block,
     Bytes,
     bits_below,
     block_and,
@@ -104,6 +112,15 @@ def cut_bits(before: Bytes, after: Bytes, third: Bytes, for_pairs: uint8_t) -> u
     return bits
 
 
+def ascii_values(table: cython.pointer[cython.const[AsciiTable]], data: Bytes) -> Block:
+    indexes = load_block(data)
+    values = block_of(0)
+    for row in range(8):  # a byte picks from every row up to its own, and the others cancel
+        values = block_xor(values, shuffle(block_of_row(table.rows + 16 * row), indexes))
+        indexes = subtract_saturating(indexes, block_of(16))
+    return values
+
+
 def mark_ascii(
     rules: cython.pointer[cython.const[CutRules]],
     data: Bytes,
@@ -113,14 +130,10 @@ def mark_ascii(
 ) -> None:
     """Looks up the rules of WIDTH bytes. Bytes outside ASCII get none."""
     if WIDTH == 1:
-        kind = rules.classes[data[0]] if data[0] < 0x80 else 0
+        kind = rules.classes.values[data[0]] if data[0] < 0x80 else 0
         before[0], after[0], third[0] = rules.before[kind], rules.after[kind], rules.third[kind]
         return
-    indexes = load_block(data)
-    kinds = block_of(0)
-    for row in range(8):  # a byte picks from every row up to its own, and the others cancel
-        kinds = block_xor(kinds, shuffle(block_of_row(rules.class_rows + 16 * row), indexes))
-        indexes = subtract_saturating(indexes, block_of(16))
+    kinds = ascii_values(cython.address(rules.classes), data)
     store_block(before, shuffle(block_of_row(rules.before), kinds))
     store_block(after, shuffle(block_of_row(rules.after), kinds))
     store_block(third, shuffle(block_of_row(rules.third), kinds))
@@ -248,6 +261,21 @@ class VectorKernel(Kernel):
                 return min(at + lowest_bit(bits), end)
             at += WIDTH
         return end
+
+    def flip(
+        self,
+        bits: cython.pointer[cython.const[AsciiTable]],
+        data: cython.pointer[uint8_t],
+        size: cython.size_t,
+    ) -> None:
+        table = bits[0]  # a copy can stay in registers
+        whole: cython.size_t = 0 if WIDTH == 1 else size // WIDTH
+        for i in range(whole):
+            block = data + i * WIDTH
+            flips = ascii_values(cython.address(table), block)
+            store_block(block, block_xor(load_block(block), flips))
+        for at in range(whole * WIDTH, size):
+            data[at] ^= bits.values[data[at]] if data[at] < 0x80 else 0
 
     def find_cuts(
         self,
