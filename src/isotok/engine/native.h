@@ -105,13 +105,18 @@ static inline __m128i fold_4(__m128i a) { return _mm_min_epu32(a, _mm_shuffle_ep
 static inline uint32_t fold_2(__m128i a) { return _mm_cvtsi128_si32(_mm_min_epu32(a, _mm_shuffle_epi32(a, 0xB1))); }
 #define masked_16(p, masks) _mm256_min_epu32(masked_8(p, masks), masked_8((p) + 8, (masks) + 8))
 #define lowest_of_32(p, masks) fold_2(fold_4(fold_8(_mm256_min_epu32(masked_16(p, masks), masked_16((p) + 16, (masks) + 16)))))
+typedef __m128i Sixteen;
+#define store_16(p, a) _mm_storeu_si128((__m128i *)(p), a)
 #define load_16(p) _mm_loadu_si128((const __m128i *)(p))
-#define or_16(out, a, b) _mm_storeu_si128((__m128i *)(out), _mm_or_si128(load_16(a), load_16(b)))
+#define or_16(out, a, b) store_16(out, _mm_or_si128(load_16(a), load_16(b)))
 #define matching_halves(key, a, b) ((size_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_broadcastsi128_si256(load_16(key)), _mm256_set_m128i(load_16(b), load_16(a))))))
-#define store_places(out, p, base) _mm_storeu_si128((__m128i *)(out), _mm_add_epi16(load_16(p), _mm_set1_epi16(base)))
+#define store_places(out, p, base) store_16(out, _mm_add_epi16(load_16(p), _mm_set1_epi16(base)))
 #define bits_below(p, limit) ((uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(limit), _mm256_loadu_si256((const __m256i *)(p))))))
 #define store_wide_places(out, p, base) _mm256_storeu_si256((__m256i *)(out), _mm256_add_epi32(_mm256_cvtepu16_epi32(load_16(p)), _mm256_set1_epi32(base)))
 #else
+typedef struct { uint64_t low, high; } Sixteen;
+static inline Sixteen load_16(const void *p) { Sixteen a; memcpy(&a, p, 16); return a; }
+static inline void store_16(void *p, Sixteen a) { memcpy(p, &a, 16); }
 #define lowest_of_32(p, masks) 0
 #define or_16(out, a, b) (store64(out, load64(a) | load64(b)), store64((char *)(out) + 8, load64((a) + 8) | load64((b) + 8)))
 #define same_halves(key, a) ((load64(key) == load64(a)) | (load64((const char *)(key) + 8) == load64((const char *)(a) + 8)) << 1)

@@ -31,6 +31,10 @@ cdef extern from "native.h" nogil:
     uint64_t high_bits(Block block)
     uint64_t common_bits(Block first, Block second)
 
+    ctypedef struct Sixteen:
+        pass
+    Sixteen load_16(const void* address)
+    void store_16(void* address, Sixteen value)
     # Eight places, each plus the base.
     void store_places(uint16_t* out, const uint16_t* eight, uint16_t base)
     void or_16(void* out, Bytes first, Bytes second)

@@ -65,6 +65,11 @@ cdef inline uint32_t marks_of(uint32_t mix) noexcept nogil:
     return 0x100U << (mix >> 29) | 0x10000U << (mix >> 26 & 7) | 0x1000000U << (mix >> 23 & 7)
 
 
+cdef inline uint32_t slot_to_read(const PairIndex* index, uint32_t mix, uint32_t pilot) noexcept nogil:
+    """The first slot, which stays cached, for a pair that lacks one of its marks."""
+    return slot_with(index, mix, pilot) & -<uint32_t>(not marks_of(mix) & ~pilot)
+
+
 cdef inline PairEntry entry_with(uint32_t left, uint32_t right, uint32_t rank) noexcept nogil:
     return PairEntry(left << 11 | rank >> 11, right << 11 | rank & 0x7FF)
 
@@ -76,4 +81,4 @@ cdef inline uint32_t rank_in(PairEntry entry, uint32_t left, uint32_t right) noe
 
 cdef inline uint32_t rank_of(const PairIndex* index, uint32_t left, uint32_t right) noexcept nogil:
     cdef uint32_t pilot = index.pilots[bucket_of(index, left, right)]
-    return rank_in(index.entries[slot_with(index, mix_of(index, left, right), pilot)], left, right)
+    return rank_in(index.entries[slot_to_read(index, mix_of(index, left, right), pilot)], left, right)

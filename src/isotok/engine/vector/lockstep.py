@@ -16,10 +16,9 @@ from cython.cimports.isotok.engine.models.pair_index import (
     PLACE_BITS,
     PairIndex,
     bucket_of,
-    marks_of,
     mix_of,
     rank_in,
-    slot_with,
+    slot_to_read,
 )
 from cython.cimports.isotok.engine.models.pairs import result_of
 from cython.cimports.isotok.engine.models.queue import GONE
@@ -53,8 +52,7 @@ def rank_pairs(
     for i in range(count):
         pilots[i] = index.pilots[places[i]]
     for i in range(lanes):
-        may_be_there: uint32_t = not marks_of(mixes[i]) & ~pilots[i]
-        places[i] = slot_with(cython.address(index), mixes[i], pilots[i]) & -may_be_there
+        places[i] = slot_to_read(cython.address(index), mixes[i], pilots[i])
     for i in range(count):
         entries[i] = index.entries[places[i]]
     for i in range(lanes):

@@ -3,15 +3,12 @@ from libc.stdint cimport int16_t, uint16_t, uint32_t, uint64_t
 from isotok.engine.chunks cimport ChunkEncoder
 from isotok.engine.kernel cimport WINDOW
 from isotok.engine.memo cimport Key, Memo, Slot
-from isotok.engine.native cimport Bytes
+from isotok.engine.native cimport Bytes, Sixteen
 from isotok.engine.worker cimport Worker
 
 cdef enum:
     # Chunks that are looked up in one go.
     BLOCK = 64
-
-ctypedef struct Value:
-    uint32_t words[4]
 
 # By which halves of a line's two keys match: how the line's address becomes that of the slot to
 # copy, and whether the chunk is missed.
@@ -31,7 +28,7 @@ ctypedef struct Probes:
     Bytes doubts  # a bit for each place in the window; NULL if no word is plain
     size_t count
 
-ctypedef Value FourValues[4]
+ctypedef Sixteen FourValues[4]
 ctypedef size_t FourCounts[4]
 ctypedef uint64_t SpanTable[256]
 ctypedef Probes TwoProbes[2]

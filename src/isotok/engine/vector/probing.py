@@ -19,11 +19,13 @@ from cython.cimports.isotok.engine.memo import LONGEST_INLINE, PADDINGS, Key, Me
 from cython.cimports.isotok.engine.native import (
     Bytes,
     load64,
+    load_16,
     lowest_bit,
     matching_halves,
     or_16,
     prefetch,
     store64,
+    store_16,
 )
 from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.engine.vector.probing import (
@@ -38,7 +40,6 @@ from cython.cimports.isotok.engine.vector.probing import (
     Probes,
     SpanTable,
     TwoProbes,
-    Value,
 )
 from cython.cimports.isotok.engine.worker import Worker, room_for_ids
 from cython.cimports.libc.stdint import int16_t, uint16_t, uint32_t, uint64_t
@@ -106,12 +107,13 @@ def copy_ids(
     values = cython.declare(FourValues)
     counts = cython.declare(FourCounts)
     written: cython.size_t = 0
-    for i in range(0, probes.count, 4):
+    count = probes.count
+    for i in range(0, count, 4):
         for j in range(4):
-            values[j] = cython.cast(cython.pointer[Value], probes.slots[i + j].ids)[0]
+            values[j] = load_16(probes.slots[i + j].ids)
             counts[j] = probes.slots[i + j].count
         for j in range(4):
-            cython.cast(cython.pointer[Value], out + written)[0] = values[j]
+            store_16(out + written, values[j])
             places[i + j] = written
             written += counts[j]
     return written
