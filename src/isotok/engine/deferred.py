@@ -174,6 +174,7 @@ class Resolver:
             look_up(worker, chunks, count, cython.address(kinds))
         if kinds.unknown_count:
             self.gather_unknown(worker, chunks, cython.address(kinds))
+            worker.unknown_chunks.tracking |= as_spans
             self.work_out(worker, chunks)
         write_out(worker, chunks, count, as_spans)
         worker.deferred.size = worker.known_ids.size = 0
@@ -187,16 +188,18 @@ class Resolver:
             worker.recent.allocate(2 << RECENT_BITS)
         recent = cython.cast(cython.pointer[uint16_t], worker.recent.data)
         data, unknown = worker.text.data, kinds.unknown
-        worker.unknown_chunks.view(data, 0, True)
+        worker.unknown_chunks.view(data, 0, False)
         size = kinds.unknown_count * cython.sizeof(Piece)
         pieces = cython.cast(cython.pointer[Piece], reserve(worker.unknown_chunks.pieces, size))
         worker.plain_words.size = 0
         words = cython.cast(cython.pointer[Piece], reserve(worker.plain_words, size))
         plain: cython.size_t = 0
+        needs_spans: cython.bint = False  # for the memo
         count: cython.size_t = 0
         for i in range(kinds.unknown_count):
             number = unknown[i]
             chunk = chunks + number
+            needs_spans |= chunk.is_wanted
             chunk.token_count = 0
             # Whatever is left in `recent` from earlier chunks is only a guess, and is checked.
             guess = recent + (hash_of(chunk.key) >> 32 - RECENT_BITS)
@@ -212,7 +215,7 @@ class Resolver:
                 and not self.model.is_random
             ):
                 chunk.twin = twin
-                chunks[twin].is_wanted = True
+                chunks[twin].is_wanted = needs_spans = True
                 continue
             span = Span(chunk.start, chunk.start + chunk.size)
             piece = Piece(span.start, span.end, NO_TOKEN, number, span)
@@ -221,7 +224,7 @@ class Resolver:
             guess[0], unknown[count] = count, number
             chunk.first_token, chunk.ids = 0, chunk.inline_ids
             count += 1
-        kinds.unknown_count = count
+        kinds.unknown_count, worker.unknown_chunks.tracking = count, needs_spans
         worker.unknown_chunks.pieces.size = (count - plain) * cython.sizeof(Piece)
         worker.plain_words.size = plain * cython.sizeof(Piece)
         return 0
@@ -233,7 +236,7 @@ class Resolver:
         self.model.split_all(worker.scratch, worker.unknown_chunks)
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
-        has_spans: cython.bint = not self.model.has_loose_spans
+        has_spans: cython.bint = worker.unknown_chunks.tracking and not self.model.has_loose_spans
         ids = flat_ids(worker.scratch)
         first: uint32_t = 0
         for i in range(piece_count(worker.unknown_chunks)):

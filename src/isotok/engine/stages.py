@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, TypeVar
 from isotok.engine.boundaries import may_match_empty
 from isotok.engine.chars import named_chars, ranges_of_edges
 from isotok.engine.inspection import pieces_after, text_after
-from isotok.engine.steps.char_map import PAD, REMOVE, TO_SPACE, TO_STAND_INS, CharMap
+from isotok.engine.steps.char_map import PAD, REMOVE, TO_SPACE, CharMap
 from isotok.engine.steps.edges import Prepend, Strip
 from isotok.engine.steps.matcher import DfaMatcher, Matcher
 from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.rewriter import Rewriter
+from isotok.engine.steps.stand_ins import StandIns
 from isotok.engine.steps.step import Chain, Step
 from isotok.errors import SpecError
 from isotok.regex import compile_regex, literal_dfa, runs_dfa, set_dfa
@@ -205,8 +206,7 @@ def _lowercase() -> Step:
 
 @cache
 def bytes_to_stand_ins() -> Step:
-    """ByteLevel's map. Only printable ASCII stands for itself."""
-    return CharMap([(0, 0x21, TO_STAND_INS), (0x7F, 0x110000, TO_STAND_INS)])
+    return StandIns()
 
 
 @cache

@@ -26,7 +26,7 @@ from cython.cimports.isotok.engine.models.whole_words import WholeWords
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import Slice, string_at, utf8_buffer
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
-from cython.cimports.isotok.engine.utf8 import char_width, read_char
+from cython.cimports.isotok.engine.utf8 import char_width, previous_char, read_char
 from cython.cimports.libc.stdint import uint32_t
 
 from isotok.engine.kernel import build_of
@@ -91,7 +91,7 @@ class Bpe(Model):
         return ByteBpe(self)
 
     def prepare(self) -> None:
-        if self.is_prepared or not self.is_plain:
+        if self.is_prepared or self.prefix.size:
             return
         junctions = Junctions(self.table, self.vocabulary, self.vocabulary.id_limit)
         char_ids = Table()
@@ -120,10 +120,11 @@ class Bpe(Model):
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         row = Row(0, 0)
+        bare_size = previous_char(data, size) if self.suffix.size else size
         at: cython.size_t = 0
         while at < size:
             if self.is_prepared and not row.unknown_size:
-                at = self.add_known(scratch, cython.address(row), data, at, size)
+                at = self.add_known(scratch, cython.address(row), data, at, bare_size)
                 if at == size:
                     break
             width = char_width(data[at])
@@ -165,7 +166,7 @@ class Bpe(Model):
                 at, end, last_code = at + char.width, end + char.width, NO_TOKEN
                 continue
             cut: uint32_t = 0 if end else CUT
-            if size > LONGEST_UNCUT and last_code != NO_TOKEN:
+            if size > LONGEST_UNCUT and self.is_plain and last_code != NO_TOKEN:
                 cut = cut_unless(may_merge(self.junctions, last_code, char.code))
             out[0] = Token(~inverted_ids[char.code] | cut, end, end + char.width)
             out += 1

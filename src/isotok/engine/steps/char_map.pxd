@@ -8,7 +8,6 @@ cpdef enum:
     REMOVE = 1
     TO_SPACE
     PAD
-    TO_STAND_INS
     FIRST_IMAGE
 
 

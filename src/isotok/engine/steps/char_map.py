@@ -6,7 +6,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import cython
-from cython.cimports.isotok.engine.alphabet import stand_in
 from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.kernel import AsciiTable, set_ascii
 from cython.cimports.isotok.engine.native import Bytes
@@ -14,7 +13,6 @@ from cython.cimports.isotok.engine.steps.char_map import FIRST_IMAGE
 from cython.cimports.isotok.engine.steps.char_map import PAD as PAD
 from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
 from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE
-from cython.cimports.isotok.engine.steps.char_map import TO_STAND_INS as TO_STAND_INS
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, may_overwrite, substitute
 from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.text import Text
@@ -64,9 +62,6 @@ class CharMap(Rewriter):
             elif action == PAD:
                 made[0] = made[char.width + 1] = 0x20
                 size = write_char(made + 1, char.code) + 2
-            elif action == TO_STAND_INS:
-                for i in range(char.width):
-                    size += write_char(made + size, stand_in(text.data[at + i]))
             substitute(text, at, at + char.width, image, size)
             at = next_marked(self.actions, text.data, at + char.width, end)
         return 0

@@ -43,8 +43,10 @@ class DfaMatcher(Matcher):
             store32(extend(self.table, 4), (entry >> 1) * columns << 1 | entry & 1)
         for entry in dfa.initial:
             store32(extend(self.initial, 4), entry * columns)
-        rows = [dfa.table[state * columns : (state + 1) * columns] for state in set(dfa.initial)]
-        self.looks_behind = len(rows) > 1
+        self.looks_behind = len(set(dfa.initial)) > 1
+        # A search tries its first place anyway, so the start of the text does not count here.
+        states = set(dfa.initial[: self.end_column])
+        rows = [dfa.table[state * columns : (state + 1) * columns] for state in states]
         can_start = [any(column) for column in zip(*rows, strict=True)]
         ranges = list(ranges_of_starts(dfa.starts, dfa.classes))
         self.classes = CharTable(ranges)

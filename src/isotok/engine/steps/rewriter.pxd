@@ -13,6 +13,7 @@ cdef class Rewriter(Step):
     cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
 
 
+cdef bint is_in_step(Text text) noexcept nogil
 cdef int keep(Text text, size_t end) except -1 nogil
 cdef int replace(
     Text text, size_t start, size_t end, Bytes data, size_t size, Span span) except -1 nogil

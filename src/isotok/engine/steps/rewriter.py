@@ -70,13 +70,18 @@ class Rewriter(Step):
         return 0
 
 
+def is_in_step(text: Text) -> cython.bint:
+    """Whether the next new character takes the span of the old one that it is made from."""
+    return not text.tracking or (text.cursor == text.read and not text.frozen)
+
+
 def keep(text: Text, end: cython.size_t) -> cython.int:
     """Takes over the old text up to `end`."""
     if not text.edited:
         begin_edits(text)
     if text.read == end:
         return 0
-    if not text.tracking or (text.cursor == text.read and not text.frozen):
+    if is_in_step(text):
         copy(text, text.read, end)
         text.read = text.cursor = end
         text.last_change = 0
