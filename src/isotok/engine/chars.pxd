@@ -2,9 +2,8 @@ cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from isotok.engine.buffers cimport Buffer, Table
-from isotok.engine.kernel cimport ByteSet, CharValues, Kernel, char_value, skip_to
+from isotok.engine.kernel cimport ByteSet, CharValues, Kernel, char_value, value_at
 from isotok.engine.native cimport Bytes
-from isotok.engine.utf8 cimport Char, read_char
 
 
 cdef enum:
@@ -33,12 +32,6 @@ cdef inline uint16_t value_of(CharTable table, uint32_t code) noexcept nogil:
 
 cdef inline size_t next_marked(CharTable table, Bytes data, size_t at, size_t end) noexcept nogil:
     """The first character from `at` whose value is not zero, or `end`."""
-    cdef Char char_
-    while True:
-        at = skip_to(table.kernel, &table.leads, data, at, end)
-        if at == end:
-            return end
-        char_ = read_char(data + at)
-        if char_value(&table.values, char_.code):
-            return at
-        at += char_.width
+    if at == end or value_at(&table.values, data + at):
+        return at
+    return table.kernel.find_char(&table.values, &table.leads, data, at, end)

@@ -40,6 +40,9 @@ cdef class Kernel:
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
+    cdef size_t find_char(
+        self, const CharValues* table, const ByteSet* leads, Bytes data, size_t at, size_t end
+    ) noexcept nogil
     cdef void flip(self, const AsciiTable* bits, uint8_t* data, size_t size) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts
@@ -69,29 +72,9 @@ cdef inline uint16_t wide_value(const CharValues* table, Bytes at, size_t width)
     return (table.values - 0x80)[(<size_t>table.blocks[block] << 6) + at[width - 1]]
 
 
-cdef inline uint16_t take_value(const CharValues* table, Bytes* at) noexcept nogil:
-    """The value of a character, which it steps over."""
-    cdef Bytes start = at[0]
-    if start[0] < 0x80:
-        at[0] += 1
-        return table.values[start[0]]
-    if start[0] < 0xE0:
-        at[0] += 2
-        return wide_value(table, start, 2)
-    if start[0] < 0xF0:
-        at[0] += 3
-        return wide_value(table, start, 3)
-    at[0] += 4
-    return wide_value(table, start, 4)
-
-
-cdef inline size_t skip_to(
-    Kernel kernel, const ByteSet* wanted, Bytes data, size_t at, size_t end
-) noexcept nogil:
-    """The first place from `at` with a wanted byte, or `end`. Near ones need no vector scan."""
-    cdef size_t near = min(at + 8, end)
-    while at < near:
-        if wanted.members[data[at]]:
-            return at
-        at += 1
-    return kernel.find(wanted, NULL, data, at, end) if at < end else end
+cdef inline uint16_t value_at(const CharValues* table, Bytes at) noexcept nogil:
+    if at[0] < 0x80:
+        return table.values[at[0]]
+    if at[0] < 0xE0:
+        return wide_value(table, at, 2)
+    return wide_value(table, at, 3) if at[0] < 0xF0 else wide_value(table, at, 4)

@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.kernel import AsciiTable, ByteSet, CutRules
+from cython.cimports.isotok.engine.kernel import AsciiTable, ByteSet, CharValues, CutRules
 from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
@@ -34,6 +34,17 @@ class Kernel:
         end: cython.size_t,
     ) -> cython.size_t:
         """The first place with a byte of `first`, then one of `second` if given; or `end`."""
+        return end
+
+    def find_char(
+        self,
+        table: cython.pointer[cython.const[CharValues]],
+        leads: cython.pointer[cython.const[ByteSet]],
+        data: Bytes,
+        at: cython.size_t,
+        end: cython.size_t,
+    ) -> cython.size_t:
+        """The first character that has a value, or `end`. `leads` has the first bytes of those."""
         return end
 
     def flip(

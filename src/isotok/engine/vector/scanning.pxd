@@ -19,6 +19,9 @@ cdef class VectorKernel(Kernel):
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
+    cdef size_t find_char(
+        self, const CharValues* table, const ByteSet* leads, Bytes data, size_t at, size_t end
+    ) noexcept nogil
     cdef void flip(self, const AsciiTable* bits, uint8_t* data, size_t size) noexcept nogil
     cdef size_t find_cuts(
         self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts

@@ -10,6 +10,7 @@ from cython.cimports.isotok.engine.kernel import (
     CharValues,
     CutRules,
     Kernel,
+    value_at,
     wide_value,
 )
 from cython.cimports.isotok.engine.native import (
@@ -259,6 +260,24 @@ class VectorKernel(Kernel):
                 bits &= member_bits(second, data + at + 1)
             if bits:
                 return min(at + lowest_bit(bits), end)
+            at += WIDTH
+        return end
+
+    def find_char(
+        self,
+        table: cython.pointer[cython.const[CharValues]],
+        leads: cython.pointer[cython.const[ByteSet]],
+        data: Bytes,
+        at: cython.size_t,
+        end: cython.size_t,
+    ) -> cython.size_t:
+        while at < end:
+            bits = member_bits(leads, data + at) & first_bits(end - at)
+            while bits:
+                place = at + lowest_bit(bits)
+                if value_at(table, data + place):
+                    return place
+                bits &= bits - 1
             at += WIDTH
         return end
 
