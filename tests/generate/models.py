@@ -32,8 +32,10 @@ def substrings(rng, pieces, count):
 
 
 def numbered(rng, tokens):
+    """In the order given, a BPE's ids rise with its merges, as in most real files."""
     tokens = list(dict.fromkeys(tokens))
-    rng.shuffle(tokens)
+    if rng.random() < 0.5:
+        rng.shuffle(tokens)
     step = rng.choice([1] * 9 + [3])
     vocab = {token: step * number for number, token in enumerate(tokens)}
     if tokens and rng.random() < 0.04:
@@ -68,6 +70,17 @@ def disorder(rng, merges):
             merges.insert(rng.randint(0, len(merges)), moved)
 
 
+def with_every_split(rng, merges, symbols):
+    """As in a file converted from ranks: all pairs that make a token are listed together."""
+    made = dict.fromkeys(left + right for left, right in merges)
+    parts = symbols | made.keys()
+    listed = []
+    for token in made:
+        pairs = [[token[:at], token[at:]] for at in range(1, len(token))]
+        listed += rng.sample(pairs, len(pairs))
+    return [pair for pair in listed if parts.issuperset(pair)]
+
+
 def bpe(rng, pieces, is_byte_level):
     prefix = rng.choice([""] * 12 + ["##", "a"])
     suffix = rng.choice([""] * 12 + ["</w>", "b"])
@@ -89,6 +102,8 @@ def bpe(rng, pieces, is_byte_level):
         rows.append([kept for s in row for kept in ([s] if s in known else strays)])
     merges = train(rng, rows, prefix, rng.choice([2, 6, 15, 40]))
     disorder(rng, merges)
+    if not prefix and rng.random() < 0.3:
+        merges = with_every_split(rng, merges, known)
     tokens += [left + right.removeprefix(prefix) for left, right in merges]
     tokens += [*substrings(rng, pieces, 3), *rng.choices(pieces, k=2)]
     model |= {"continuing_subword_prefix": prefix or None, "end_of_word_suffix": suffix or None}
