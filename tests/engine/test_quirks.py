@@ -24,3 +24,11 @@ def test_a_deletion_at_the_start_is_not_charged_to_text_without_width():
     expected = tokenizers.Tokenizer.from_str(source).encode("1s")
     actual = isotok.Tokenizer.from_str(source).encode("1s")
     assert (actual.ids, actual.offsets) == (expected.ids, expected.offsets) == ([1], [(0, 2)])
+
+
+def test_merges_of_one_token_keep_their_order_where_the_unknown_token_is_a_part():
+    vocab, merges = {"a": 0, "aa": 1, "aaa": 2}, [["aa", "a"], ["a", "aa"]]
+    model = {"type": "BPE", "vocab": vocab, "merges": merges, "unk_token": "aa"}
+    source = json.dumps({"model": model})
+    assert tokenizers.Tokenizer.from_str(source).encode("a?a").ids == [0, 2]
+    assert isotok.Tokenizer.from_str(source).encode("a?a").ids == [0, 2]

@@ -1,0 +1,35 @@
+"""No Split of the reference divides a word that is held to be plain."""
+
+import random
+from itertools import compress
+
+from generate import seeds
+from generate.patterns import REAL, regex
+from tokenizers import Regex
+from tokenizers.pre_tokenizers import Split
+
+from isotok.engine.boundaries import boundaries_of
+from isotok.engine.plain_words import plain_word_chars
+from isotok.regex import compile_regex
+
+CHARS = "absA1 '.\né中"
+
+
+def test_plain_words_stay_whole():
+    checked = 0
+    for rng in map(random.Random, seeds(400)):
+        pattern = rng.choice(REAL) if rng.random() < 0.2 else regex(rng, list(CHARS))
+        try:
+            split = Split(Regex(pattern), "isolated")
+        except Exception:  # not every random pattern is valid
+            continue
+        if (boundaries := boundaries_of(compile_regex(pattern))) is None:
+            continue
+        heads, body = (
+            list(compress(CHARS, is_in)) for is_in in plain_word_chars([boundaries], CHARS)
+        )
+        for head in heads if body else ():
+            word = head + "".join(rng.choices(body, k=rng.randint(1, 5)))
+            assert len(split.pre_tokenize_str(word)) == 1, (pattern, word)
+            checked += 1
+    assert checked > len(seeds(400))
