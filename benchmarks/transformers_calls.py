@@ -21,11 +21,11 @@ from pathlib import Path
 
 import fastokens
 import transformers
+from harness import documents, pieces
 
 import isotok
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-import zoo
 from model_folders import zoo_folder
 
 ROUNDS = 5
@@ -49,16 +49,14 @@ def patched_by(library):
             library.unpatch_transformers()
 
 
-def pieces(items, size):
-    return (items[start : start + size] for start in range(0, len(items) - size + 1, size))
-
-
 def cases(folder, stock, only):
     """Each case's name, its call, and a list of inputs for every round and for the warm-up."""
-    chat = pieces(zoo.documents("chat", 4_000_000), MESSAGES)
-    english = zoo.documents("english", 10_000_000)
-    documents = pieces(english[WARM_UP:], DOCUMENTS)
-    long_texts = pieces("\n\n".join(english[WARM_UP + DOCUMENTS * (ROUNDS + 1) :]), LONG_CHARS)
+    chat = iter(pieces(documents("chat", 4_000_000), MESSAGES))
+    english = documents("english", 10_000_000)
+    unseen = iter(pieces(english[WARM_UP:], DOCUMENTS))
+    long_texts = iter(
+        pieces("\n\n".join(english[WARM_UP + DOCUMENTS * (ROUNDS + 1) :]), LONG_CHARS)
+    )
 
     def batch():
         texts = pieces(next(long_texts), BATCH_TEXT_CHARS)
@@ -73,7 +71,7 @@ def cases(folder, stock, only):
             lambda tok, text: tok(text, truncation=True, max_length=8193),
             lambda: next(chat),
         ),
-        "document": (lambda tok, text: tok(text), lambda: next(documents)),
+        "document": (lambda tok, text: tok(text), lambda: next(unseen)),
         "document of 200 KB": (lambda tok, text: tok(text), lambda: [next(long_texts)]),
         "1,000 texts, padded, np": (
             lambda tok, texts: tok(texts, padding=True, return_tensors="np"),
@@ -107,7 +105,7 @@ def race(name, folder, only):
         with patched_by(library), contextlib.suppress(ValueError):  # fastokens refuses many files
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
             tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-            tokenizer(zoo.documents("english", 10_000_000)[:WARM_UP])
+            tokenizer(documents("english", 10_000_000)[:WARM_UP])
             contenders[library] = tokenizer
     gc.freeze()
     for case, call, rounds in cases(folder, contenders[None], only):

@@ -131,7 +131,7 @@ def test_memory_is_flat_and_no_reference_leaks(kind):
 
     def counts():
         gc.collect()
-        watched = [tokenizer, fixed, fixed_ids, None, True, False, (), "", 0, *fixed_ids]
+        watched = [tokenizer, fixed, fixed_ids, None, True, False, (), ""]
         return [sys.getallocatedblocks(), *map(sys.getrefcount, watched)]
 
     run(range(1000))

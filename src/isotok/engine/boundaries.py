@@ -57,6 +57,8 @@ class Boundaries:
             as_gap = () if firsts[a] <= sure else (False,)
             self.is_match_after.append(as_gap + (True,) * (firsts[a] != {0}))
             self.is_match_before.append(as_gap + (True,) * bool(entered[a]))
+        self.gaps = {a for a in range(count) if firsts[a] == {0}}
+        """The classes at which no match can start."""
 
     def independent(self, third: int | None = None) -> list[int]:
         """For each class a, one bit for each class b that is independent of it.
@@ -78,16 +80,14 @@ class Boundaries:
             ]
         return self._independent[third]
 
-    def heads_of_whole(self, body: set[int]) -> set[int]:
-        """The classes that, with any text of the body's after them, are one match or hold none."""
+    def heads_of_one_match(self, body: set[int]) -> set[int]:
+        """The classes that, with any text of the body's after them, are one match."""
         rows, count = self._rows, self.dfa.class_count
         whole = {state for state, row in enumerate(rows) if row[count] & 1}
         while failing := {s for s in whole if any(rows[s][b] >> 1 not in whole for b in body)}:
             whole -= failing
         first = rows[self.dfa.initial[count]]
-        gaps = {a for a in range(count) if self.is_match_after[a] == (False,)}
-        heads = {a for a in range(count) if first[a] >> 1 in whole}
-        return heads | gaps if body <= gaps else heads
+        return {a for a in range(count) if first[a] >> 1 in whole}
 
     def classes_of(self, codes: Iterable[int]) -> list[int]:
         starts, classes = self.dfa.starts, self.dfa.classes

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.buffers import append
+from cython.cimports.isotok.engine.chunks import ByteFlags
 from cython.cimports.isotok.engine.deferred import Resolver
 from cython.cimports.isotok.engine.kernel import CutRules, kernel, set_ascii
 from cython.cimports.isotok.engine.text import NO_TOKEN, piece_count, pieces_of
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class ChunkEncoder:
-    def __init__(self, resolver: Resolver, rules: Rules | None, has_plain_words: bool) -> None:
+    def __init__(self, resolver: Resolver, rules: Rules | None) -> None:
         self.rules: CutRules
         self.resolver = resolver
         self.kernel = kernel()
@@ -27,10 +28,13 @@ class ChunkEncoder:
         self.idle_workers: list[Worker] = []
         self.memo_bytes = get_memo_bytes()
         self.has_cuts = rules is not None
-        self.has_plain_words = self.has_cuts and has_plain_words
         if rules is None:
             return
-        self.rule_table, self.rules.for_pairs, in_ascii = rules
+        self.rule_table, self.rules.for_pairs, in_ascii, dropped = rules
+        self.has_plain_words = dropped is not None
+        self.dropped: ByteFlags
+        for byte, is_dropped in enumerate(dropped or b""):
+            self.dropped[byte] = is_dropped
         self.rules.chars = self.rule_table.values
         values = sorted({0, *in_ascii})
         kind: cython.int

@@ -23,6 +23,7 @@ from operator import or_
 from isotok.engine.boundaries import Boundaries, boundaries_of
 from isotok.engine.chars import ranges_of_starts
 from isotok.engine.models.model import Model
+from isotok.engine.plain_words import Sieve
 from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.step import Step
@@ -40,14 +41,26 @@ def is_understood(step: Step) -> bool:
     return isinstance(step, Prepend) and bool(step.unless) and not step.only_first
 
 
+def sieves_of(steps: Sequence[Step]) -> list[Sieve]:
+    """None at all, unless every step is a Split."""
+    sieves = [
+        Sieve(
+            _boundaries(step), step.invert or not step.removes, not (step.invert and step.removes)
+        )
+        for step in steps
+        if isinstance(step, Split)
+    ]
+    return sieves if len(sieves) == len(steps) else []
+
+
 class SafeCuts:
     """`safe` relates the `samples`, which start with ASCII. `ranges` gives any character's."""
 
     def __init__(self, steps: Sequence[Step], model: Model, is_last: bool) -> None:
         """If `is_last` is false, unknown steps come before the model."""
         named = ASCII + "".join(sorted({c for step in steps for c in _named_by(step)} - set(ASCII)))
-        self.splits = [_boundaries(step) for step in steps if isinstance(step, Split)]
-        samples, self.ranges = _classes(named, self.splits)
+        splits = [_boundaries(step) for step in steps if isinstance(step, Split)]
+        samples, self.ranges = _classes(named, splits)
         safe: Relation = [0] * len(samples)
         if is_last and not _always_ends_in_cuts(steps):
             safe = _widen(model.safe_cuts(named), len(samples))

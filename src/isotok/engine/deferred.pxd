@@ -22,7 +22,7 @@ ctypedef struct Chunk:
     uint32_t line
     uint32_t slot  # one more than its number, or zero
     bint is_wanted  # in the memo; a doubtful chunk is only if it has been seen
-    bint is_plain  # no step changes or divides it
+    uint32_t plain_size  # if the steps only leave so many of its last bytes; or zero
     uint32_t twin  # the first equal chunk among these, which may be itself
     uint32_t first_token
     uint32_t token_count

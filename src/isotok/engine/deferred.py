@@ -218,9 +218,9 @@ class Resolver:
                 chunks[twin].is_wanted = needs_spans = True
                 continue
             span = Span(chunk.start, chunk.start + chunk.size)
-            piece = Piece(span.start, span.end, NO_TOKEN, number, span)
-            pieces[count - plain] = words[plain] = piece
-            plain += chunk.is_plain
+            pieces[count - plain] = Piece(span.start, span.end, NO_TOKEN, number, span)
+            words[plain] = Piece(span.end - chunk.plain_size, span.end, NO_TOKEN, number, span)
+            plain += chunk.plain_size != 0
             guess[0], unknown[count] = count, number
             chunk.first_token, chunk.ids = 0, chunk.inline_ids
             count += 1

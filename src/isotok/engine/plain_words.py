@@ -1,13 +1,14 @@
 """Which chunks no Split divides, so that they can go straight to the model.
 
-A plain word is a head character and then body characters. A Split leaves it whole if no match can
-start at any of them, or if its automaton accepts at the end of the text in every state that the
-head and any body lead to.
+A plain word is a head character and one or more body characters. A Split leaves it whole if no
+match can start at any of them, or if its automaton accepts at the end of the text in every state
+that the head and any body lead to. Before it may stand a character that is always thrown away.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from isotok.engine.boundaries import Boundaries
 
@@ -15,23 +16,49 @@ from isotok.engine.boundaries import Boundaries
 Kind = tuple[int, ...]
 
 
-def plain_word_chars(splits: Sequence[Boundaries], samples: str) -> tuple[list[bool], list[bool]]:
+class Sieve(NamedTuple):
+    """A Split: its pattern, and which of its items it keeps."""
+
+    boundaries: Boundaries
+    keeps_matches: bool
+    keeps_gaps: bool
+
+
+def plain_word_chars(sieves: Sequence[Sieve], samples: str) -> tuple[list[bool], list[bool]]:
     """For each sample, whether it may be the head and whether it may be in the body."""
-    kinds = list(zip(*(split.classes_of(map(ord, samples)) for split in splits), strict=True))
+    classes = (sieve.boundaries.classes_of(map(ord, samples)) for sieve in sieves)
+    kinds = list(zip(*classes, strict=True))
     # Any choice of body is exact. Small letters and those of other scripts cover most words.
     letters = sorted((char.isupper(), i) for i, char in enumerate(samples) if char.isalpha())
     body: list[Kind] = []
     for kind in dict.fromkeys(kinds[i] for _, i in letters):
         wider = [*body, kind]
-        if len(_heads(splits, wider, wider)) == len(wider):
+        if len(_heads(sieves, wider, wider)) == len(wider):
             body = wider
-    heads = _heads(splits, body, set(kinds))
+    heads = _heads(sieves, body, set(kinds))
     return [kind in heads for kind in kinds], [kind in body for kind in kinds]
 
 
-def _heads(splits: Sequence[Boundaries], body: list[Kind], among: Collection[Kind]) -> set[Kind]:
+def dropped_ascii(first: Sieve) -> bytes:
+    """For each ASCII character, whether the first Split removes it and starts afresh after it."""
+    split = first.boundaries
+    every_class = (1 << split.dfa.class_count) - 1
+    removed: dict[tuple[bool, ...], bool] = {
+        (True,): not first.keeps_matches,
+        (False,): not first.keeps_gaps,
+    }
+    return bytes(
+        split.independent()[a] == every_class and removed.get(split.is_match_after[a], False)
+        for a in split.classes_of(range(128))
+    )
+
+
+def _heads(sieves: Sequence[Sieve], body: list[Kind], among: Collection[Kind]) -> set[Kind]:
     heads = set(among)
-    for i, split in enumerate(splits):
-        allowed = split.heads_of_whole({kind[i] for kind in body})
+    for i, (split, keeps_matches, keeps_gaps) in enumerate(sieves):
+        classes = {kind[i] for kind in body}
+        allowed = split.heads_of_one_match(classes) if keeps_matches else set()
+        if keeps_gaps and classes <= split.gaps:
+            allowed |= split.gaps
         heads = {kind for kind in heads if kind[i] in allowed}
     return heads

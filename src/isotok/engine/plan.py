@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from isotok.engine.cuts import SafeCuts, is_understood
+from isotok.engine.cuts import SafeCuts, is_understood, sieves_of
 from isotok.engine.deferred import Resolver
 from isotok.engine.kernel import build_of
 from isotok.engine.rules import cut_rules
@@ -62,11 +62,10 @@ class Plan:
             if self.raw_model:
                 model, later = self.raw_model, []
         model.prepare()
-        only_splits = all(isinstance(step, Split) and not step.removes for step in understood)
-        has_plain_words = bool(understood) and only_splits and not later
-        rules = cut_rules(SafeCuts(understood, model, is_last=not later), has_plain_words)
+        cuts = SafeCuts(understood, model, is_last=not later)
+        rules = cut_rules(cuts, [] if later else sieves_of(understood))
         resolver = Resolver(Chain(understood + later), model)
-        chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules, has_plain_words)
+        chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules)
         return chunks
 
 

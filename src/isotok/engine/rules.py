@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from operator import and_, or_
+from typing import NamedTuple
 
 from isotok.engine.chars import CharTable
 from isotok.engine.cuts import ASCII, Relation, SafeCuts
-from isotok.engine.plain_words import plain_word_chars
+from isotok.engine.plain_words import Sieve, dropped_ascii, plain_word_chars
 
-# For `CutRules`: each character's value, `for_pairs`, and for ASCII the bytes before, after and
-# third as one number.
-Rules = tuple[CharTable, int, list[int]]
 ASCII_BITS = (1 << 128) - 1
 RULE_COUNT, ASCII_CLASSES = 8, 15
 # In place of the last rule: a character may be the head of a plain word, or in its body.
@@ -33,7 +31,19 @@ KINDS: tuple[tuple[Callable[[str], bool], int], ...] = (
 )
 
 
-def cut_rules(cuts: SafeCuts, marks_plain_words: bool) -> Rules | None:
+class Rules(NamedTuple):
+    """For `CutRules`. An item of `in_ascii` has the bytes before, after and third."""
+
+    table: CharTable
+    for_pairs: int
+    in_ascii: list[int]
+    # What may stand before a plain word, or None if they are not marked.
+    dropped: bytes | None
+
+
+def cut_rules(cuts: SafeCuts, sieves: Sequence[Sieve]) -> Rules | None:
+    """`sieves` are the steps before the model, if all of them are Splits."""
+    marks_plain_words = bool(sieves)
     count = RULE_COUNT - marks_plain_words
     triple, followers = _triple_rule(cuts)
     rules = triple + _cover(cuts.safe, cuts.samples, count - len(triple))
@@ -44,7 +54,7 @@ def cut_rules(cuts: SafeCuts, marks_plain_words: bool) -> Rules | None:
         for i in range(len(values)):
             values[i] |= (befores >> i & 1) << rule | (afters >> i & 1) << rule + 8
     if marks_plain_words:
-        marks = zip(values, *plain_word_chars(cuts.splits, cuts.samples), strict=True)
+        marks = zip(values, *plain_word_chars(sieves, cuts.samples), strict=True)
         values = [value | head * HEAD | body * BODY for value, head, body in marks]
     in_ascii = [values[i] | followers[i] << 16 for i in range(128)]
     in_ascii = _at_most(ASCII_CLASSES - marks_plain_words, in_ascii)
@@ -53,7 +63,8 @@ def cut_rules(cuts: SafeCuts, marks_plain_words: bool) -> Rules | None:
     in_ascii = [value ^ flipped for value in in_ascii]
     values = [value & 0xFFFF for value in in_ascii] + [value ^ flipped for value in values[128:]]
     table = CharTable([(start, end, values[i]) for start, end, i in cuts.ranges])
-    return table, (1 << count) - 1 - len(triple), in_ascii
+    dropped = dropped_ascii(sieves[0]) if sieves else None
+    return Rules(table, (1 << count) - 1 - len(triple), in_ascii, dropped)
 
 
 def _at_most(count: int, values: list[int]) -> list[int]:

@@ -27,7 +27,7 @@ from cython.cimports.isotok.engine.native import (
     store64,
     store_16,
 )
-from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
+from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, previous_char
 from cython.cimports.isotok.engine.vector.probing import (
     BLOCK,
     Cuts,
@@ -139,12 +139,20 @@ def copy_spans(
     return written
 
 
-def is_plain(doubts: Bytes, start: cython.Py_ssize_t, size: cython.size_t) -> cython.bint:
-    """Whether a chunk is sure to be a plain word: no place inside it is in doubt."""
-    if not doubts or start < 0:
-        return False
-    bits = load64(doubts + (start + 1 >> 3)) >> (start + 1 & 7) | cython.cast(uint64_t, 1) << 56
-    return cython.cast(cython.size_t, lowest_bit(bits)) + 1 >= size
+def plain_size(
+    probes: cython.pointer[cython.const[Probes]],
+    data: Bytes,
+    start: cython.Py_ssize_t,
+    size: cython.size_t,
+) -> uint32_t:
+    """The size of the plain word that a chunk comes to, or zero: no place in it is in doubt."""
+    if not probes.doubts or start < 0:
+        return 0
+    skipped = probes.dropped[data[start]]
+    start, size = start + skipped, size - skipped
+    bits = load64(probes.doubts + (start + 1 >> 3)) >> (start + 1 & 7)
+    sure: cython.size_t = lowest_bit(bits | cython.cast(uint64_t, 1) << 56) + 1
+    return size * ((size <= sure) & (size > char_width(data[start])))
 
 
 def answer(
@@ -162,7 +170,7 @@ def answer(
         missed &= missed - 1
         start = probes.ends[i - 1] if i else probes.start
         defer(worker, chunk, window + start, probes.ends[i] - start, known + places[i])
-        chunk.is_plain = is_plain(probes.doubts, start, chunk.size)
+        chunk.plain_size = plain_size(probes, worker.text.data + window, start, chunk.size)
         chunk += 1
     worker.deferred.size += (chunk - first) * cython.sizeof(Chunk)
     return 0
@@ -179,6 +187,7 @@ class Prober(ChunkEncoder):
         doubts = cython.declare(Doubts)
         probes[0].doubts = probes[1].doubts = cython.NULL
         if self.has_plain_words:
+            probes[0].dropped = probes[1].dropped = cython.cast(Bytes, self.dropped)
             probes[0].doubts = probes[1].doubts = cython.cast(Bytes, doubts)
         window = start
         while True:
