@@ -1,5 +1,4 @@
 cimport cython
-from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.api.plan cimport Frame, Plan, Slot
@@ -41,6 +40,6 @@ cdef class Encoding:
     cdef void become(self, layout) noexcept
 
 cdef uint32_t* id_pointer(bytes ids) noexcept
-cdef Py_ssize_t repeat(PyObject** items, Py_ssize_t position, value, Py_ssize_t count) noexcept
+cdef int fill(list values, Py_ssize_t start, Py_ssize_t count, value) except -1
 cdef Encoding start_encoding(Plan plan, first, second, uint64_t seed)
 cpdef Encoding from_layout(layout)

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
-from cython.cimports.cpython.list import PyList_New
-from cython.cimports.cpython.object import PyObject
 from cython.cimports.isotok.api.plan import Frame, Plan, Slot
 from cython.cimports.isotok.encoding import (
     ATTENTION_MASK,
@@ -17,7 +15,7 @@ from cython.cimports.isotok.encoding import (
     TYPE_IDS,
     Field,
 )
-from cython.cimports.isotok.engine.lists import add_reference, id_list, list_items
+from cython.cimports.isotok.engine.lists import id_list
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
@@ -246,22 +244,24 @@ class Encoding:
 
     def uniform_field(self, field: Field) -> list[int]:
         """A field that has one value for each slot, and one for the padding."""
+        usual: object = 1 if field == ATTENTION_MASK else 0
+        values: list[Any] = [usual] * self.length
         pads = self.length - self.unpadded
         pad_value: object = 1 if field == SPECIAL_TOKENS_MASK else 0
         if field == TYPE_IDS and self.plan.padding is not None:
             pad_value = self.plan.padding.pad_type_id
-        values: list[int] = PyList_New(self.length)
-        items = list_items(values)
-        repeat(items, 0 if self.plan.pads_left else self.unpadded, pad_value, pads)
-        position = pads if self.plan.pads_left else 0
+        if pad_value is not usual:
+            fill(values, 0 if self.plan.pads_left else self.unpadded, pads, pad_value)
         if field == ATTENTION_MASK:
-            repeat(items, position, 1, self.unpadded)
             return values
+        position = pads if self.plan.pads_left else 0
         for item in self.frame.slots:
             slot = cython.cast(Slot, item)
             count = len(slot.ids) // 4 if slot.sequence < 0 else self.sides[slot.sequence].kept
             value = slot.type_id if field == TYPE_IDS else slot.special
-            position = repeat(items, position, value, count)
+            if value is not usual:
+                fill(values, position, count, value)
+            position += count
         return values
 
     def traced_field(self, name: str) -> list[Any]:
@@ -356,18 +356,12 @@ def id_pointer(ids: bytes) -> cython.pointer[uint32_t]:
     return cython.cast(cython.pointer[uint32_t], cython.cast(cython.p_char, ids))
 
 
-def repeat(
-    items: cython.pointer[cython.pointer[PyObject]],
-    position: cython.Py_ssize_t,
-    value: object,
-    count: cython.Py_ssize_t,
-) -> cython.Py_ssize_t:
-    item = cython.cast(cython.pointer[PyObject], value)
-    for i in range(position, position + count):
-        items[i] = item
-    for _ in range(count):
-        add_reference(item)
-    return position + count
+def fill(
+    values: list[Any], start: cython.Py_ssize_t, count: cython.Py_ssize_t, value: Any
+) -> cython.int:
+    for i in range(start, start + count):
+        values[i] = value
+    return 0
 
 
 def start_encoding(plan: Plan, first: Any, second: Any, seed: uint64_t) -> Encoding:
