@@ -17,6 +17,8 @@ class Separator:
     def __init__(self, text: str) -> None:
         self.literal = text.replace("\r\n", "\n").encode()
         self.pattern = re.compile(b"\r?\n".join(map(re.escape, self.literal.split(b"\n"))))
+        # Its matches end in the same places, and a search skips quickly to its first byte.
+        self._ending = re.compile(self.pattern.pattern.removeprefix(b"\r?"))
         self.newlines = self.literal.count(b"\n")
         self.longest = len(self.literal) + self.newlines
         # A newline always ends a line. Any other separator can overlap itself, or a CR before it.
@@ -42,7 +44,7 @@ class Separator:
             at = 0
             if not is_in_step and (outsider := self._outsider.search(window)):
                 at, is_in_step = outsider.start(), True
-            if is_in_step and (match := self.pattern.search(window, at)):
+            if is_in_step and (match := self._ending.search(window, at)):
                 return start + match.end()
             passed = max(len(window) - self.longest, at)
             beyond = passed if limit is None else max(limit - start, 0)
