@@ -148,11 +148,12 @@ def plain_size(
     """The size of the plain word that a chunk comes to, or zero: no place in it is in doubt."""
     if not probes.doubts or start < 0:
         return 0
-    skipped = probes.dropped[data[start]]
+    skipped: cython.size_t = probes.dropped[data[start]]
     start, size = start + skipped, size - skipped
     bits = load64(probes.doubts + (start + 1 >> 3)) >> (start + 1 & 7)
     sure: cython.size_t = lowest_bit(bits | cython.cast(uint64_t, 1) << 56) + 1
-    return size * ((size <= sure) & (size > char_width(data[start])))
+    is_plain: cython.bint = (size <= sure) & (size > char_width(data[start]))
+    return size * is_plain
 
 
 def answer(
