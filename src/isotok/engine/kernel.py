@@ -53,7 +53,7 @@ class Kernel:
         data: cython.pointer[uint8_t],
         size: cython.size_t,
     ) -> None:
-        """XORs each byte with its value."""
+        """XORs each byte with its value. Without vectors that would not pay: nothing is done."""
 
     def find_cuts(
         self,

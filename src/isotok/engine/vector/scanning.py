@@ -272,11 +272,11 @@ class VectorKernel(Kernel):
         end: cython.size_t,
     ) -> cython.size_t:
         while at < end:
-            bits = member_bits(leads, data + at) & first_bits(end - at)
+            bits = member_bits(leads, data + at)
             while bits:
                 place = at + lowest_bit(bits)
-                if value_at(table, data + place):
-                    return place
+                if place >= end or value_at(table, data + place):
+                    return min(place, end)
                 bits &= bits - 1
             at += WIDTH
         return end
@@ -287,8 +287,10 @@ class VectorKernel(Kernel):
         data: cython.pointer[uint8_t],
         size: cython.size_t,
     ) -> None:
+        if WIDTH == 1:
+            return
         table = bits[0]  # a copy can stay in registers
-        whole: cython.size_t = 0 if WIDTH == 1 else size // WIDTH
+        whole: cython.size_t = size // WIDTH
         for i in range(whole):
             block = data + i * WIDTH
             flips = ascii_values(cython.address(table), block)
