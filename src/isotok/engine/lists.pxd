@@ -5,7 +5,6 @@ from isotok.engine.buffers cimport Buffer
 
 cdef extern from "Python.h":
     void set_size "Py_SET_SIZE"(object sized, Py_ssize_t size)
-    PyObject* new_int "PyLong_FromUnsignedLong"(unsigned long value) except NULL
     PyObject** list_items "PySequence_Fast_ITEMS"(object items)
     void add_reference "Py_INCREF"(PyObject* item)
     void release "Py_XDECREF"(PyObject* item)
@@ -14,7 +13,7 @@ cdef extern from "Python.h":
     bint resume_collector "PyGC_Enable"()
 
 cdef extern from "native.h":
-    void make_immortal(PyObject* item)
+    list list_with_room(size_t count)
     # A tuple for two ints, which cannot be part of a cycle and so is not tracked.
     PyObject* new_pair() except NULL
     PyObject** tuple_items(PyObject* pair)
@@ -22,19 +21,16 @@ cdef extern from "native.h":
     void forget_hash(PyObject* pair)
 
 cdef enum:
-    SHARED_INTS = 1 << 19
     KEPT_PAIRS = 1 << 16
     # The middling sizes, in bytes.
     SMALLEST_KEPT = 1 << 9
     LARGEST_KEPT = 1 << 18
 
 cdef PyObject** new_table(size_t count) except NULL
-cdef PyObject* shared_int(uint32_t value) except NULL
-cdef int make_pair(PyObject** item, uint32_t start, uint32_t end) except -1
+cdef int add_pair(list pairs, Py_ssize_t count, uint32_t start, uint32_t end) except -1
 cdef bint is_free(PyObject* item) noexcept
 cdef bytes packed(Buffer ids)
-cdef void expect_list(const uint32_t* ids, size_t count) noexcept
-cdef list new_list(Py_ssize_t count)
+cdef list empty_list(Py_ssize_t count)
 cdef list id_list(const uint32_t* ids, Py_ssize_t count)
 cdef list span_list(const uint32_t* edges, Py_ssize_t count)
 cpdef list unpack_ids(bytes ids)

@@ -26,6 +26,20 @@ static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
 /* Before 3.12 no object is immortal, but centuries of releases would not use up this count. */
 #define make_immortal(o) Py_SET_REFCNT(o, PY_VERSION_HEX < 0x030C0000 ? (Py_ssize_t)1 << 62 : Py_REFCNT(Py_None))
 
+#if PyLong_SHIFT < 30
+#error "isotok needs a Python with 30-bit digits, which is the default"
+#endif
+#define copy_int(o, model, value) (*(PyLongObject *)(o) = *(PyLongObject *)(model), *(digit *)((char *)(o) + PyLong_Type.tp_basicsize) = (value))
+
+/* PyList_New would clear the room first. */
+#if !defined(Py_GIL_DISABLED)
+static inline PyObject *with_room(PyListObject *o, size_t count) { return o && (o->ob_item = PyMem_Malloc(count * sizeof(void *))) ? (o->allocated = count, (PyObject *)o) : (Py_XDECREF(o), PyErr_NoMemory()); }
+#define list_with_room(count) with_room((PyListObject *)PyList_New(0), count)
+#else
+static inline PyObject *emptied(PyObject *o) { return o ? (Py_SET_SIZE(o, 0), o) : o; }
+#define list_with_room(count) emptied(PyList_New(count))
+#endif
+
 /* Behind the collector's two words, as CPython lays it out, but not counted towards a collection. */
 #if PY_VERSION_HEX < 0x030E0000 && !defined(Py_GIL_DISABLED) && !defined(PYPY_VERSION)
 static inline PyObject *pair_in(void **p) { return p ? (p[0] = p[1] = 0, (PyObject *)PyObject_InitVar((PyVarObject *)(p + 2), &PyTuple_Type, 2)) : PyErr_NoMemory(); }
