@@ -1,11 +1,7 @@
-from libc.stdint cimport uint8_t
-
 from isotok.engine.chars cimport CharTable
 from isotok.engine.deferred cimport Resolver
 from isotok.engine.kernel cimport CutRules, Kernel
 from isotok.engine.worker cimport Worker
-
-ctypedef uint8_t ByteFlags[256]
 
 
 cdef class ChunkEncoder:
@@ -13,8 +9,7 @@ cdef class ChunkEncoder:
     cdef CharTable rule_table
     cdef CutRules rules
     cdef Kernel kernel
-    cdef bint has_cuts, has_plain_words
-    cdef ByteFlags dropped  # before a plain word
+    cdef bint has_cuts
     cdef Worker idle_worker
     cdef list idle_workers
     cdef object memo_bytes

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.buffers import append
-from cython.cimports.isotok.engine.chunks import ByteFlags
 from cython.cimports.isotok.engine.deferred import Resolver
 from cython.cimports.isotok.engine.kernel import CutRules, kernel, set_ascii
 from cython.cimports.isotok.engine.text import NO_TOKEN, piece_count, pieces_of
@@ -30,11 +29,7 @@ class ChunkEncoder:
         self.has_cuts = rules is not None
         if rules is None:
             return
-        self.rule_table, self.rules.for_pairs, in_ascii, dropped = rules
-        self.has_plain_words = dropped is not None
-        self.dropped: ByteFlags
-        for byte, is_dropped in enumerate(dropped or b""):
-            self.dropped[byte] = is_dropped
+        self.rule_table, self.rules.for_pairs, in_ascii, _ = rules
         self.rules.chars = self.rule_table.values
         values = sorted({0, *in_ascii})
         kind: cython.int

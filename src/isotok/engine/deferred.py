@@ -9,24 +9,16 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.buffers import append, reserve
-from cython.cimports.isotok.engine.deferred import RECENT_BITS, Chunk, Sorted
+from cython.cimports.isotok.engine.deferred import RECENT_BITS, ByteFlags, Chunk, Sorted
 from cython.cimports.isotok.engine.memo import (
     LONGEST_INLINE,
     LONGEST_KEPT,
     MOST_TOKENS,
-    Key,
     are_equal,
     fits_inline,
-    hash_of,
-    holds_text,
-    ids_in,
-    is_inline,
-    slot_for,
     span_in,
-    was_seen,
 )
 from cython.cimports.isotok.engine.models.model import Model, flat_ids, tokens_of
-from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.text import (
     NO_TOKEN,
@@ -36,46 +28,10 @@ from cython.cimports.isotok.engine.text import (
     piece_count,
     pieces_of,
 )
+from cython.cimports.isotok.engine.utf8 import char_width
 from cython.cimports.isotok.engine.worker import Worker, room_for_ids
-from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import uint16_t, uint32_t
 from cython.cimports.libc.string import memcpy
-
-
-def look_up(
-    worker: Worker,
-    chunks: cython.pointer[Chunk],
-    count: cython.size_t,
-    kinds: cython.pointer[Sorted],
-) -> cython.int:
-    slots = worker.memo.slots
-    for i in range(count):  # most doubtful chunks are new: spare them the wait for their slots
-        doubt: uint64_t = chunks[i].is_wanted - 1
-        chunks[i].is_wanted |= was_seen(worker.memo, Key(chunks[i].key.low & doubt, 0))
-    for i in range(count):
-        chunks[i].slot = slot_for(slots, chunks[i].line * chunks[i].is_wanted, chunks[i].key)
-        chunks[i].twin = i
-    found = cython.cast(cython.pointer[uint32_t], reserve(worker.numbers, 8 * count + 4))
-    unknown = found + count + 1
-    hits: cython.size_t = 0
-    for i in range(count):
-        found[hits] = unknown[i - hits] = i
-        hits += chunks[i].slot != 0
-    for i in range(hits):
-        slot = slots + chunks[found[i]].slot - 1
-        prefetch(ids_in(worker.memo, slot))
-        prefetch(ids_in(worker.memo, slot) + (0 if is_inline(slot) else 15))
-    kinds[0] = Sorted(found, unknown, hits, count - hits)
-    for i in range(hits):
-        chunk = chunks + found[i]
-        slot = slots + chunk.slot - 1
-        memcpy(chunk.inline_ids, slot.ids, 12)  # or `copy_words` would read the next line
-        copied: cython.pointer[cython.const[uint32_t]] = chunk.inline_ids
-        chunk.ids = copied if is_inline(slot) else ids_in(worker.memo, slot)
-        chunk.token_count = slot.count
-        if not holds_text(worker.memo, slot, worker.text.data + chunk.start, chunk.size):
-            chunk.slot, unknown[kinds.unknown_count] = 0, found[i]
-            kinds.unknown_count += 1
-    return 0
 
 
 def remember(
@@ -86,22 +42,22 @@ def remember(
     for i in range(kinds.found_count):
         chunk = chunks + kinds.found[i]
         if fits_inline(chunk.size, chunk.token_count):
-            worker.memo.promote(chunk.key, chunk.line)
+            worker.memo.promote(kinds.keys[kinds.found[i]], kinds.hashes[kinds.found[i]])
     count: cython.size_t = 0
     for i in range(kinds.unknown_count):
-        chunk = chunks + kinds.unknown[i]
+        chunk, hashed = chunks + kinds.unknown[i], kinds.hashes[kinds.unknown[i]]
         if not chunk.is_wanted:
-            worker.memo.note_seen(chunk.key)
+            worker.memo.note_seen(hashed)
         elif chunk.size <= LONGEST_KEPT and chunk.token_count <= MOST_TOKENS:
             is_spilled: cython.bint = not fits_inline(chunk.size, chunk.token_count)
-            chunk.slot = worker.memo.place_for(chunk.key, is_spilled) - worker.memo.slots + 1
+            chunk.slot = worker.memo.place_for(hashed, is_spilled) - worker.memo.slots + 1
             kinds.unknown[count] = kinds.unknown[i]
             count += 1
     for i in range(count):
-        chunk = chunks + kinds.unknown[i]
+        chunk, key = chunks + kinds.unknown[i], kinds.keys[kinds.unknown[i]]
         slot, data = worker.memo.slots + chunk.slot - 1, worker.text.data + chunk.start
         tokens = tokens_of(worker.scratch) + chunk.first_token
-        worker.memo.store(slot, chunk.key, data, chunk.size, tokens, chunk.token_count)
+        worker.memo.store(slot, key, data, chunk.size, tokens, chunk.token_count)
     return worker.memo.tidy() if count else 0
 
 
@@ -140,7 +96,6 @@ def write_out(
     for i in range(count):
         twin = chunks + chunks[i].twin
         chunks[i].ids, chunks[i].token_count = twin.ids, twin.token_count
-        chunks[i].place = chunks[i].known_before + added
         added += twin.token_count << as_spans
     out = room_for_ids(worker.ids, known_count + added)
     worker.ids.size += 4 * (known_count + added)
@@ -148,7 +103,7 @@ def write_out(
     written: cython.size_t = 0
     for i in range(count):
         chunk = chunks + i
-        place, ids, size = chunk.place, chunk.ids, chunk.token_count
+        place, ids, size = written + chunk.known_before - taken, chunk.ids, chunk.token_count
         copy_words(out + written, known + taken, place - written)
         taken += place - written
         written = place + (size << as_spans)
@@ -163,15 +118,20 @@ def write_out(
 class Resolver:
     """`steps` and `model` are what a chunk goes through if the memo does not have it."""
 
-    def __init__(self, steps: Chain, model: Model) -> None:
+    def __init__(self, steps: Chain, model: Model, dropped: bytes | None) -> None:
+        """`dropped` is as in `Rules`."""
         self.steps, self.model = steps, model
+        self.has_plain_words = dropped is not None
+        self.dropped: ByteFlags
+        for byte, is_dropped in enumerate(dropped or b""):
+            self.dropped[byte] = is_dropped
 
     def resolve(self, worker: Worker, as_spans: cython.bint) -> cython.int:
         chunks = cython.cast(cython.pointer[Chunk], worker.deferred.data)
         count = worker.deferred.size // cython.sizeof(Chunk)
-        kinds = Sorted(cython.NULL, cython.NULL, 0, 0)
+        kinds = Sorted(cython.NULL, cython.NULL, cython.NULL, cython.NULL, 0, 0)
         if count:
-            look_up(worker, chunks, count, cython.address(kinds))
+            self.look_up(worker, chunks, count, cython.address(kinds))
         if kinds.unknown_count:
             self.gather_unknown(worker, chunks, cython.address(kinds))
             worker.unknown_chunks.tracking |= as_spans
@@ -180,6 +140,16 @@ class Resolver:
         worker.deferred.size = worker.known_ids.size = 0
         return 0 if self.model.is_random else remember(worker, chunks, cython.address(kinds))
 
+    def look_up(
+        self,
+        worker: Worker,
+        chunks: cython.pointer[Chunk],
+        count: cython.size_t,
+        kinds: cython.pointer[Sorted],
+    ) -> cython.int:
+        """Sorts the chunks, and gives the found ones their ids. See `vector.sorting`."""
+        return 0
+
     def gather_unknown(
         self, worker: Worker, chunks: cython.pointer[Chunk], kinds: cython.pointer[Sorted]
     ) -> cython.int:
@@ -187,7 +157,7 @@ class Resolver:
         if not worker.recent.data:
             worker.recent.allocate(2 << RECENT_BITS)
         recent = cython.cast(cython.pointer[uint16_t], worker.recent.data)
-        data, unknown = worker.text.data, kinds.unknown
+        data, unknown, keys = worker.text.data, kinds.unknown, kinds.keys
         worker.unknown_chunks.view(data, 0, False)
         size = kinds.unknown_count * cython.sizeof(Piece)
         pieces = cython.cast(cython.pointer[Piece], reserve(worker.unknown_chunks.pieces, size))
@@ -202,10 +172,10 @@ class Resolver:
             needs_spans |= chunk.is_wanted
             chunk.token_count = 0
             # Whatever is left in `recent` from earlier chunks is only a guess, and is checked.
-            guess = recent + (hash_of(chunk.key) >> 32 - RECENT_BITS)
+            guess = recent + (kinds.hashes[number] >> 32 - RECENT_BITS)
             twin = unknown[min(guess[0], i)]
             other = chunks + twin
-            differs = other.key.low ^ chunk.key.low | other.key.high ^ chunk.key.high
+            differs = keys[twin].low ^ keys[number].low | keys[twin].high ^ keys[number].high
             if (
                 not differs | (guess[0] >= count)
                 and (
@@ -219,8 +189,10 @@ class Resolver:
                 continue
             span = Span(chunk.start, chunk.start + chunk.size)
             pieces[count - plain] = Piece(span.start, span.end, NO_TOKEN, number, span)
-            words[plain] = Piece(span.end - chunk.plain_size, span.end, NO_TOKEN, number, span)
-            plain += chunk.plain_size != 0
+            word: uint32_t = span.start + self.dropped[data[span.start]]
+            words[plain] = Piece(word, span.end, NO_TOKEN, number, span)
+            has_body: cython.bint = word + char_width(data[word]) < span.end
+            plain += self.has_plain_words & has_body & (chunk.doubt <= word - span.start)
             guess[0], unknown[count] = count, number
             chunk.first_token, chunk.ids = 0, chunk.inline_ids
             count += 1

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer, Table
-from isotok.engine.hashing cimport combine, scatter
+from isotok.engine.hashing cimport scatter
 from isotok.engine.models.model cimport Token
 from isotok.engine.native cimport Bytes, load64
 from isotok.engine.text cimport Span
@@ -37,6 +37,7 @@ ctypedef struct Slot:
     uint8_t count
 
 ctypedef Slot Group[WAYS]
+# By a text's size. One that is too long to be a key takes the last, and gets a key no slot has.
 ctypedef Key Paddings[LONGEST_INLINE + 2]
 
 cdef Paddings PADDINGS
@@ -52,9 +53,9 @@ cdef class Memo:
 
     cdef int tidy(self) except -1 nogil
     cdef int grow(self, size_t capacity) except -1 nogil
-    cdef Slot* place_for(self, Key key, bint is_spilled) noexcept nogil
-    cdef void promote(self, Key key, size_t line) noexcept nogil
-    cdef void note_seen(self, Key key) noexcept nogil
+    cdef Slot* place_for(self, uint32_t hashed, bint is_spilled) noexcept nogil
+    cdef void promote(self, Key key, uint32_t hashed) noexcept nogil
+    cdef void note_seen(self, uint32_t hashed) noexcept nogil
     cdef int store(
         self, Slot* slot, Key key, Bytes data, size_t size, const Token* tokens, size_t count
     ) except -1 nogil
@@ -67,22 +68,17 @@ cdef inline uint64_t tag(uint64_t bits) noexcept nogil:
     return bits << 56
 
 
-cdef inline Key padded_key(Bytes data, const Key* padding) noexcept nogil:
-    """A text that is too long to be a key takes the last padding, and gets a key no slot has."""
-    return Key(load64(data) | padding.low, load64(data + 8) | padding.high)
-
-
 cdef inline Key key_for(const Key* paddings, Bytes data, size_t size) noexcept nogil:
     """Has no branch. A long text's hash is of its ends and its middle only."""
     cdef uint64_t is_long = size > LONGEST_INLINE
-    cdef size_t last = size - 8 & -is_long
-    cdef Key short_key = padded_key(data, paddings + (size & is_long - 1))
-    cdef uint64_t start = combine(scatter(load64(data)), load64(data + 8))
-    cdef uint64_t end = combine(scatter(load64(data + last)), load64(data + last - 8 * is_long))
-    cdef uint64_t hashed = start + 3 * end + scatter(load64(data + (last >> 1))) * 5
+    cdef size_t last = size - 16 & -is_long
+    cdef const Key* padding = paddings + (size & is_long - 1)
+    cdef uint64_t low = load64(data), high = load64(data + 8)
+    cdef uint64_t hashed = scatter(scatter(scatter(low) + high) + load64(data + (last >> 1) + 4))
+    hashed = scatter(hashed + load64(data + last)) + load64(data + last + 8)
     return Key(
-        short_key.low & (hashed | is_long - 1),
-        short_key.high & (size | tag(0xFF ^ HASHED) | is_long - 1),
+        (low | padding.low) & (hashed | is_long - 1),
+        (high | padding.high) & (size | tag(0xFF ^ HASHED) | is_long - 1),
     )
 
 
@@ -96,21 +92,9 @@ cdef inline uint32_t hash_of(Key key) noexcept nogil:
     return hash_words(words)
 
 
-cdef inline size_t line_of(Key key, int shift) noexcept nogil:
+cdef inline size_t line_of(uint32_t hashed, int shift) noexcept nogil:
     """The first of the two slots, in one cache line, where a key is looked for first."""
-    return hash_of(key) >> shift << 1
-
-
-cdef inline uint32_t slot_for(const Slot* slots, size_t line, Key key) noexcept nogil:
-    """One more than the number of the key's slot, or zero."""
-    cdef size_t way
-    cdef uint32_t found = 0
-    cdef uint64_t differs
-    for way in range(WAYS):
-        differs = slots[line ^ way].key.low ^ key.low
-        differs |= (slots[line ^ way].key.high | tag(SPILLED)) ^ key.high
-        found = max(found, <uint32_t>(line ^ way) + 1 & -<uint32_t>(not differs))
-    return found
+    return hashed >> shift << 1
 
 
 cdef inline bint is_doubtful(Bytes data, size_t size) noexcept nogil:
@@ -118,17 +102,13 @@ cdef inline bint is_doubtful(Bytes data, size_t size) noexcept nogil:
     return (size > LONGEST_TRUSTED) | (size > LONGEST_INLINE) & is_cjk
 
 
-cdef inline uint64_t seen_bit(Key key) noexcept nogil:
-    return key.low >> 64 - SEEN_BITS
+cdef inline size_t seen_bit(uint32_t hashed) noexcept nogil:
+    return hashed >> 32 - SEEN_BITS
 
 
-cdef inline uint8_t* seen_byte(Memo memo, Key key) noexcept nogil:
-    return memo.seen.data + (seen_bit(key) >> 3)
-
-
-cdef inline bint was_seen(Memo memo, Key key) noexcept nogil:
+cdef inline bint was_seen(Bytes seen, uint32_t hashed) noexcept nogil:
     """Guesses whether a doubtful text has come by lately."""
-    return seen_byte(memo, key)[0] >> (seen_bit(key) & 7) & 1
+    return seen[seen_bit(hashed) >> 3] >> (seen_bit(hashed) & 7) & 1
 
 
 cdef inline bint fits_inline(size_t size, size_t count) noexcept nogil:

@@ -35,7 +35,6 @@ from cython.cimports.isotok.engine.memo import (
     hash_of,
     line_of,
     seen_bit,
-    seen_byte,
     tag,
 )
 from cython.cimports.isotok.engine.models.model import Token
@@ -97,21 +96,22 @@ class Memo:
                 key = group[way].key
                 if key.high:
                     plain = Key(key.low, key.high | tag(SPILLED))
-                    self.place_for(plain, plain.high != key.high)[0] = group[way]
+                    self.place_for(hash_of(plain), plain.high != key.high)[0] = group[way]
         return 0
 
-    def place_for(self, key: Key, is_spilled: cython.bint) -> cython.pointer[Slot]:
-        line = line_of(key, self.shift)
+    def place_for(self, hashed: uint32_t, is_spilled: cython.bint) -> cython.pointer[Slot]:
+        line = line_of(hashed, self.shift)
         order: cython.size_t = WAYS - 1 if is_spilled else 0
         free: cython.size_t = 0
         for way in range(WAYS):
             free |= cython.cast(cython.size_t, not self.slots[line ^ way ^ order].key.high) << way
         self.used += free != 0
-        replaced: cython.size_t = 2 + (hash_of(key) >> 4 & 1) ^ order
+        replaced: cython.size_t = 2 + (hashed >> 4 & 1) ^ order
         return self.slots + (line ^ order ^ lowest_bit(free | 16 << replaced) % WAYS)
 
-    def promote(self, key: Key, line: cython.size_t) -> None:
+    def promote(self, key: Key, hashed: uint32_t) -> None:
         """Moves an inline entry from its second line to the front, if it is still there."""
+        line = line_of(hashed, self.shift)
         for way in range(2, WAYS):
             entry = self.slots[line ^ way]
             if entry.key.low == key.low and entry.key.high == key.high:
@@ -119,13 +119,13 @@ class Memo:
                 self.slots[line + 1] = self.slots[line]
                 self.slots[line] = entry
 
-    def note_seen(self, key: Key) -> None:
+    def note_seen(self, hashed: uint32_t) -> None:
         self.seen_count += 1
         if self.seen_count == SEEN_BYTES:
             self.seen_count = 0
             memset(self.seen.data, 0, SEEN_BYTES)
-        byte = seen_byte(self, key)
-        byte[0] |= 1 << (seen_bit(key) & 7)
+        byte = self.seen.data + (seen_bit(hashed) >> 3)
+        byte[0] |= 1 << (seen_bit(hashed) & 7)
 
     def store(
         self,

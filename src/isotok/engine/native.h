@@ -32,12 +32,13 @@ static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
 #define copy_int(o, model, value) (*(PyLongObject *)(o) = *(PyLongObject *)(model), *(digit *)((char *)(o) + PyLong_Type.tp_basicsize) = (value))
 
 /* PyList_New would clear the room first. */
-#if !defined(Py_GIL_DISABLED)
-static inline PyObject *with_room(PyListObject *o, size_t count) { return o && (o->ob_item = PyMem_Malloc(count * sizeof(void *))) ? (o->allocated = count, (PyObject *)o) : (Py_XDECREF(o), PyErr_NoMemory()); }
-#define list_with_room(count) with_room((PyListObject *)PyList_New(0), count)
+#if defined(__GLIBC__) && !defined(Py_GIL_DISABLED)
+static inline void *room_in(size_t hole, size_t count) { return PyMem_Realloc(hole ? PyMem_New(void *, hole) : NULL, count * sizeof(void *)); }
+static inline PyObject *with_room(PyListObject *o, size_t count, size_t hole) { return o && (o->ob_item = room_in(hole, count)) ? (o->allocated = count, (PyObject *)o) : (Py_XDECREF(o), PyErr_NoMemory()); }
+#define list_with_room(count, hole) with_room((PyListObject *)PyList_New(0), count, hole)
 #else
 static inline PyObject *emptied(PyObject *o) { return o ? (Py_SET_SIZE(o, 0), o) : o; }
-#define list_with_room(count) emptied(PyList_New(count))
+#define list_with_room(count, hole) emptied(PyList_New(count))
 #endif
 
 /* Behind the collector's two words, as CPython lays it out, but not counted towards a collection. */
@@ -123,7 +124,8 @@ typedef __m128i Sixteen;
 #define store_16(p, a) _mm_storeu_si128((__m128i *)(p), a)
 #define load_16(p) _mm_loadu_si128((const __m128i *)(p))
 #define or_16(out, a, b) store_16(out, _mm_or_si128(load_16(a), load_16(b)))
-#define matching_halves(key, a, b) ((size_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_broadcastsi128_si256(load_16(key)), _mm256_set_m128i(load_16(b), load_16(a))))))
+#define both_with(a, b, bits) (_mm256_set_m128i(load_16(b), load_16(a)) | _mm256_set_epi64x(bits, 0, bits, 0))
+#define matching_halves(key, a, b, bits) ((size_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_broadcastsi128_si256(load_16(key)), both_with(a, b, bits)))))
 #define store_places(out, p, base) store_16(out, _mm_add_epi16(load_16(p), _mm_set1_epi16(base)))
 #define bits_below(p, limit) ((uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(limit), _mm256_loadu_si256((const __m256i *)(p))))))
 #define store_wide_places(out, p, base) _mm256_storeu_si256((__m256i *)(out), _mm256_add_epi32(_mm256_cvtepu16_epi32(load_16(p)), _mm256_set1_epi32(base)))
@@ -133,8 +135,8 @@ static inline Sixteen load_16(const void *p) { Sixteen a; memcpy(&a, p, 16); ret
 static inline void store_16(void *p, Sixteen a) { memcpy(p, &a, 16); }
 #define lowest_of_32(p, masks) 0
 #define or_16(out, a, b) (store64(out, load64(a) | load64(b)), store64((char *)(out) + 8, load64((a) + 8) | load64((b) + 8)))
-#define same_halves(key, a) ((load64(key) == load64(a)) | (load64((const char *)(key) + 8) == load64((const char *)(a) + 8)) << 1)
-#define matching_halves(key, a, b) (same_halves(key, a) | same_halves(key, b) << 2)
+#define same_halves(key, a, bits) ((load64(key) == load64(a)) | (load64((const char *)(key) + 8) == (load64((const char *)(a) + 8) | (bits))) << 1)
+#define matching_halves(key, a, b, bits) (same_halves(key, a, bits) | same_halves(key, b, bits) << 2)
 #define bits_below(p, limit) 0
 #define store_wide_places(out, p, base) ((void)0)
 #define store_four(out, p, base) store64(out, load64(p) + (base) * 0x0001000100010001)

@@ -39,7 +39,8 @@ cdef extern from "native.h" nogil:
     void store_places(uint16_t* out, const uint16_t* eight, uint16_t base)
     void or_16(void* out, Bytes first, Bytes second)
     # A bit for each 8-byte half of two 16-byte keys, set where it equals that half of `key`.
-    size_t matching_halves(const void* key, const void* first, const void* second)
+    # Their second halves are taken to have the `bits`.
+    size_t matching_halves(const void* key, const void* first, const void* second, uint64_t bits)
     # The rest only where WIDTH is over 1.
     void store_wide_places(uint32_t* out, const uint16_t* eight, uint32_t base)
     uint32_t lowest_of_32(const uint32_t* values, const uint32_t* masks)  # each ORed with its mask

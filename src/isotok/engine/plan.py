@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from isotok.engine.cuts import SafeCuts, is_understood, sieves_of
-from isotok.engine.deferred import Resolver
 from isotok.engine.kernel import build_of
 from isotok.engine.rules import cut_rules
 from isotok.engine.stages import Stages, bytes_to_stand_ins
@@ -64,7 +63,8 @@ class Plan:
         model.prepare()
         cuts = SafeCuts(understood, model, is_last=not later)
         rules = cut_rules(cuts, [] if later else sieves_of(understood))
-        resolver = Resolver(Chain(understood + later), model)
+        dropped = rules.dropped if rules else None
+        resolver = build_of("sorting").Sorter(Chain(understood + later), model, dropped)
         chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules)
         return chunks
 

@@ -25,8 +25,7 @@ ctypedef struct Probes:
     # From the start of the window. The item before the first end is the start, or -16 at least.
     const int16_t* ends
     Py_ssize_t start
-    Bytes dropped
-    Bytes doubts  # a bit for each place in the window; NULL if no word is plain
+    Bytes doubts  # a bit for each place in the window
     size_t count
 
 ctypedef Sixteen FourValues[4]
@@ -49,5 +48,6 @@ cdef uint64_t compare(Probes* probes, Memo memo) noexcept nogil
 cdef size_t copy_ids(const Probes* probes, uint32_t* out, size_t* places) noexcept nogil
 cdef size_t copy_spans(
     const Probes* probes, size_t window, uint32_t* out, size_t* places) noexcept nogil
-cdef uint32_t plain_size(const Probes* probes, Bytes data, Py_ssize_t start, size_t size) noexcept nogil
+cdef uint64_t first_places(Bytes doubts, size_t at, size_t count) noexcept nogil
+cdef uint32_t doubt_about(Bytes doubts, Py_ssize_t start, Py_ssize_t end) noexcept nogil
 cdef int answer(Probes* probes, Worker worker, size_t window, bint as_spans) except -1 nogil

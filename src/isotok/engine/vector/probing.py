@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.chunks import ChunkEncoder
-from cython.cimports.isotok.engine.deferred import Chunk, defer, is_due, room_for_chunks
+from cython.cimports.isotok.engine.deferred import Chunk, is_due, room_for_chunks
 from cython.cimports.isotok.engine.kernel import WINDOW
 from cython.cimports.isotok.engine.memo import LONGEST_INLINE, PADDINGS, Key, Memo, Slot, hash_words
 from cython.cimports.isotok.engine.native import (
@@ -27,7 +27,7 @@ from cython.cimports.isotok.engine.native import (
     store64,
     store_16,
 )
-from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, previous_char
+from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.engine.vector.probing import (
     BLOCK,
     Cuts,
@@ -92,7 +92,7 @@ def compare(probes: cython.pointer[Probes], memo: Memo) -> uint64_t:
     while i:
         i -= 1
         line = slots + probes.lines[i]
-        halves = matching_halves(probes.keys + 4 * i, line, line + cython.sizeof(Slot))
+        halves = matching_halves(probes.keys + 4 * i, line, line + cython.sizeof(Slot), 0)
         slot = (cython.cast(cython.size_t, line) & OUTCOMES.mask[halves]) + OUTCOMES.offset[halves]
         probes.slots[i] = cython.cast(cython.pointer[Slot], slot)
         missed += missed + OUTCOMES.is_miss[halves]
@@ -139,21 +139,22 @@ def copy_spans(
     return written
 
 
-def plain_size(
-    probes: cython.pointer[cython.const[Probes]],
-    data: Bytes,
-    start: cython.Py_ssize_t,
-    size: cython.size_t,
-) -> uint32_t:
-    """The size of the plain word that a chunk comes to, or zero: no place in it is in doubt."""
-    if not probes.doubts or start < 0:
-        return 0
-    skipped: cython.size_t = probes.dropped[data[start]]
-    start, size = start + skipped, size - skipped
-    bits = load64(probes.doubts + (start + 1 >> 3)) >> (start + 1 & 7)
-    sure: cython.size_t = lowest_bit(bits | cython.cast(uint64_t, 1) << 56) + 1
-    is_plain: cython.bint = (size <= sure) & (size > char_width(data[start]))
-    return size * is_plain
+def first_places(doubts: Bytes, at: cython.size_t, count: cython.size_t) -> uint64_t:
+    """The bits of up to 56 places."""
+    return load64(doubts + (at >> 3)) >> (at & 7) & (cython.cast(uint64_t, 1) << count) - 1
+
+
+def doubt_about(doubts: Bytes, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> uint32_t:
+    """See `Chunk.doubt`. The places before the window are no longer known."""
+    if start < 0:
+        return 2
+    at: cython.size_t = start + 1
+    left: cython.size_t = end - at
+    bits = first_places(doubts, at, min(left, 56))
+    while left > 56:
+        at, left = at + 56, left - 56
+        bits |= first_places(doubts, at, min(left, 56)) << 1
+    return min(bits, 2)
 
 
 def answer(
@@ -166,12 +167,23 @@ def answer(
     written = copy_spans(probes, window, out, places) if as_spans else copy_ids(probes, out, places)
     worker.known_ids.size += 4 * written
     chunk = first = room_for_chunks(worker, BLOCK)
+    slots, ends, doubts = cython.cast(Bytes, worker.memo.slots), probes.ends, probes.doubts
     while missed:
         i = lowest_bit(missed)
         missed &= missed - 1
-        start = probes.ends[i - 1] if i else probes.start
-        defer(worker, chunk, window + start, probes.ends[i] - start, known + places[i])
-        chunk.plain_size = plain_size(probes, worker.text.data + window, start, chunk.size)
+        prefetch(slots + (probes.lines[i] ^ 2 * cython.sizeof(Slot)))
+        start = ends[i - 1] if i else probes.start
+        size, before, doubt = (
+            ends[i] - start,
+            known + places[i],
+            doubt_about(doubts, start, ends[i]),
+        )
+        chunk.start, chunk.size, chunk.known_before, chunk.doubt = (
+            window + start,
+            size,
+            before,
+            doubt,
+        )
         chunk += 1
     worker.deferred.size += (chunk - first) * cython.sizeof(Chunk)
     return 0
@@ -186,10 +198,7 @@ class Prober(ChunkEncoder):
         cuts: cython.pointer[int16_t] = edges + 1
         probes = cython.declare(TwoProbes)
         doubts = cython.declare(Doubts)
-        probes[0].doubts = probes[1].doubts = cython.NULL
-        if self.has_plain_words:
-            probes[0].dropped = probes[1].dropped = cython.cast(Bytes, self.dropped)
-            probes[0].doubts = probes[1].doubts = cython.cast(Bytes, doubts)
+        probes[0].doubts = probes[1].doubts = cython.cast(Bytes, doubts)
         window = start
         while True:
             size: cython.size_t = min(end - window, WINDOW)
