@@ -1,4 +1,5 @@
 cimport cython
+from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
 
 from isotok.engine.buffers cimport Buffer
@@ -6,6 +7,7 @@ from isotok.engine.worker cimport Worker
 from isotok.engine.native cimport Bytes
 from isotok.engine.pipeline cimport Pipeline
 from isotok.engine.strings cimport Units
+from isotok.engine.threads cimport Job
 
 cdef extern from "Python.h":
     int resize_bytearray "PyByteArray_Resize"(object array, Py_ssize_t size) except -1
@@ -16,8 +18,6 @@ cdef enum:
     TASK = 1 << 14
     THREAD_WORTH = 1 << 15
     ROUND = 1 << 22
-    # The same for a thread that only helps to put the ids in order.
-    COPY_WORTH = 1 << 20
     # Texts shorter than this are encoded together, so that their misses overlap.
     SHORT = 2048
     # What a text costs beyond its length.
@@ -45,31 +45,29 @@ ctypedef struct Task:
     size_t size
 
 
-@cython.final
-cdef class Batch:
+cdef class Batch(Job):
     cdef Pipeline pipeline
     cdef int matching
     cdef uint64_t seed
     cdef Buffer prefix, suffix, parts, tasks, shares
     cdef list workers, sources
+    cdef PyObject** worker_items
     cdef bytearray ids, starts
-    cdef bint keeps_ids
+    cdef bint keeps_ids, is_copying
     cdef size_t threads, rows, ids_size, task_cost, round_cost
-    cdef int64_t next_copy
     cdef Py_ssize_t bad_row
 
     cdef int add_text(self, object text) except -1
     cdef int add_part(self, Units units, bint continues, bint is_last, bint needs_check) except -1
     cdef int end_task(self) except -1
     cdef int run_round(self) except -1
-    cdef int run_tasks(self, Worker worker, size_t thread) except -1 nogil
+    cdef int share_out(self, bint is_copying) except -1
+    cdef int run(self, size_t thread) except -1 nogil
     cdef int run_task(self, Worker worker, size_t thread, size_t number) except -1 nogil
     cdef bint is_short(self, const Part* part) noexcept nogil
     cdef int encode_alone(self, Worker worker, Part* part) except -1 nogil
     cdef int encode_together(self, Worker worker, Part* parts, size_t count) except -1 nogil
     cdef int collect(self) except -1
-    cdef void copy_tasks(self) noexcept nogil
-
 
 
 @cython.final

@@ -16,7 +16,6 @@ from cython.cimports.cpython.buffer import (
 )
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.isotok.engine.batch import (
-    COPY_WORTH,
     ROUND,
     SHORT,
     TASK,
@@ -28,10 +27,12 @@ from cython.cimports.isotok.engine.batch import (
     resize_bytearray,
 )
 from cython.cimports.isotok.engine.buffers import Buffer, append, extend
+from cython.cimports.isotok.engine.lists import list_items
 from cython.cimports.isotok.engine.native import Bytes, load64, store32, take_ticket
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
 from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, units_in
 from cython.cimports.isotok.engine.text import NEXT_TEXT
+from cython.cimports.isotok.engine.threads import Job, run_together
 from cython.cimports.isotok.engine.validation import is_utf8
 from cython.cimports.isotok.engine.worker import Worker
 from cython.cimports.libc.stdint import int64_t, uint32_t
@@ -39,14 +40,13 @@ from cython.cimports.libc.string import memcpy
 
 from isotok.engine.seams import seams_every, utf8_seams_every
 from isotok.engine.settings import get_threads
-from isotok.engine.threads import run_together
 
 
 def is_valid(part: cython.pointer[cython.const[Part]]) -> cython.bint:
     return not part.needs_check or is_utf8(cython.cast(Bytes, part.units.data), part.units.count)
 
 
-class Batch:
+class Batch(Job):
     """Takes texts in order, and encodes them a round at a time."""
 
     def __init__(
@@ -102,18 +102,8 @@ class Batch:
         count: cython.size_t = min(self.round_cost // THREAD_WORTH, task_count)
         count = min(count, self.threads) if count > 1 else 1
         self.workers = [self.pipeline.chunks.borrow() for _ in range(count)]
-        # Neighbouring texts tend to share words, so each thread starts on a stretch of its own.
-        self.shares.size = 0
-        shares = cython.cast(
-            cython.pointer[Share], extend(self.shares, count * cython.sizeof(Share))
-        )
-        for thread in range(count):
-            shares[thread].next = task_count * thread // count
-            shares[thread].end = task_count * (thread + 1) // count
-        if count > 1:
-            run_together(self.work, count)
-        else:
-            self.work(0)
+        self.worker_items = list_items(self.workers)
+        self.share_out(False)
         if self.bad_row < 0:
             self.collect()
         while self.workers:  # in reverse, so that each thread gets its memo again
@@ -123,21 +113,31 @@ class Batch:
         self.parts.size = self.tasks.size = self.round_cost = 0
         return PyErr_CheckSignals()
 
-    def work(self, thread: cython.size_t) -> None:
-        worker: Worker = self.workers[thread]
-        if self.round_cost < BRIEF:
-            self.run_tasks(worker, thread)
-        else:
-            with cython.nogil:
-                self.run_tasks(worker, thread)
+    def share_out(self, is_copying: cython.bint) -> cython.int:
+        """Has the workers' threads encode all tasks, or copy their ids."""
+        task_count: cython.size_t = self.tasks.size // cython.sizeof(Task)
+        count: cython.size_t = len(self.workers)
+        self.is_copying, self.shares.size = is_copying, 0
+        shares = cython.cast(
+            cython.pointer[Share], extend(self.shares, count * cython.sizeof(Share))
+        )
+        # Neighbouring texts tend to share words, so each thread starts on a stretch of its own.
+        for thread in range(count):
+            shares[thread].next = task_count * thread // count
+            shares[thread].end = task_count * (thread + 1) // count
+        return self.run(0) if self.round_cost < BRIEF else run_together(self, count)
 
-    def run_tasks(self, worker: Worker, thread: cython.size_t) -> cython.int:
+    def run(self, thread: cython.size_t) -> cython.int:
         count = self.shares.size // cython.sizeof(Share)
         for i in range(count):  # its own share, then what is left of the others
             share = cython.cast(cython.pointer[Share], self.shares.data) + (thread + i) % count
             number = take_ticket(cython.address(share.next))
             while number < share.end:
-                self.run_task(worker, thread, number)
+                task = cython.cast(cython.pointer[Task], self.tasks.data) + number
+                if not self.is_copying:
+                    self.run_task(cython.cast(Worker, self.worker_items[thread]), thread, number)
+                elif task.size:
+                    memcpy(task.target, task.source, task.size)
                 number = take_ticket(cython.address(share.next))
         return 0
 
@@ -224,26 +224,8 @@ class Batch:
                 if part.is_last:
                     starts[part.row + 1] = self.ids_size // 4
                 part += 1
-            task.size = self.ids_size - start if self.keeps_ids else 0
-        self.next_copy = 0
-        if self.round_cost < BRIEF:
-            self.copy_tasks()
-        else:
-            run_together(self.copy, min(len(self.workers), 1 + self.round_cost // COPY_WORTH))
-        return 0
-
-    def copy(self, thread: int) -> None:
-        with cython.nogil:
-            self.copy_tasks()
-
-    def copy_tasks(self) -> None:
-        while True:
-            number: cython.size_t = take_ticket(cython.address(self.next_copy))
-            if number >= self.tasks.size // cython.sizeof(Task):
-                return
-            task = cython.cast(cython.pointer[Task], self.tasks.data) + number
-            if task.size:
-                memcpy(task.target, task.source, task.size)
+            task.size = self.ids_size - start
+        return self.share_out(True) if self.keeps_ids else 0
 
     def finish(self) -> tuple[bytearray, bytearray]:
         self.end_task()

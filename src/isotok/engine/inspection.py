@@ -7,7 +7,7 @@ import cython
 from cython.cimports.isotok.engine.buffers import Buffer, extend
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.strings import to_str
-from cython.cimports.isotok.engine.text import NO_TOKEN, Span, Text, piece_count, pieces_of
+from cython.cimports.isotok.engine.text import Span, Text, piece_count, pieces_of
 from cython.cimports.isotok.engine.utf8 import is_continuation
 from cython.cimports.libc.stdint import uint32_t
 
@@ -40,25 +40,11 @@ def text_of(text: Text, start: cython.size_t, end: cython.size_t) -> str:
     return to_str(text.data + start, end - start)
 
 
-def run_on(chain: Chain, source: object, tracking: cython.bint, continues: cython.bint) -> Text:
+def text_after(chain: Chain, source: object, tracking: cython.bint) -> str:
     text = Text()
     text.load_str(source, tracking)
-    text.continues = continues
     run_chain(chain, text)
-    return text
-
-
-def text_after(chain: Chain, source: object, tracking: cython.bint) -> str:
-    text = run_on(chain, source, tracking, False)
     return text_of(text, 0, text.size)
-
-
-def middle_after(chain: Chain, source: str) -> str | None:
-    """What becomes of a part from the middle of a text, or None if it holds an added token."""
-    text = run_on(chain, source, False, True)
-    if piece_count(text) != 1 or pieces_of(text).token != NO_TOKEN:
-        return None
-    return text_of(text, pieces_of(text).start, pieces_of(text).end)
 
 
 def pieces_after(chain: Chain, source: object) -> list[tuple[str, tuple[int, int]]]:
