@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from isotok.engine.chars import CharTable
 from isotok.engine.cuts import ASCII, Relation, SafeCuts
-from isotok.engine.plain_words import Sieve, dropped_ascii, plain_word_chars
+from isotok.engine.plain_words import Sieve, add_own_bodies, dropped_ascii, plain_word_chars
 
 ASCII_BITS = (1 << 128) - 1
 RULE_COUNT, ASCII_CLASSES = 8, 15
@@ -58,13 +58,26 @@ def cut_rules(cuts: SafeCuts, sieves: Sequence[Sieve]) -> Rules | None:
         values = [value | head * HEAD | body * BODY for value, head, body in marks]
     in_ascii = [values[i] | followers[i] << 16 for i in range(128)]
     in_ascii = _at_most(ASCII_CLASSES - marks_plain_words, in_ascii)
-    # The scan reads these marks the other way round, since a byte inside a character has none.
-    flipped = marks_plain_words * (HEAD | BODY)
-    in_ascii = [value ^ flipped for value in in_ascii]
-    values = [value & 0xFFFF for value in in_ascii] + [value ^ flipped for value in values[128:]]
+    values[:128] = [value & 0xFFFF for value in in_ascii]
+    for_pairs = (1 << count) - 1 - len(triple)
+    if marks_plain_words:
+        heads, body = ({i for i, value in enumerate(values) if value & m} for m in (HEAD, BODY))
+        add_own_bodies(
+            sieves,
+            cuts.samples,
+            heads,
+            body,
+            lambda a, b: bool(values[a] & values[b] >> 8 & for_pairs),
+        )
+        # The scan reads these marks the other way round, since a byte inside a character has none.
+        values = [
+            value & ~(HEAD | BODY) | (i not in heads) * HEAD | (i not in body) * BODY
+            for i, value in enumerate(values)
+        ]
+        in_ascii = [value ^ (HEAD | BODY) for value in in_ascii]
     table = CharTable([(start, end, values[i]) for start, end, i in cuts.ranges])
     dropped = dropped_ascii(sieves[0]) if sieves else None
-    return Rules(table, (1 << count) - 1 - len(triple), in_ascii, dropped)
+    return Rules(table, for_pairs, in_ascii, dropped)
 
 
 def _at_most(count: int, values: list[int]) -> list[int]:

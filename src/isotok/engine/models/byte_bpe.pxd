@@ -18,8 +18,10 @@ ctypedef uint32_t Symbols[3]
 
 # What the bytes of one character merge to among themselves.
 ctypedef struct KnownChar:
-    uint32_t limit  # more than the rank of each of those merges; zero if not worked out yet
-    uint32_t first  # an id below where it ends in the character (bits 24 and up)
+    # Counted down from NEVER: the highest rank of those merges. Zero if the bytes must stay apart.
+    uint32_t priority
+    # An id. If more symbols follow, above bit 24 is where it ends. Zero until worked out.
+    uint32_t first
 
 # The second and third symbols, which few common characters have.
 ctypedef struct MoreSymbols:
@@ -44,6 +46,8 @@ cdef class ByteBpe(Model):
     cdef int rank_ascii_pairs(self) except -1
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef size_t add_ascii(self, Token** end, Bytes data, size_t at, size_t size) noexcept nogil
+    cdef size_t add_wide(
+        self, KnownChars* known, Token** end, Bytes data, size_t at, size_t size) noexcept nogil
     cdef void mark_cuts(self, Token* symbols, Token* end, Bytes data) noexcept nogil
     cdef void merge_char(self, KnownChars* known, Bytes data) noexcept nogil
     cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil

@@ -44,7 +44,7 @@ from cython.cimports.isotok.engine.models.whole_words import WholeWords
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import string_at
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
-from cython.cimports.isotok.engine.utf8 import is_continuation, read_char, write_char
+from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char, write_char
 from cython.cimports.libc.stdint import uint32_t
 
 from isotok.engine.models.bpe import UTF8_BYTES
@@ -137,31 +137,18 @@ class ByteBpe(Model):
         while at < size:
             if data[at] < 0x80:
                 at = self.add_ascii(cython.address(out), data, at, size)
-                continue
-            after = lowest_partial_rank(self.junctions, data[at - 1], data[at]) if at else NEVER
-            while at < size and data[at] >= 0x80:
-                char = read_char(data + at)
-                start, at, before = at, at + char.width, after
-                after = lowest_partial_rank(self.junctions, data[at - 1], data[at])
-                after = after if at < size else NEVER
-                head = KnownChar(NO_TOKEN, 0)
-                if char.width < 4:
-                    if not known.heads[char.code].limit:
-                        self.merge_char(known, data + start)
-                    head = known.heads[char.code]
-                if head.limit > min(before, after):
-                    for i in range(start, at):
+            else:
+                at = self.add_wide(known, cython.address(out), data, at, size)
+                if at < size and data[at] >= 0x80:
+                    width = char_width(data[at])
+                    head = known.heads + (read_char(data + at).code & 0xFFFF)
+                    if width < 4 and not head.first | head.priority:
+                        self.merge_char(known, data + at)
+                        continue
+                    for i in range(at, at + width):
                         out[0] = Token(self.byte_ids[data[i]], i, i + 1)
                         out += 1
-                    continue
-                out[0] = Token(head.first & 0xFFFFFF, start, start + (head.first >> 24))
-                out += 1
-                if head.first >> 24 != char.width:
-                    more = known.tails[char.code]
-                    middle = start + (more.second >> 24)
-                    out[0] = Token(more.second & 0xFFFFFF, start + (head.first >> 24), middle)
-                    out[1] = Token(more.third & 0xFFFFFF, middle, at)
-                    out += 1 + (middle < at)
+                    at += width
         if size > LONGEST_UNCUT:
             self.mark_cuts(first, out, data)
         first.id |= CUT
@@ -190,6 +177,47 @@ class ByteBpe(Model):
             out += 1 - is_taken
             before, between, is_taken = between, after, joins
             at += 1
+        end[0] = out
+        return at
+
+    def add_wide(
+        self,
+        known: cython.pointer[KnownChars],
+        end: cython.pointer[cython.pointer[Token]],
+        data: Bytes,
+        at: cython.size_t,
+        size: cython.size_t,
+    ) -> cython.size_t:
+        """Adds what known characters merge to while that is exact, and returns where it stops."""
+        outer = self.junctions.partial_ranks  # priorities too
+        out: cython.pointer[Token] = end[0]
+        before: uint32_t = outer[two_bytes(data + at - 1)] if at else 0
+        while at < size:
+            lead: cython.size_t = data[at]
+            if lead >> 4 == 0xE:
+                code: cython.size_t = (lead << 12) + (data[at + 1] << 6) + data[at + 2] - 0xE2080
+                stop: cython.size_t = at + 3
+            elif lead >> 5 == 6:
+                code, stop = (lead << 6) + data[at + 1] - 0x3080, at + 2
+            else:
+                break
+            after: uint32_t = outer[two_bytes(data + stop - 1)] & -cython.cast(
+                uint32_t, stop < size
+            )
+            head = known.heads[code]
+            if head.priority <= max(before, after):
+                break
+            if not head.first >> 24:
+                out[0] = Token(head.first, at, stop)
+                out += 1
+            else:
+                more = known.tails[code]
+                second, third = at + (head.first >> 24), at + (more.second >> 24)
+                out[0] = Token(head.first & 0xFFFFFF, at, second)
+                out[1] = Token(more.second & 0xFFFFFF, second, third)
+                out[2] = Token(more.third & 0xFFFFFF, third, stop)
+                out += 2 + (third < stop)
+            at, before = stop, after
         end[0] = out
         return at
 
@@ -238,9 +266,11 @@ class ByteBpe(Model):
         inverted_uses = cython.cast(cython.pointer[uint32_t], self.first_uses.data)
         if count > 1:
             known.tails[char.code] = MoreSymbols(symbols[1], symbols[2])
+            known.heads[char.code] = KnownChar(NEVER + 1 - limit, symbols[0])
         elif limit > ~inverted_uses[symbols[0] & 0xFFFFFF]:
-            limit = NO_TOKEN
-        known.heads[char.code] = KnownChar(limit, symbols[0])
+            known.heads[char.code] = KnownChar(0, NO_TOKEN)
+        else:
+            known.heads[char.code] = KnownChar(NEVER + 1 - limit, symbols[0] & 0xFFFFFF)
 
     def split_stand_ins(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         """The way without shortcuts, for a piece with a byte that has no token."""
