@@ -7,9 +7,6 @@ from isotok.engine.native cimport Bytes
 from isotok.engine.strings cimport Strings
 from isotok.engine.trie cimport Trie, Walk
 
-cdef enum:
-    NO_CHAR = 0x110000
-
 ctypedef struct Match:
     uint32_t start
     uint32_t end

@@ -10,7 +10,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, Table, extend, reserve
 from cython.cimports.isotok.engine.kernel import ByteSet, add_byte, kernel
-from cython.cimports.isotok.engine.key_search import NO_CHAR, Cursor, Link, Match
+from cython.cimports.isotok.engine.key_search import Cursor, Link, Match
 from cython.cimports.isotok.engine.native import Bytes, store32
 from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.trie import (
@@ -20,9 +20,9 @@ from cython.cimports.isotok.engine.trie import (
     Walk,
     descend,
     from_root,
-    value_at,
+    value_in,
 )
-from cython.cimports.isotok.engine.utf8 import read_char
+from cython.cimports.isotok.engine.utf8 import NO_CHAR, read_char
 from cython.cimports.libc.stdint import uint32_t
 
 
@@ -78,7 +78,7 @@ class KeySearch:
         self.settled.size = link.end * cython.sizeof(Match)
         if descend(self.trie, cython.address(cursor.walk), char.code).edge & IS_KEY:
             link.rest, link.first = from_root(), link.end
-            number = value_at(self.trie, cursor.walk.slot)
+            number = value_in(self.trie, cursor.walk.slot)
             add_match(self.settled, Match(0, link.size + char.width, number))
         elif link.size:
             self.follow(cython.address(link.rest), char.code, link.size, self.settled)

@@ -73,7 +73,7 @@ cdef inline Node* descend(Trie trie, Walk* walk, uint32_t code) noexcept nogil:
     return trie.nodes + slot
 
 
-cdef inline uint32_t value_at(Trie trie, size_t slot) noexcept nogil:
+cdef inline uint32_t value_in(Trie trie, size_t slot) noexcept nogil:
     return trie.values[slot] if trie.values else <uint32_t>trie.nodes[slot].score
 
 
@@ -123,4 +123,4 @@ cdef inline Found longest_key(
         at += char_.width
         if edge & IS_KEY:
             key_end, key_slot = at, walk.slot
-    return Found(key_end, value_at(trie, key_slot), key_slot)
+    return Found(key_end, value_in(trie, key_slot), key_slot)

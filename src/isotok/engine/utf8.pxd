@@ -3,6 +3,9 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from isotok.engine.native cimport Bytes
 
+cdef enum:
+    NO_CHAR = 0x110000
+
 ctypedef struct Char:
     uint32_t code
     uint32_t width

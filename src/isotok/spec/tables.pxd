@@ -7,7 +7,6 @@ from isotok.engine.native cimport Bytes
 from isotok.engine.strings cimport Strings
 
 cdef enum:
-    NO_CHAR = 0x110000
     LONG_STRING = 4096
 
 

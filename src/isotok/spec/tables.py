@@ -17,8 +17,14 @@ from cython.cimports.isotok.engine.merges import Merges
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import Strings, to_str
-from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char, write_char
-from cython.cimports.isotok.spec.tables import LONG_STRING, NO_CHAR, is_digit
+from cython.cimports.isotok.engine.utf8 import (
+    NO_CHAR,
+    char_width,
+    is_continuation,
+    read_char,
+    write_char,
+)
+from cython.cimports.isotok.spec.tables import LONG_STRING, is_digit
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memchr, memcmp, memmove
 
