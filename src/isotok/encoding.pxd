@@ -21,7 +21,7 @@ cdef class Encoding:
     cdef Plan plan
     cdef Frame frame
     cdef object first, second
-    cdef bytes first_ids, second_ids
+    cdef bytes first_ids, second_ids, first_spans
     cdef Side sides[2]
     cdef Py_ssize_t unpadded, length
     cdef object traced, built, index

@@ -15,7 +15,7 @@ from cython.cimports.isotok.encoding import (
     TYPE_IDS,
     Field,
 )
-from cython.cimports.isotok.engine.lists import id_list
+from cython.cimports.isotok.engine.lists import id_list, unpack_spans
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
@@ -47,6 +47,7 @@ class Encoding:
         second: Any
         first_ids: bytes
         second_ids: bytes
+        first_spans: bytes | None
         sides: Any
         unpadded: int
         length: int
@@ -302,7 +303,12 @@ class Encoding:
             return None
         if side.cut >= 0 and not plan.from_end:
             text = text[: side.cut]
-        spans: list[Span] = plan.pipeline.offsets(text, plan.matching, side.seed)
+        plan.expects_offsets = True
+        spans: list[Span]
+        if slot.sequence or self.first_spans is None:
+            spans = plan.pipeline.offsets(text, plan.matching, side.seed)
+        else:
+            spans = unpack_spans(self.first_spans)
         if len(spans) > side.kept:
             if plan.from_end:
                 del spans[: len(spans) - side.kept]

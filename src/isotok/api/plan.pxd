@@ -28,6 +28,7 @@ cdef class Plan:
     cdef int strategy
     cdef uint32_t pad_id
     cdef Frame single, pair
+    cdef bint expects_offsets
 
     cdef Frame frame(self, bint is_pair)
     cdef uint64_t new_seed(self) except? 0

@@ -64,7 +64,10 @@ class Frame:
 
 
 class Plan:
-    """Immutable, so an Encoding that keeps its plan is safe from changes to its tokenizer."""
+    """Immutable, so an Encoding that keeps its plan is safe from changes to its tokenizer.
+
+    Only the guess `expects_offsets` changes: offsets were read since the last text was encoded.
+    """
 
     def __init__(
         self,
@@ -81,6 +84,7 @@ class Plan:
         self.add_special_tokens = add_special_tokens
         self.matching = matching
         self.detail = detail
+        self.expects_offsets = False
         self.single: Frame | None = None
         self.pair: Frame | None = None
         self.truncation = truncation

@@ -59,6 +59,9 @@ def encode_side(
         ids, cut = plan.pipeline.encode_edge(text, plan.matching, side.seed, count, plan.from_end)
         if cut != (0 if plan.from_end else len(text)):
             side.cut = cut
+    elif plan.expects_offsets and not sequence:
+        plan.expects_offsets = False
+        ids, encoding.first_spans = plan.pipeline.encode_with_spans(text, plan.matching, side.seed)
     else:
         ids = plan.pipeline.encode(text, plan.matching, side.seed)
     if sequence:

@@ -59,21 +59,21 @@ class ChunkEncoder:
         self.idle_worker = worker
         return 0
 
-    def encode(self, worker: Worker, as_spans: cython.bint) -> cython.int:
-        """Adds to `worker.ids` the ids of `worker.text`, or their spans in it."""
+    def encode(self, worker: Worker, with_spans: cython.bint) -> cython.int:
+        """Adds to the worker's result the ids of `worker.text`, and perhaps their spans in it."""
         worker.handled += worker.text.size
         for i in range(piece_count(worker.text)):
             piece = pieces_of(worker.text) + i
             if piece.token == NO_TOKEN:
-                self.add_piece(worker, piece.start, piece.end, as_spans)
-            elif as_spans:
-                append(worker.known_ids, cython.address(piece.start), 8)
-            else:
-                append(worker.known_ids, cython.address(piece.token), 4)
-        return self.resolver.resolve(worker, as_spans)
+                self.add_piece(worker, piece.start, piece.end, with_spans)
+                continue
+            append(worker.known_ids, cython.address(piece.token), 4)
+            if with_spans:
+                append(worker.known_spans, cython.address(piece.start), 8)
+        return self.resolver.resolve(worker, with_spans)
 
     def add_piece(
-        self, worker: Worker, start: cython.size_t, end: cython.size_t, as_spans: cython.bint
+        self, worker: Worker, start: cython.size_t, end: cython.size_t, with_spans: cython.bint
     ) -> cython.int:
         """Cuts a piece into chunks, and adds or defers each. See `vector.probing`."""
         return 0

@@ -45,7 +45,7 @@ cdef class Resolver:
     cdef bint has_plain_words
     cdef ByteFlags dropped  # before a plain word
 
-    cdef int resolve(self, Worker worker, bint as_spans) except -1 nogil
+    cdef int resolve(self, Worker worker, bint with_spans) except -1 nogil
     cdef int look_up(self, Worker worker, Chunk* chunks, size_t count, Sorted* kinds) except -1 nogil
     cdef int gather_unknown(self, Worker worker, Chunk* chunks, Sorted* kinds) except -1 nogil
     cdef int work_out(self, Worker worker, Chunk* chunks) except -1 nogil
@@ -53,8 +53,8 @@ cdef class Resolver:
 
 cdef int remember(Worker worker, Chunk* chunks, const Sorted* kinds) except -1 nogil
 cdef void copy_words(uint32_t* out, const uint32_t* words, size_t count) noexcept nogil
-cdef void copy_spans(Worker worker, uint32_t* out, const Chunk* chunk, size_t start) noexcept nogil
-cdef int write_out(Worker worker, Chunk* chunks, size_t count, bint as_spans) except -1 nogil
+cdef int write_ids(Worker worker, Chunk* chunks, size_t count) except -1 nogil
+cdef int write_spans(Worker worker, const Chunk* chunks, size_t count) except -1 nogil
 
 
 cdef inline Chunk* room_for_chunks(Worker worker, size_t count) except NULL nogil:

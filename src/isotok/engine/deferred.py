@@ -8,7 +8,7 @@ before the next lets those waits overlap.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import append, reserve
+from cython.cimports.isotok.engine.buffers import append, extend, reserve
 from cython.cimports.isotok.engine.deferred import RECENT_BITS, ByteFlags, Chunk, Sorted
 from cython.cimports.isotok.engine.memo import (
     LONGEST_INLINE,
@@ -72,46 +72,50 @@ def copy_words(
         memcpy(out + at, words + at, 64)
 
 
-def copy_spans(
-    worker: Worker,
-    out: cython.pointer[uint32_t],
-    chunk: cython.pointer[cython.const[Chunk]],
-    start: cython.size_t,
-) -> None:
-    for i in range(chunk.token_count):
-        if chunk.slot:
-            span = span_in(worker.memo, worker.memo.slots + chunk.slot - 1, i)
-        else:
-            token = tokens_of(worker.scratch)[chunk.first_token + i]
-            span = Span(token.start, token.end)
-        out[2 * i], out[2 * i + 1] = start + span.start, start + span.end
-
-
-def write_out(
-    worker: Worker, chunks: cython.pointer[Chunk], count: cython.size_t, as_spans: cython.bint
-) -> cython.int:
+def write_ids(worker: Worker, chunks: cython.pointer[Chunk], count: cython.size_t) -> cython.int:
     known_count = worker.known_ids.size // 4
     known = room_for_ids(worker.known_ids, 0) - known_count
-    added: cython.size_t = 0
+    total: cython.size_t = known_count
     for i in range(count):
         twin = chunks + chunks[i].twin
         chunks[i].ids, chunks[i].token_count = twin.ids, twin.token_count
-        added += twin.token_count << as_spans
-    out = room_for_ids(worker.ids, known_count + added)
-    worker.ids.size += 4 * (known_count + added)
+        total += twin.token_count
+    out = cython.cast(cython.pointer[uint32_t], extend(worker.ids, 4 * total))
     taken: cython.size_t = 0
-    written: cython.size_t = 0
     for i in range(count):
-        chunk = chunks + i
-        place, ids, size = written + chunk.known_before - taken, chunk.ids, chunk.token_count
-        copy_words(out + written, known + taken, place - written)
-        taken += place - written
-        written = place + (size << as_spans)
-        if as_spans:
-            copy_spans(worker, out + place, chunks + chunk.twin, chunk.start)
-        else:
-            copy_words(out + place, ids, size)
-    memcpy(out + written, known + taken, 4 * (known_count - taken))
+        gap, ids, size = chunks[i].known_before - taken, chunks[i].ids, chunks[i].token_count
+        copy_words(out, known + taken, gap)
+        copy_words(out + gap, ids, size)
+        taken += gap
+        out += gap + size
+    memcpy(out, known + taken, 4 * (known_count - taken))
+    return 0
+
+
+def write_spans(
+    worker: Worker, chunks: cython.pointer[cython.const[Chunk]], count: cython.size_t
+) -> cython.int:
+    """Those of the ids that have just been written."""
+    known_count = worker.known_spans.size // 4
+    known = room_for_ids(worker.known_spans, 0) - known_count
+    room = extend(worker.spans, 2 * worker.ids.size - worker.spans.size)
+    out = cython.cast(cython.pointer[uint32_t], room)
+    taken: cython.size_t = 0
+    for i in range(count):
+        gap: cython.size_t = 2 * chunks[i].known_before - taken
+        copy_words(out, known + taken, gap)
+        taken += gap
+        out += gap
+        twin, start = chunks + chunks[i].twin, chunks[i].start
+        for j in range(twin.token_count):
+            if twin.slot:
+                span = span_in(worker.memo, worker.memo.slots + twin.slot - 1, j)
+            else:
+                token = tokens_of(worker.scratch)[twin.first_token + j]
+                span = Span(token.start, token.end)
+            out[0], out[1] = start + span.start, start + span.end
+            out += 2
+    memcpy(out, known + taken, 4 * (known_count - taken))
     return 0
 
 
@@ -126,7 +130,7 @@ class Resolver:
         for byte, is_dropped in enumerate(dropped or b""):
             self.dropped[byte] = is_dropped
 
-    def resolve(self, worker: Worker, as_spans: cython.bint) -> cython.int:
+    def resolve(self, worker: Worker, with_spans: cython.bint) -> cython.int:
         chunks = cython.cast(cython.pointer[Chunk], worker.deferred.data)
         count = worker.deferred.size // cython.sizeof(Chunk)
         kinds = Sorted(cython.NULL, cython.NULL, cython.NULL, cython.NULL, 0, 0)
@@ -134,10 +138,12 @@ class Resolver:
             self.look_up(worker, chunks, count, cython.address(kinds))
         if kinds.unknown_count:
             self.gather_unknown(worker, chunks, cython.address(kinds))
-            worker.unknown_chunks.tracking |= as_spans
+            worker.unknown_chunks.tracking |= with_spans
             self.work_out(worker, chunks)
-        write_out(worker, chunks, count, as_spans)
-        worker.deferred.size = worker.known_ids.size = 0
+        write_ids(worker, chunks, count)
+        if with_spans:
+            write_spans(worker, chunks, count)
+        worker.deferred.size = worker.known_ids.size = worker.known_spans.size = 0
         return 0 if self.model.is_random else remember(worker, chunks, cython.address(kinds))
 
     def look_up(
@@ -208,7 +214,7 @@ class Resolver:
         self.model.split_all(worker.scratch, worker.unknown_chunks)
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
-        has_spans: cython.bint = worker.unknown_chunks.tracking and not self.model.has_loose_spans
+        hwith_spans: cython.bint = worker.unknown_chunks.tracking and not self.model.has_loose_spans
         ids = flat_ids(worker.scratch)
         first: uint32_t = 0
         for i in range(piece_count(worker.unknown_chunks)):
@@ -217,7 +223,7 @@ class Resolver:
             chunk.first_token = first - chunk.token_count  # a chunk's pieces follow each other
             chunk.ids = ids + chunk.first_token
             chunk.token_count += ends[i] - first
-            if has_spans and (worker.unknown_chunks.aligned or piece.start != chunk.start):
+            if hwith_spans and (worker.unknown_chunks.aligned or piece.start != chunk.start):
                 for j in range(first, ends[i]):
                     start, end = piece.start + tokens[j].start, piece.start + tokens[j].end
                     span = origin_of(worker.unknown_chunks, start, end)

@@ -5,11 +5,12 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.buffers import Buffer, extend
+from cython.cimports.isotok.engine.native import load64
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.strings import to_str
 from cython.cimports.isotok.engine.text import Span, Text, piece_count, pieces_of
 from cython.cimports.isotok.engine.utf8 import is_continuation
-from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 
 def index_chars(text: Text, char_at: Buffer) -> cython.int:
@@ -18,9 +19,18 @@ def index_chars(text: Text, char_at: Buffer) -> cython.int:
     indexes = cython.cast(cython.pointer[uint32_t], extend(char_at, 4 * text.size))
     data = text.data
     count: uint32_t = 0
-    for at in range(text.size):
-        count += not is_continuation(data[at])
-        indexes[at] = count - 1
+    at: cython.size_t
+    for at in range(0, text.size, 16):  # may run into the buffers' slack
+        if not (load64(data + at) | load64(data + at + 8)) & cython.cast(
+            uint64_t, 0x8080808080808080
+        ):
+            for i in range(16):
+                indexes[at + i] = count + i
+            count += 16
+            continue
+        for i in range(16):
+            count += not is_continuation(data[at + i])
+            indexes[at + i] = count - 1
     return 0
 
 

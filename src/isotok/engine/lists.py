@@ -147,3 +147,8 @@ def unpack_ids(ids: bytes) -> list[int]:
     """Turns packed native uint32 values into a list."""
     data = cython.cast(cython.p_char, ids)
     return id_list(cython.cast(cython.pointer[uint32_t], data), len(ids) // 4)
+
+
+def unpack_spans(spans: bytes) -> list[tuple[int, int]]:
+    data = cython.cast(cython.p_char, spans)
+    return span_list(cython.cast(cython.pointer[uint32_t], data), len(spans) // 8)

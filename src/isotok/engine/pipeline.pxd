@@ -28,5 +28,7 @@ cdef class Pipeline:
     cdef int add_loaded(self, Worker worker, int matching) except -1 nogil
     cdef Worker worker_with_ids(
         self, object text, Py_ssize_t start, Py_ssize_t end, int matching, uint64_t seed)
+    cdef Worker worker_with_spans(self, object text, int matching, uint64_t seed)
+    cdef tuple encode_with_spans(self, object text, int matching, uint64_t seed)
     cdef int add_spans(self, Worker worker, bint is_ascii) except -1 nogil
     cpdef bytes encode(self, object text, int matching, uint64_t seed)

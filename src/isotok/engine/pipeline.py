@@ -169,6 +169,27 @@ class Pipeline:
         """Each token's span, in characters."""
         if self.model.has_loose_spans:
             return self.trace(text, matching, seed)[0]
+        worker = self.worker_with_spans(text, matching, seed)
+        try:
+            edges = cython.cast(cython.pointer[uint32_t], worker.spans.data)
+            return span_list(edges, worker.spans.size // cython.sizeof(Span))
+        finally:
+            self.chunks.give_back(worker)
+
+    def encode_with_spans(self, text: object, matching: cython.int, seed: uint64_t) -> Any:
+        """The ids, and the packed offsets if one pass can give both. Otherwise those are None."""
+        if units_in(text, 0, -1).count <= LONG and not self.model.has_loose_spans:
+            try:
+                worker = self.worker_with_spans(text, matching, seed)
+            except ValueError:  # some texts have ids but no offsets
+                pass
+            else:
+                both = packed(worker.ids), packed(worker.spans)
+                self.chunks.give_back(worker)
+                return both
+        return self.encode(text, matching, seed), None
+
+    def worker_with_spans(self, text: object, matching: cython.int, seed: uint64_t) -> Worker:
         units = units_in(text, 0, -1)
         worker = self.chunks.borrow()
         try:
@@ -179,20 +200,19 @@ class Pipeline:
             else:
                 with cython.nogil:
                     self.add_spans(worker, units.kind == UTF8)
-            edges = cython.cast(cython.pointer[uint32_t], worker.ids.data)
-            return span_list(edges, worker.ids.size // cython.sizeof(Span))
-        finally:
+        except ValueError:
             self.chunks.give_back(worker)
+            raise
+        return worker
 
     def add_spans(self, worker: Worker, is_ascii: cython.bint) -> cython.int:
-        """Leaves the spans of the loaded text in `worker.ids`."""
         if not is_ascii:
             index_chars(worker.text, worker.char_at)
         run_chain(self.first_steps, worker.text)
         self.chunks.encode(worker, True)
-        spans = cython.cast(cython.pointer[Span], worker.ids.data)
+        spans = cython.cast(cython.pointer[Span], worker.spans.data)
         char_at = cython.cast(cython.pointer[uint32_t], worker.char_at.data)
-        for i in range(worker.ids.size // cython.sizeof(Span)):
+        for i in range(worker.spans.size // cython.sizeof(Span)):
             span = origin_of(worker.text, spans[i].start, spans[i].end)
             if not is_ascii:  # a token with part of a character gets all of it
                 start = char_at[span.start]

@@ -12,7 +12,7 @@ cdef class Worker:
     cdef Text text, unknown_chunks
     cdef Scratch scratch
     cdef Memo memo
-    cdef Buffer known_ids, deferred, numbers, plain_words, ids, joined_ids, char_at
+    cdef Buffer known_ids, known_spans, deferred, numbers, plain_words, ids, spans, joined_ids, char_at
     cdef Table recent
     cdef size_t handled  # bytes since the reset
 

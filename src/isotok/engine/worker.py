@@ -9,18 +9,20 @@ from cython.cimports.isotok.engine.text import Text
 
 
 class Worker:
-    """The result is in `ids`: ids, or in their place spans if those were asked for."""
+    """The result is in `ids`, and in `spans` if those were asked for."""
 
     def __init__(self, memo_bytes: int) -> None:
         self.text, self.unknown_chunks = Text(), Text()
         self.scratch = Scratch()
         self.memo = Memo(memo_bytes)
         self.known_ids, self.deferred, self.numbers = Buffer(), Buffer(), Buffer()
+        self.known_spans, self.spans = Buffer(), Buffer()
         self.plain_words, self.recent = Buffer(), Table()
         self.ids, self.joined_ids, self.char_at = Buffer(), Buffer(), Buffer()
 
     def reset(self) -> None:
         self.known_ids.size = self.deferred.size = self.ids.size = self.handled = 0
+        self.known_spans.size = self.spans.size = 0
 
     def shrink(self) -> None:
         if self.handled < 1 << 15 and self.text.size < 1 << 15:
@@ -29,6 +31,8 @@ class Worker:
         self.unknown_chunks.shrink()
         self.scratch.shrink()
         self.known_ids.shrink()
+        self.known_spans.shrink()
         self.ids.shrink()
+        self.spans.shrink()
         self.joined_ids.shrink()
         self.char_at.shrink()

@@ -39,15 +39,14 @@ ctypedef int16_t Cuts[WINDOW + BLOCK + 16]
 
 
 cdef class Prober(ChunkEncoder):
-    cdef int add_piece(self, Worker worker, size_t start, size_t end, bint as_spans) except -1 nogil
+    cdef int add_piece(self, Worker worker, size_t start, size_t end, bint with_spans) except -1 nogil
 
 
 cdef void fill_tables() noexcept
 cdef void ask(Probes* probes, Memo memo, Bytes data) noexcept nogil
 cdef uint64_t compare(Probes* probes, Memo memo) noexcept nogil
 cdef size_t copy_ids(const Probes* probes, uint32_t* out, size_t* places) noexcept nogil
-cdef size_t copy_spans(
-    const Probes* probes, size_t window, uint32_t* out, size_t* places) noexcept nogil
+cdef void copy_spans(const Probes* probes, size_t window, uint64_t* out) noexcept nogil
 cdef uint64_t first_places(Bytes doubts, size_t at, size_t count) noexcept nogil
 cdef uint32_t doubt_about(Bytes doubts, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-cdef int answer(Probes* probes, Worker worker, size_t window, bint as_spans) except -1 nogil
+cdef int answer(Probes* probes, Worker worker, size_t window, bint with_spans) except -1 nogil

@@ -12,6 +12,7 @@ stores.
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.buffers import extend
 from cython.cimports.isotok.engine.chunks import ChunkEncoder
 from cython.cimports.isotok.engine.deferred import Chunk, is_due, room_for_chunks
 from cython.cimports.isotok.engine.kernel import WINDOW
@@ -24,7 +25,6 @@ from cython.cimports.isotok.engine.native import (
     matching_halves,
     or_16,
     prefetch,
-    store64,
     store_16,
 )
 from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
@@ -122,21 +122,15 @@ def copy_ids(
 def copy_spans(
     probes: cython.pointer[cython.const[Probes]],
     window: cython.size_t,
-    out: cython.pointer[uint32_t],
-    places: cython.pointer[cython.size_t],
-) -> cython.size_t:
-    written: cython.size_t = 0
+    out: cython.pointer[uint64_t],
+) -> None:
     start: uint64_t = window + probes.start
     for i in range(probes.count):
         slot, base = probes.slots[i], start << 32 | start
         first, second, third = SPANS[slot.spans[0]], SPANS[slot.spans[1]], SPANS[slot.spans[2]]
         count, start = slot.count, window + probes.ends[i]
-        store64(out + written, base + first)
-        store64(out + written + 2, base + second)
-        store64(out + written + 4, base + third)
-        places[i] = written
-        written += 2 * count
-    return written
+        out[0], out[1], out[2] = base + first, base + second, base + third
+        out += count
 
 
 def first_places(doubts: Bytes, at: cython.size_t, count: cython.size_t) -> uint64_t:
@@ -158,14 +152,17 @@ def doubt_about(doubts: Bytes, start: cython.Py_ssize_t, end: cython.Py_ssize_t)
 
 
 def answer(
-    probes: cython.pointer[Probes], worker: Worker, window: cython.size_t, as_spans: cython.bint
+    probes: cython.pointer[Probes], worker: Worker, window: cython.size_t, with_spans: cython.bint
 ) -> cython.int:
     places = cython.declare(Places)
-    out = room_for_ids(worker.known_ids, 6 * BLOCK)
+    out = room_for_ids(worker.known_ids, 3 * BLOCK)
     known = worker.known_ids.size // 4
     missed = compare(probes, worker.memo)
-    written = copy_spans(probes, window, out, places) if as_spans else copy_ids(probes, out, places)
+    written = copy_ids(probes, out, places)
     worker.known_ids.size += 4 * written
+    if with_spans:
+        spans = extend(worker.known_spans, 8 * written)
+        copy_spans(probes, window, cython.cast(cython.pointer[uint64_t], spans))
     chunk = first = room_for_chunks(worker, BLOCK)
     slots, ends, doubts = cython.cast(Bytes, worker.memo.slots), probes.ends, probes.doubts
     while missed:
@@ -191,7 +188,7 @@ def answer(
 
 class Prober(ChunkEncoder):
     def add_piece(
-        self, worker: Worker, start: cython.size_t, end: cython.size_t, as_spans: cython.bint
+        self, worker: Worker, start: cython.size_t, end: cython.size_t, with_spans: cython.bint
     ) -> cython.int:
         data, rules = worker.text.data, cython.address(self.rules)
         edges = cython.declare(Cuts)
@@ -221,9 +218,9 @@ class Prober(ChunkEncoder):
                     block.start, start = start - window, window + block.ends[block.count - 1]
                     ask(block, worker.memo, data + window)
                 if number:
-                    answer(probes + (number - 1) % 2, worker, window, as_spans)
+                    answer(probes + (number - 1) % 2, worker, window, with_spans)
             if is_due(worker):
-                self.resolver.resolve(worker, as_spans)
+                self.resolver.resolve(worker, with_spans)
             if is_last:
                 return 0
             window = previous_char(data, window + size)  # windows share a character
