@@ -53,7 +53,10 @@ class Pair:
             yield "fast offsets", expected.offsets, offsets
             for field in ("offsets", "word_ids", "tokens")[: 2 if self.names_vary else 3]:
                 yield field, getattr(expected, field), outcome(getattr, actual, field)
-            yield "ids again", expected.ids, self.tokenizer.encode(text).ids
+            again = self.tokenizer.encode(text)  # with its offsets, since the last ones were read
+            yield "ids again", expected.ids, again.ids
+            if len(text) % 2:  # and so is the next text, for half of them
+                yield "offsets again", expected.offsets, outcome(getattr, again, "offsets")
             yield "count", len(expected), self.tokenizer.count(text)
 
     def edges(self, text):

@@ -180,9 +180,38 @@ def test_a_fork_after_a_threaded_call_works_and_finds_no_thread_to_warn_of():
                 os._exit(0)
             os.wait()
     assert [str(warning.message) for warning in caught] == []
-    deadline = time.monotonic() + 10
-    while len(list(Path("/proc/self/task").iterdir())) > 1:
-        assert time.monotonic() < deadline, "a thread outlives the call"
+
+
+@only_linux
+@isolated
+def test_helper_threads_are_used_again_and_end_when_idle():
+    def threads():
+        return {path.name for path in Path("/proc/self/task").iterdir()}
+
+    isotok.set_threads(3)
+    tokenizer, before = sample(), threads()
+    expected = tokenizer.count(LONG_TEXT)
+    helpers = threads() - before
+    assert len(helpers) == 2
+    assert tokenizer.count(LONG_TEXT) == expected
+    assert threads() - before == helpers
+    deadline = time.monotonic() + 30
+    while threads() != before:
+        assert time.monotonic() < deadline, "an idle thread stays"
+        time.sleep(0.1)
+    assert tokenizer.count(LONG_TEXT) == expected
+
+
+@isolated
+def test_an_error_on_any_thread_reaches_the_caller_and_spoils_nothing():
+    isotok.set_threads(3)
+    model = {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "missing"}
+    spec = {"pre_tokenizer": {"type": "WhitespaceSplit"}, "model": model}
+    tokenizer, texts = isotok.Tokenizer.from_str(json.dumps(spec)), ["a " * 10_000] * 60
+    for row in range(0, 60, 3):
+        with pytest.raises(ValueError, match="unk_token"):
+            tokenizer.encode_batch_flat([*texts[:row], "b", *texts[row:]])
+        assert len(tokenizer.encode_batch_flat(texts)[0]) == 600_000
 
 
 @only_linux

@@ -3,6 +3,7 @@
 import random
 from itertools import compress
 
+from differential import Pair, assert_same
 from generate import seeds
 from generate.patterns import REAL, regex
 from tokenizers import Regex
@@ -36,3 +37,18 @@ def test_plain_words_stay_whole():
             assert [piece for piece, _ in split.pre_tokenize_str(text)] == [word], (pattern, text)
             checked += 1
     assert checked > len(seeds(800))
+
+
+def test_words_of_any_script_and_length_behind_several_splits():
+    """Each word is one token, so a wrong division shows in the offsets."""
+    kinds = ["abs", "A", "1", " ", ".", "\n", "é", "中文", "か", "，"]
+    model = {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "a"}
+    for rng in map(random.Random, seeds(150)):
+        patterns = [*rng.sample(REAL, rng.randint(1, 2)), regex(rng, list(CHARS)), REAL[5]]
+        splits = [
+            {"type": "Split", "pattern": {"Regex": p}, "behavior": "Isolated", "invert": False}
+            for p in rng.sample(patterns, rng.randint(2, 3))
+        ]
+        runs = [rng.choices(rng.choice(kinds), k=rng.choice([1, 1, 2, 3, 70])) for _ in range(300)]
+        spec = {"pre_tokenizer": {"type": "Sequence", "pretokenizers": splits}, "model": model}
+        assert_same(spec, Pair.fields, ["".join(map("".join, runs))])

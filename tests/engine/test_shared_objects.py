@@ -2,11 +2,13 @@
 
 import gc
 import json
+import operator
 import random
 import sys
 
 import pytest
 import tokenizers
+from processes import isolated
 
 from isotok import Tokenizer
 
@@ -76,3 +78,27 @@ def test_shared_ints_outlive_their_lists_and_others_do_not(both):
     ids = both[0].encode("bb ccc dddd").ids
     assert ids == [300, 70_000, 3_000_000]
     assert sys.getrefcount(ids.pop()) <= 2
+
+
+@isolated
+def test_shared_ints_are_ordinary_ints():
+    """In a new process, so that the row of ints has yet to grow."""
+    values = [0, 1, 256, 257, 1024, 1025, 5000, 4999, (1 << 19) - 1, 1 << 19]
+    model = {"type": "WordLevel", "vocab": {str(n): n for n in values}, "unk_token": "0"}
+    tokenizer = Tokenizer.from_str(json.dumps(json.loads(SPEC) | {"model": model}))
+    for end in range(len(values) + 1):
+        ids = tokenizer.encode(" ".join(map(str, values[:end]))).ids
+        assert [(type(n), repr(n), hash(n), -n) for n in ids] == [
+            (int, repr(n), n, -n) for n in values[:end]
+        ]
+    assert all(map(operator.is_, ids[:3], values))
+
+
+def test_offsets_that_came_with_the_ids_follow_truncation_and_pairs():
+    both = Tokenizer.from_str(SPEC), tokenizers.Tokenizer.from_str(SPEC)
+    for direction in ("left", "right"):
+        for texts in [("a bb ccc",), ("bb a", "ccc dddd a"), ("a bb " * 3,), ("a bb " * 50, "a")]:
+            for tokenizer in both:
+                tokenizer.enable_truncation(4, direction=direction)
+            for _ in range(2):
+                assert both[0].encode(*texts).offsets == both[1].encode(*texts).offsets

@@ -19,6 +19,10 @@ cdef inline uint32_t char_width(uint8_t lead) noexcept nogil:
     return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
 
 
+cdef inline size_t two_bytes(Bytes data) noexcept nogil:
+    return <size_t>data[1] << 8 | data[0]
+
+
 cdef inline Char read_char(Bytes at) noexcept nogil:
     cdef uint32_t lead = at[0]
     if lead < 0x80:

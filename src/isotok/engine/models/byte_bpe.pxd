@@ -52,7 +52,3 @@ cdef class ByteBpe(Model):
     cdef void merge_char(self, KnownChars* known, Bytes data) noexcept nogil
     cdef int split_stand_ins(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil
-
-
-cdef inline size_t two_bytes(Bytes data) noexcept nogil:
-    return <size_t>data[1] << 8 | data[0]

@@ -20,7 +20,6 @@ from cython.cimports.isotok.engine.models.byte_bpe import (
     KnownChars,
     MoreSymbols,
     Symbols,
-    two_bytes,
 )
 from cython.cimports.isotok.engine.models.junctions import (
     NEVER,
@@ -44,7 +43,13 @@ from cython.cimports.isotok.engine.models.whole_words import WholeWords
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import string_at
 from cython.cimports.isotok.engine.text import NO_TOKEN, Text
-from cython.cimports.isotok.engine.utf8 import char_width, is_continuation, read_char, write_char
+from cython.cimports.isotok.engine.utf8 import (
+    char_width,
+    is_continuation,
+    read_char,
+    two_bytes,
+    write_char,
+)
 from cython.cimports.libc.stdint import uint32_t
 
 from isotok.engine.models.bpe import UTF8_BYTES

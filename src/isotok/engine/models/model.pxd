@@ -21,7 +21,7 @@ ctypedef uint32_t ByteIds[256]
 @cython.final
 cdef class Scratch:
     cdef Buffer tokens, piece_ends, work, queue, dropped, spelling, stand_ins, ids, places
-    cdef Table known_chars, group
+    cdef Table known_chars, group, segments
     cdef uint64_t random
 
     cdef void shrink(self) noexcept nogil

@@ -28,7 +28,7 @@ class Scratch:
         self.tokens, self.work, self.spelling = Buffer(), Buffer(), Buffer()
         self.queue, self.dropped, self.stand_ins = Buffer(), Buffer(), Buffer()
         self.piece_ends, self.ids, self.places = Buffer(), Buffer(), Buffer()
-        self.known_chars, self.group = Table(), Table()
+        self.known_chars, self.group, self.segments = Table(), Table(), Table()
         self.random = 0
 
     def shrink(self) -> None:

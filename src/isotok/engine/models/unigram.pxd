@@ -1,6 +1,7 @@
 from libc.stdint cimport uint32_t
 
 from isotok.engine.models.model cimport ByteIds, Model, Scratch
+from isotok.engine.models.segments cimport Gaps
 from isotok.engine.native cimport Bytes
 from isotok.engine.text cimport Text
 from isotok.engine.trie cimport Trie
@@ -17,18 +18,27 @@ ctypedef struct Place:
     uint32_t offset
     uint32_t code  # of the next character
 
+# The sum at the end of a path, and by how little any choice on the way was won. That is
+# not watched if it starts as zero.
+ctypedef struct Path:
+    double score
+    double closest
+
 
 cdef class Unigram(Model):
     cdef Trie trie
     cdef ByteIds byte_ids
     cdef uint32_t unknown_id, unknown_slot
-    cdef double unknown_score
+    cdef Gaps gaps
+    cdef double unknown_score, largest_score
     cdef bint byte_fallback, float32_sums
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef int add_path(
+        self, Scratch scratch, Bytes data, size_t start, size_t end, Path* path) except -1 nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil
     cpdef str spell(self, uint32_t id, str source, bint is_first)
-    cdef int find_best_paths(self, Place* places, size_t count) except -1 nogil
+    cdef int find_best_paths(self, Place* places, size_t count, Path* path) except -1 nogil
     cdef int add_unknown(
         self, Scratch scratch, Bytes data, size_t start, size_t end) except -1 nogil
     cpdef uint32_t find(self, str token) except? 0

@@ -20,7 +20,16 @@ from cython.cimports.isotok.engine.models.model import (
     token_count,
     tokens_of,
 )
-from cython.cimports.isotok.engine.models.unigram import IS_SLOT, Place
+from cython.cimports.isotok.engine.models.segments import (
+    LARGEST_SUM,
+    LONGEST_SEGMENT,
+    MARGIN,
+    SHORTEST_DIVIDED,
+    Gaps,
+    keep,
+    recall,
+)
+from cython.cimports.isotok.engine.models.unigram import IS_SLOT, Path, Place
 from cython.cimports.isotok.engine.models.vocabulary import Vocabulary, ids_of
 from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.strings import string_at, utf8_buffer
@@ -89,14 +98,15 @@ class Unigram(Model):
             ids = cython.cast(cython.pointer[uint32_t], own_ids.data)
             scores = cython.cast(cython.pointer[cython.double], own_scores.data)
         lowest: cython.double = INFINITY
+        largest: cython.double = 0
         for index in range(self.size):
             if self.float32_sums:
                 scores[index] = cython.cast(cython.float, scores[index])
             if reserved and index in reserved:
                 ids[index] = NO_TOKEN
             else:
-                lowest = min(lowest, scores[index])
-        self.unknown_score = lowest - 10
+                lowest, largest = min(lowest, scores[index]), max(largest, fabs(scores[index]))
+        self.unknown_score, self.largest_score = lowest - 10, largest + 10
         if self.float32_sums:
             self.unknown_score = cython.cast(cython.float, self.unknown_score)
         self.trie = Trie()
@@ -109,6 +119,10 @@ class Unigram(Model):
                 self.unknown_slot = found.slot
         if self.byte_fallback:
             self.find_fallback_bytes(self.byte_ids)
+        spelled = "" if spec.unk_id is None else vocabulary.strings.text(spec.unk_id)
+        chars = [] if self.float32_sums or reserved else map(chr, range(0x80))
+        known = [char for char in chars if self.find(char) != NO_TOKEN and char not in spelled]
+        self.gaps = Gaps(vocabulary.strings, "".join(known).encode())
 
     def find(self, token: str) -> uint32_t:
         # The trie spares a load the dict, but lacks the empty piece and the reserved ones.
@@ -127,35 +141,66 @@ class Unigram(Model):
         return source
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
-        room = reserve(scratch.work, (size + 1) * cython.sizeof(Place))
+        path = Path(0, 0)
+        start: cython.size_t = 0
+        if size < SHORTEST_DIVIDED or size * self.largest_score > LARGEST_SUM:
+            return self.add_path(scratch, data, 0, size, cython.address(path))
+        summed = token_count(scratch)
+        while start < size:
+            end = self.gaps.next(data, start, size)
+            if end - start > LONGEST_SEGMENT or not recall(scratch, data, start, end):
+                first = token_count(scratch)
+                for i in range(summed, first):
+                    path.score += self.trie.nodes[tokens_of(scratch)[i].id ^ IS_SLOT].score
+                path.closest = INFINITY if end - start <= LONGEST_SEGMENT else 0
+                self.add_path(scratch, data, start, end, cython.address(path))
+                summed = token_count(scratch)
+                if path.closest > MARGIN:
+                    keep(scratch, data, start, end, first)
+            start = end
+        return 0
+
+    def add_path(
+        self,
+        scratch: Scratch,
+        data: Bytes,
+        start: cython.size_t,
+        end: cython.size_t,
+        path: cython.pointer[Path],
+    ) -> cython.int:
+        """Carries the path on over a range. An unknown character counts as a tie."""
+        room = reserve(scratch.work, (end - start + 1) * cython.sizeof(Place))
         places = cython.cast(cython.pointer[Place], room)
         count: cython.size_t = 0
-        at: cython.size_t = 0
+        at: cython.size_t = start
         recent = Recent(0, 0, 0, 0)
-        while at < size:
+        while at < end:
             char = read_char(data + at)
             expect(self.trie, cython.address(recent), char)
             places[count] = Place(0, NO_TOKEN, NO_TOKEN, at, char.code)
             at += char.width
             count += 1
-        places[count] = Place(0, NO_TOKEN, NO_TOKEN, size, 0)
-        self.find_best_paths(places, count)
+        places[count] = Place(0, NO_TOKEN, NO_TOKEN, end, 0)
+        places.score = path.score
+        self.find_best_paths(places, count, path)
 
         at = count
         while at:  # turns the path around, reusing `code` as the link forward
             places[places[at].previous].code = at
             at = places[at].previous
-        unknown_from: cython.size_t = 0
+        unknown_from: cython.size_t = start
         while at < count:
             start, at = places[at].offset, places[at].code
             slot = places[at].slot
-            if slot not in (NO_TOKEN, self.unknown_slot):
-                if unknown_from < start:
-                    self.add_unknown(scratch, data, unknown_from, start)
-                unknown_from = places[at].offset
-                add_token(scratch, slot | IS_SLOT, start, unknown_from)
-        if unknown_from < size:
-            self.add_unknown(scratch, data, unknown_from, size)
+            if slot in (NO_TOKEN, self.unknown_slot):
+                path.closest = 0
+                continue
+            if unknown_from < start:
+                self.add_unknown(scratch, data, unknown_from, start)
+            unknown_from = places[at].offset
+            add_token(scratch, slot | IS_SLOT, start, unknown_from)
+        if unknown_from < end:
+            self.add_unknown(scratch, data, unknown_from, end)
         return 0
 
     def finish(self, scratch: Scratch, text: Text) -> cython.int:
@@ -166,8 +211,12 @@ class Unigram(Model):
                 tokens[i].id = values[tokens[i].id ^ IS_SLOT]
         return 0
 
-    def find_best_paths(self, places: cython.pointer[Place], count: cython.size_t) -> cython.int:
+    def find_best_paths(
+        self, places: cython.pointer[Place], count: cython.size_t, path: cython.pointer[Path]
+    ) -> cython.int:
         reached: cython.size_t = 0
+        closest: cython.double = path.closest
+        is_watched: cython.bint = closest > 0
         for start in range(count):
             if self.float32_sums and fabs(places[start].score) > 100000:
                 rebase(places, start, max(start, reached))
@@ -178,6 +227,7 @@ class Unigram(Model):
                 score = base + self.unknown_score
                 if self.float32_sums:
                     score = cython.cast(cython.float, score)
+                closest = min(closest, fabs(score - places[start + 1].score))
                 is_taken: cython.bint = offer(places + start + 1, score, start, NO_TOKEN)
                 if is_taken and self.unknown_id == NO_TOKEN:
                     refuse(b"the text has a character with no piece, and the model has no unk_id")
@@ -187,12 +237,15 @@ class Unigram(Model):
                     score = base + node.score
                     if self.float32_sums:
                         score = cython.cast(cython.float, score)
+                    if is_watched:
+                        closest = min(closest, fabs(score - places[end].score))
                     offer(places + end, score, start, walk.slot)
                 if end == count or not node.edge & child_mark(places[end].code):
                     break
                 node = descend(self.trie, cython.address(walk), places[end].code)
                 end += 1
             reached = max(reached, end)
+        path[0] = Path(places[count].score, closest)
         return 0
 
     def add_unknown(
