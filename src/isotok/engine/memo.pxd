@@ -1,10 +1,11 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from isotok.engine.buffers cimport Buffer, Table
 from isotok.engine.hashing cimport scatter
 from isotok.engine.models.model cimport Token
-from isotok.engine.native cimport Bytes, load64
+from isotok.engine.native cimport WIDTH, Bytes, load64, store_dot_products
 from isotok.engine.text cimport Span
 
 cdef enum:
@@ -82,14 +83,26 @@ cdef inline Key key_for(const Key* paddings, Bytes data, size_t size) noexcept n
     )
 
 
-cdef inline uint32_t hash_words(const uint32_t* words) noexcept nogil:
-    """Of a key's four words. Vector code can do this for many keys at once."""
-    return words[0] * 0x9E3779B1U + words[1] * 0x85EBCA77U + words[2] * 0xC2B2AE3DU + words[3] * 0x27D4EB2FU
+cdef inline void hash_keys(const uint32_t* words, size_t count, uint32_t* hashes) noexcept nogil:
+    """Hashes each key's four words, and may do up to seven keys too many."""
+    cdef uint32_t[4] factors = [0x9E3779B1U, 0x85EBCA77U, 0xC2B2AE3DU, 0x27D4EB2FU]
+    cdef size_t i, j
+    if WIDTH > 1:
+        for i in range((count + 7) // 8):
+            store_dot_products(hashes + 8 * i, words + 32 * i, factors)
+        return
+    for i in range(count):
+        hashes[i] = 0
+        for j in range(4):
+            hashes[i] += words[4 * i + j] * factors[j]
 
 
 cdef inline uint32_t hash_of(Key key) noexcept nogil:
-    cdef uint32_t[4] words = [key.low, key.low >> 32, key.high, key.high >> 32]
-    return hash_words(words)
+    cdef uint32_t[32] words
+    cdef uint32_t[8] hashes
+    memcpy(words, &key, sizeof(Key))
+    hash_keys(words, 1, hashes)
+    return hashes[0]
 
 
 cdef inline size_t line_of(uint32_t hashed, int shift) noexcept nogil:

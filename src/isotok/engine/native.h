@@ -121,12 +121,17 @@ static inline uint32_t fold_2(__m128i a) { return _mm_cvtsi128_si32(_mm_min_epu3
 #define masked_16(p, masks) _mm256_min_epu32(masked_8(p, masks), masked_8((p) + 8, (masks) + 8))
 #define lowest_of_32(p, masks) fold_2(fold_4(fold_8(_mm256_min_epu32(masked_16(p, masks), masked_16((p) + 16, (masks) + 16)))))
 typedef __m128i Sixteen;
+#define products(p, factors) _mm256_mullo_epi32(_mm256_loadu_si256((const __m256i *)(p)), _mm256_broadcastsi128_si256(load_16(factors)))
+#define picked(a, b, which) _mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), which))
+static inline __m256i pair_sums(__m256i a, __m256i b) { return _mm256_add_epi32(picked(a, b, 0x88), picked(a, b, 0xDD)); }
+#define two_sums(p, factors) pair_sums(products(p, factors), products((p) + 8, factors))
+#define store_dot_products(out, p, factors) _mm256_storeu_si256((__m256i *)(out), _mm256_permutevar8x32_epi32(pair_sums(two_sums(p, factors), two_sums((p) + 16, factors)), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)))
 #define store_16(p, a) _mm_storeu_si128((__m128i *)(p), a)
 #define load_16(p) _mm_loadu_si128((const __m128i *)(p))
 #define or_16(out, a, b) store_16(out, _mm_or_si128(load_16(a), load_16(b)))
 #define both_with(a, b, bits) (_mm256_set_m128i(load_16(b), load_16(a)) | _mm256_set_epi64x(bits, 0, bits, 0))
 #define matching_halves(key, a, b, bits) ((size_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_broadcastsi128_si256(load_16(key)), both_with(a, b, bits)))))
-#define store_places(out, p, base) store_16(out, _mm_add_epi16(load_16(p), _mm_set1_epi16(base)))
+#define store_places(out, p, base, more) store_16(out, _mm_add_epi16(load_16(p), _mm_add_epi16(_mm_set1_epi16(base), _mm_set1_epi16(more))))
 #define bits_below(p, limit) ((uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(limit), _mm256_loadu_si256((const __m256i *)(p))))))
 #define store_wide_places(out, p, base) _mm256_storeu_si256((__m256i *)(out), _mm256_add_epi32(_mm256_cvtepu16_epi32(load_16(p)), _mm256_set1_epi32(base)))
 #else
@@ -138,7 +143,8 @@ static inline void store_16(void *p, Sixteen a) { memcpy(p, &a, 16); }
 #define same_halves(key, a, bits) ((load64(key) == load64(a)) | (load64((const char *)(key) + 8) == (load64((const char *)(a) + 8) | (bits))) << 1)
 #define matching_halves(key, a, b, bits) (same_halves(key, a, bits) | same_halves(key, b, bits) << 2)
 #define bits_below(p, limit) 0
+#define store_dot_products(out, p, factors) ((void)0)
 #define store_wide_places(out, p, base) ((void)0)
 #define store_four(out, p, base) store64(out, load64(p) + (base) * 0x0001000100010001)
-#define store_places(out, p, base) (store_four(out, p, base), store_four((out) + 4, (p) + 4, base))
+#define store_places(out, p, base, more) (store_four(out, p, (base) + (more)), store_four((out) + 4, (p) + 4, (base) + (more)))
 #endif

@@ -35,13 +35,15 @@ cdef extern from "native.h" nogil:
         pass
     Sixteen load_16(const void* address)
     void store_16(void* address, Sixteen value)
-    # Eight places, each plus the base.
-    void store_places(uint16_t* out, const uint16_t* eight, uint16_t base)
+    # Eight places, each plus the base and a constant.
+    void store_places(uint16_t* out, const uint16_t* eight, uint16_t base, uint16_t more)
     void or_16(void* out, Bytes first, Bytes second)
     # A bit for each 8-byte half of two 16-byte keys, set where it equals that half of `key`.
     # Their second halves are taken to have the `bits`.
     size_t matching_halves(const void* key, const void* first, const void* second, uint64_t bits)
     # The rest only where WIDTH is over 1.
     void store_wide_places(uint32_t* out, const uint16_t* eight, uint32_t base)
+    # Of eight rows of four words with the four factors.
+    void store_dot_products(uint32_t* out, const uint32_t* rows, const uint32_t* factors)
     uint32_t lowest_of_32(const uint32_t* values, const uint32_t* masks)  # each ORed with its mask
     uint64_t bits_below(const uint32_t* eight, int32_t limit)

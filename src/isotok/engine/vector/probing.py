@@ -16,7 +16,7 @@ from cython.cimports.isotok.engine.buffers import extend
 from cython.cimports.isotok.engine.chunks import ChunkEncoder
 from cython.cimports.isotok.engine.deferred import Chunk, is_due, room_for_chunks
 from cython.cimports.isotok.engine.kernel import WINDOW
-from cython.cimports.isotok.engine.memo import LONGEST_INLINE, PADDINGS, Key, Memo, Slot, hash_words
+from cython.cimports.isotok.engine.memo import LONGEST_INLINE, PADDINGS, Key, Memo, Slot, hash_keys
 from cython.cimports.isotok.engine.native import (
     Bytes,
     load64,
@@ -77,8 +77,9 @@ def ask(probes: cython.pointer[Probes], memo: Memo, data: Bytes) -> None:
     lanes: cython.size_t = (count + 7) // 8 * 8
     for i in range(count):
         or_16(keys + 4 * i, data + (ends - 1)[i], paddings + offsets[i])
+    hash_keys(keys, count, probes.lines)
     for i in range(lanes):
-        probes.lines[i] = (hash_words(keys + 4 * i) >> shift) * (2 * cython.sizeof(Slot))
+        probes.lines[i] = (probes.lines[i] >> shift) * (2 * cython.sizeof(Slot))
     for i in range(count):
         prefetch(slots + probes.lines[i])
 

@@ -339,7 +339,7 @@ class VectorKernel(Kernel):
             bits = masks[at // 64]
             for i in range(8):  # eight places are written whatever their count: no branch
                 byte = bits >> 8 * i & 0xFF
-                store_places(cuts + count, BIT_PLACES + 8 * byte, at + 8 * i)
+                store_places(cuts + count, BIT_PLACES + 8 * byte, at, 8 * i)
                 count += BIT_COUNTS[byte] if WIDTH == 1 else count_bits(byte)
         return count
 

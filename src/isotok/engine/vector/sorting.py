@@ -12,7 +12,7 @@ from cython.cimports.isotok.engine.memo import (
     Key,
     Memo,
     Slot,
-    hash_words,
+    hash_keys,
     holds_text,
     ids_in,
     is_doubtful,
@@ -55,9 +55,7 @@ def find_slots(
         text, size = data + chunks[i].start, chunks[i].size
         keys[i] = key_for(paddings, text, size)
         chunks[i].is_wanted, chunks[i].twin = not is_doubtful(text, size), i
-    lanes: cython.size_t = (count + 7) // 8 * 8
-    for i in range(lanes):  # the compiler makes vector code of this
-        hashes[i] = hash_words(cython.cast(cython.pointer[uint32_t], keys) + 4 * i)
+    hash_keys(cython.cast(cython.pointer[uint32_t], keys), count, hashes)
     for i in range(count):  # most doubtful chunks are new: spare them the wait for their slots
         is_wanted: uint32_t = chunks[i].is_wanted
         is_wanted |= was_seen(seen, hashes[i] & is_wanted - 1)
