@@ -61,13 +61,12 @@ def rank_pairs(
 
 
 def lowest_of(keys: cython.pointer[cython.const[uint32_t]], count: cython.size_t) -> uint32_t:
+    """With vectors, for more than 32."""
     lowest: uint32_t = GONE
     if WIDTH == 1:
         for i in range(count):
             lowest = min(lowest, keys[i])
         return lowest
-    if count <= 32:
-        return lowest_of_32(keys, LANE_MASKS + 32 - count)
     for i in range(count // 32):
         lowest = min(lowest, lowest_of_32(keys + 32 * i, LANE_MASKS))
     return min(lowest, lowest_of_32(keys + count - 32, LANE_MASKS))
@@ -79,7 +78,11 @@ def merge_once(
     """Does the best merge of each run that has one, and returns how many had."""
     for i in range(runs):
         run = group.runs[i]
-        group.lowest[i] = lowest_of(group.keys + run.start + 1, run.count - 1)
+        keys, pairs = group.keys + run.start + 1, cython.cast(cython.size_t, run.count - 1)
+        if WIDTH > 1 and pairs <= 32:
+            group.lowest[i] = lowest_of_32(keys, LANE_MASKS + 32 - pairs)
+        else:
+            group.lowest[i] = lowest_of(keys, pairs)
     count = merger.kernel.places_below(group.lowest, runs, NO_MERGE << PLACE_BITS, group.active)
     if not count:
         return 0
