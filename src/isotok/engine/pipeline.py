@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.isotok.engine.inspection import index_chars
+from cython.cimports.isotok.engine.ints import ints_below
 from cython.cimports.isotok.engine.lists import packed, span_list
 from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG
@@ -51,6 +52,7 @@ class Pipeline:
         self.first_steps, self.all_steps = plan.first_steps, plan.all_steps
         self.chunks = plan.chunks
         self.needs_tracking, self.can_join = plan.needs_tracking, plan.can_join
+        ints_below(model.id_limit())  # or the first call would wait for them
 
     def add_ids(
         self,
