@@ -45,9 +45,10 @@ def each_dropped(job, inputs):
 
 
 def in_two_threads(job, inputs):
-    other = threading.Thread(target=each_dropped, args=(job, inputs[::2]))
+    half = len(inputs) // 2
+    other = threading.Thread(target=each_dropped, args=(job, inputs[:half]))
     other.start()
-    result = each_dropped(job, inputs[1::2])
+    result = each_dropped(job, inputs[half:])
     other.join()
     return result
 
@@ -82,6 +83,8 @@ def make_cases(tokenizer, separator):
     first, warm_up = pieces(take(100_000), 5000), pieces(pieces(take(1_400_000), 5000), 20)
     messages = documents("chat")
     code = pieces("\n".join(documents("code")), 8000)
+    # One thread and two take turns along the text, so that theirs is equally hard.
+    code_rounds = pieces(code[280:], 120)
     turns = [separator + turn for turn in pieces(take(6 * CHAT_TOKENS), TURN_CHARS)]
     lengths = accumulate(map(tokenizer.count, turns))
     turns = [turn for turn, length in zip(turns, lengths, strict=True) if length <= CHAT_TOKENS]
@@ -102,8 +105,8 @@ def make_cases(tokenizer, separator):
         Case("1,000 short texts, lists", "lists", once, rounds(1000, 100), "ms"),
         Case("one 10 MB text", "ids", each, [[take(10_000_000)]], "MB/s"),
         Case("", "ids", in_two_threads, pieces(code[:280], 70), "MB/s"),
-        Case("code, one thread", "ids", each_dropped, pieces(code[280:520], 80), "MB/s"),
-        Case("code, two Python threads", "ids", in_two_threads, pieces(code[520:], 160), "MB/s"),
+        Case("code, one thread", "ids", each_dropped, code_rounds[0:6:2], "MB/s"),
+        Case("code, two Python threads", "ids", in_two_threads, code_rounds[1:6:2], "MB/s"),
         Case("", "decode_batch", once, [id_rows[:10]], "ms"),
         Case("`decode_batch` of 10,000 rows", "decode_batch", once, pieces(id_rows, 10_000), "ms"),
         Case("`deepcopy`", "copy", without_input, [[""]] * ROUNDS, "µs"),
