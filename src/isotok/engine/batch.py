@@ -69,7 +69,7 @@ class Batch(Job):
         units = units_in(text, 0, -1)
         if units.count <= LONG // 2:
             return self.add_part(units, False, True, False)
-        seams = seams_every(self.pipeline.plan, cython.cast(str, text), 2 * TASK)
+        seams = seams_every(self.pipeline.plan, cython.cast(str, text), TASK)
         for start, end in pairwise(seams):
             self.add_part(
                 units_in(text, start, end), start > 0, end == seams[len(seams) - 1], False
