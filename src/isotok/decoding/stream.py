@@ -12,6 +12,7 @@ from cython.cimports.cpython.sequence import PySequence_Check
 from cython.cimports.isotok.decoding.detokenizer import Detokenizer
 from cython.cimports.isotok.decoding.ids import IdArray, read_id
 from cython.cimports.isotok.decoding.window import Window, restore
+from cython.cimports.isotok.engine.native import prefetch
 from cython.cimports.isotok.tokenizer import Tokenizer
 from cython.cimports.libc.stdint import int64_t
 
@@ -66,6 +67,7 @@ class DecodeStream:
             number = PyLong_AsLongLongAndOverflow(id, cython.address(overflow))
         ready = self.ready
         if ready is not None and source is self.window.source and 0 <= number < len(ready):
+            prefetch(self.window.source.table.slots + number)  # needed if there is no text yet
             text = ready[number]
             if text is None:
                 text = self.prepare(ready, number)
