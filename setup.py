@@ -5,6 +5,7 @@ With ISOTOK_SANITIZE=1 it builds with bounds checks, AddressSanitizer and UBSan,
 
 import compileall
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -57,10 +58,11 @@ def module_name(source: Path) -> str:
 
 
 def vector_build(source: Path, kernel: str) -> Extension:
-    """A copy of the module under a name of its own, for one instruction set."""
+    """A copy of the module for one instruction set, with its own name and its siblings' changed."""
     name = f"{module_name(source)}_{kernel}"
     for suffix in (".pxd", ".py"):
-        text = source.with_suffix(suffix).read_text("utf-8").replace(module_name(source), name)
+        text = source.with_suffix(suffix).read_text("utf-8")
+        text = re.sub(r"isotok\.engine\.vector\.\w+", rf"\g<0>_{kernel}", text)
         copy = COPIES / (name.replace(".", "/") + suffix)
         copy.parent.mkdir(parents=True, exist_ok=True)
         if not copy.exists() or copy.read_text("utf-8") != text:

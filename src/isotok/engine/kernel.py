@@ -13,7 +13,7 @@ from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, ui
 
 
 class Kernel:
-    """Implemented in `vector.scanning`. Each loop may read and write a buffer's slack."""
+    """Implemented in `vector`. Each loop may read and write a buffer's slack."""
 
     def transcode(
         self,
@@ -53,7 +53,7 @@ class Kernel:
         data: cython.pointer[uint8_t],
         size: cython.size_t,
     ) -> None:
-        """XORs each byte with its value. Without vectors that would not pay: nothing is done."""
+        """XORs each byte with its value if there are vectors, and otherwise does nothing."""
 
     def find_cuts(
         self,

@@ -14,7 +14,7 @@ cdef extern from "Python.h":
 
 cdef extern from "native.h":
     # Unless `hole` is zero, the room is what stays of an allocation for so many items.
-    list list_with_room(size_t count, size_t hole)
+    object list_with_room(size_t count, size_t hole)
     # A tuple for two ints, which cannot be part of a cycle and so is not tracked.
     PyObject* new_pair() except NULL
     PyObject** tuple_items(PyObject* pair)

@@ -30,6 +30,6 @@ cdef class Helper:
     cdef void finish(self) noexcept nogil
 
 
-cdef bint wait_for(Lock lock, long long microseconds) noexcept nogil
+cdef bint wait_for(Lock lock, int microseconds) noexcept nogil
 cdef list take_helpers(size_t count)
 cdef int run_together(Job job, size_t count) except -1

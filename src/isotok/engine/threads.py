@@ -38,7 +38,7 @@ class Job:
         return 0
 
 
-def wait_for(lock: Lock, microseconds: cython.longlong) -> cython.bint:
+def wait_for(lock: Lock, microseconds: cython.int) -> cython.bint:
     for _ in range(SPINS):
         if acquire(lock, 0, False):
             return True
@@ -98,7 +98,7 @@ def take_helpers(count: cython.size_t) -> list[Helper]:
     while len(helpers) < count and isinstance(_thread.start_new_thread, BuiltinFunctionType):
         helper = Helper()
         try:
-            _thread.start_new_thread(cython.cast(object, helper).live, ())
+            _thread.start_new_thread(helper.live, ())
         except RuntimeError:
             break
         helpers.append(helper)

@@ -93,7 +93,6 @@ class Bpe(Model):
     def prepare(self) -> None:
         if self.is_prepared or self.prefix.size:
             return
-        junctions = Junctions(self.table, self.vocabulary, self.vocabulary.id_limit)
         char_ids = Table()
         char_ids.allocate(4 * 0x10000)
         for number in range(self.vocabulary.strings.count):
@@ -101,8 +100,11 @@ class Bpe(Model):
             if token.size < 4 and token.size == char_width(token.data[0]):
                 inverted = cython.cast(cython.pointer[uint32_t], char_ids.data)  # zero is NO_TOKEN
                 inverted[read_char(token.data).code] = ~ids_of(self.vocabulary)[number]
-        if not self.is_prepared:
-            self.junctions, self.char_ids, self.is_prepared = junctions, char_ids, True
+        if self.is_prepared:  # another thread was quicker
+            return
+        if self.is_plain:
+            self.junctions = Junctions(self.table, self.vocabulary, self.vocabulary.id_limit)
+        self.char_ids, self.is_prepared = char_ids, True
 
     def safe_cuts(self, chars: str) -> list[int]:
         """A cut needs a known character on one side, so that no unknown token is held across it.

@@ -113,10 +113,11 @@ def substitute(
     if overwrite(text, start, end, data, size):
         return 0
     keep(text, start)
+    shares_span: cython.bint = is_in_step(text)
     text.read = end
     if not text.tracking:
         return append(text.new_bytes, data, size)
-    if text.cursor == start and not text.frozen:  # in step, so all of them get its span
+    if shares_span:
         text.cursor = end
         return write(text, data, size, span_at(text, start))
     if not size:

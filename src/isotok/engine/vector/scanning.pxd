@@ -1,21 +1,17 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from isotok.engine.kernel cimport WINDOW, AsciiTable, ByteSet, CharValues, CutRules, Kernel
+from isotok.engine.kernel cimport WINDOW, AsciiTable, ByteSet, CharValues, CutRules
 from isotok.engine.native cimport Block, Bytes
+from isotok.engine.vector.transcoding cimport Transcoder
 
 ctypedef uint8_t WindowBytes[WINDOW + 160]
 ctypedef uint64_t WindowMasks[WINDOW >> 6]
 ctypedef uint16_t BitPlaces[256 * 8]
 ctypedef uint8_t BitCounts[256]
-ctypedef uint8_t BlockBytes[64]
-ctypedef uint32_t BlockWords[64]
-ctypedef uint32_t EightWords[8]
 ctypedef uint8_t Row[16]
 
 
-cdef class VectorKernel(Kernel):
-    cdef Py_ssize_t transcode(
-        self, const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
+cdef class VectorKernel(Transcoder):
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
@@ -31,14 +27,9 @@ cdef class VectorKernel(Kernel):
 
 
 cdef void list_bit_places() noexcept
-cdef uint32_t unit_at(const void* units, int kind, size_t index) noexcept nogil
-cdef uint64_t bits_with(Bytes data, int bit) noexcept nogil
 cdef uint64_t first_bits(size_t count) noexcept nogil
 cdef uint64_t member_bits(const ByteSet* members, Bytes data) noexcept nogil
 cdef uint64_t cut_bits(Bytes before, Bytes after, Bytes third, uint8_t for_pairs) noexcept nogil
-cdef uint8_t* transcode_block(const void* units, int kind, uint8_t* out) noexcept nogil
-cdef Py_ssize_t transcode_units(
-    const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
 cdef void mark_ascii(
     const CutRules* rules, Bytes data, uint8_t* before, uint8_t* after, uint8_t* third
 ) noexcept nogil

@@ -1,15 +1,15 @@
 # cython: infer_types=True
-"""The loops that look at every byte, 64 at a time."""
+"""The loops that search UTF-8, 64 bytes at a time."""
 
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.bits import bits_with
 from cython.cimports.isotok.engine.kernel import (
     AsciiTable,
     ByteSet,
     CharValues,
     CutRules,
-    Kernel,
     value_at,
     wide_value,
 )
@@ -25,31 +25,24 @@ from cython.cimports.isotok.engine.native import (
     block_xor,
     common_bits,
     count_bits,
-    high_bits,
     high_nibbles,
-    load64,
     load_block,
     lowest_bit,
     shuffle,
-    store32,
     store_block,
     store_places,
     store_wide_places,
     subtract_saturating,
 )
-from cython.cimports.isotok.engine.utf8 import write_char
 from cython.cimports.isotok.engine.vector.scanning import (
     BitCounts,
     BitPlaces,
-    BlockBytes,
-    BlockWords,
-    EightWords,
     Row,
     WindowBytes,
     WindowMasks,
 )
+from cython.cimports.isotok.engine.vector.transcoding import Transcoder
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from cython.cimports.libc.string import memcpy
 
 # For each byte, where its set bits are and how many it has.
 BIT_PLACES = cython.declare(BitPlaces)
@@ -66,21 +59,6 @@ def list_bit_places() -> None:
 
 
 list_bit_places()
-
-
-def bits_with(data: Bytes, bit: cython.int) -> uint64_t:
-    """One bit for each of 64 bytes, set where it has that bit."""
-    bits: uint64_t = 0
-    if WIDTH == 1:
-        for i in range(8):
-            ones = load64(data + 8 * i) >> bit & cython.cast(uint64_t, 0x0101010101010101)
-            bits |= ones * cython.cast(uint64_t, 0x0102040810204080) >> 56 << 8 * i
-    else:
-        for i in range(64 // WIDTH):
-            block = load_block(data + i * WIDTH)
-            found = high_bits(block) if bit == 7 else common_bits(block, block_of(1 << bit))
-            bits |= found << i * WIDTH
-    return bits
 
 
 def first_bits(count: cython.size_t) -> uint64_t:
@@ -156,96 +134,7 @@ def mark_wide(
         after[place], before[place + width] = value >> 8, value & 0xFF
 
 
-def unit_at(units: cython.p_const_void, kind: cython.int, index: cython.size_t) -> uint32_t:
-    if kind == 1:
-        return cython.cast(cython.pointer[uint8_t], units)[index]
-    if kind == 2:
-        return cython.cast(cython.pointer[uint16_t], units)[index]
-    return cython.cast(cython.pointer[uint32_t], units)[index]
-
-
-def transcode_block(
-    units: cython.p_const_void, kind: cython.int, out: cython.pointer[uint8_t]
-) -> cython.pointer[uint8_t]:
-    """Writes 64 code points. Returns the end, or NULL if there is a surrogate."""
-    words, widths = cython.declare(BlockWords), cython.declare(BlockBytes)
-    surrogates: uint32_t = 0
-    for i in range(64):  # the compiler makes vector code of this
-        code = unit_at(units, kind, i)
-        surrogates |= code >> 11 == 0x1B
-        two: uint32_t = 0x80C0 | code >> 6 | (code & 0x3F) << 8
-        three: uint32_t = 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16
-        word: uint32_t = code if code < 0x80 else two if code < 0x800 else three
-        if kind == 4:
-            four: uint32_t = cython.cast(uint32_t, 0x808080F0) | code >> 18 | code >> 4 & 0x3F00
-            four |= (code & 0xFC0) << 10 | (code & 0x3F) << 24
-            word = word if code < 0x10000 else four
-        words[i] = word
-        widths[i] = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
-    eight = cython.declare(EightWords)
-    for at in range(0, 64, 8):  # all loads first: they would wait for the stores' addresses
-        steps = load64(widths + at)
-        for i in range(8):
-            eight[i] = words[at + i]
-        for i in range(8):
-            store32(out, eight[i])
-            out += steps >> 8 * i & 0xFF
-    return cython.NULL if surrogates else out
-
-
-def transcode_units(
-    units: cython.p_const_void, kind: cython.int, count: cython.size_t, out: cython.pointer[uint8_t]
-) -> cython.Py_ssize_t:
-    start = out
-    at: cython.size_t = 0
-    narrowed = cython.declare(BlockBytes)
-    while at < count:
-        if at + 64 <= count:
-            for i in range(64):
-                narrowed[i] = min(unit_at(units, kind, at + i), 255)
-            memcpy(out, narrowed, 64)
-            wide = bits_with(narrowed, 7)
-            if not wide:
-                at += 64
-                out += 64
-                continue
-            rest = wide & wide - 1
-            rest &= rest - 1
-            if rest & rest - 1:  # over three wide characters
-                out = transcode_block(cython.cast(Bytes, units) + at * kind, kind, out)
-                if not out:
-                    return -1
-                at += 64
-                continue
-            at += lowest_bit(wide)
-            out += lowest_bit(wide)
-        code = unit_at(units, kind, at)
-        at += 1
-        if code < 0x80:
-            out[0] = code
-            out += 1
-        elif code >> 11 == 0x1B:
-            return -1
-        else:
-            out += write_char(out, code)
-    return out - start
-
-
-class VectorKernel(Kernel):
-    def transcode(
-        self,
-        units: cython.p_const_void,
-        kind: cython.int,
-        count: cython.size_t,
-        out: cython.pointer[uint8_t],
-    ) -> cython.Py_ssize_t:
-        # A constant kind lets the compiler make one vector loop for each.
-        if kind == 1:
-            return transcode_units(units, 1, count, out)
-        if kind == 2:
-            return transcode_units(units, 2, count, out)
-        return transcode_units(units, 4, count, out)
-
+class VectorKernel(Transcoder):
     def find(
         self,
         first: cython.pointer[cython.const[ByteSet]],
