@@ -92,7 +92,8 @@ def packed(ids: Buffer) -> bytes:
 def empty_list(count: cython.Py_ssize_t) -> list[Any]:
     """In a heap that has been used for a while, glibc takes microseconds to choose among its many
     small holes. It has few large ones, so a middling list gets one and gives the rest back."""
-    return list_with_room(count, LARGE_HOLE if SMALLEST_CARVED < count < LARGE_HOLE else 0)
+    hole: cython.size_t = LARGE_HOLE if SMALLEST_CARVED < count < LARGE_HOLE else 0
+    return cython.cast(list, list_with_room(count, hole))
 
 
 def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:
