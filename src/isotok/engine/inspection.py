@@ -9,8 +9,8 @@ from cython.cimports.isotok.engine.native import load64
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.strings import to_str
 from cython.cimports.isotok.engine.text import Span, Text, piece_count, pieces_of
-from cython.cimports.isotok.engine.utf8 import is_continuation
-from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.isotok.engine.utf8 import HIGH_BITS, is_continuation
+from cython.cimports.libc.stdint import uint32_t
 
 
 def index_chars(text: Text, char_at: Buffer) -> cython.int:
@@ -21,9 +21,7 @@ def index_chars(text: Text, char_at: Buffer) -> cython.int:
     count: uint32_t = 0
     at: cython.size_t
     for at in range(0, text.size, 16):  # may run into the buffers' slack
-        if not (load64(data + at) | load64(data + at + 8)) & cython.cast(
-            uint64_t, 0x8080808080808080
-        ):
+        if not (load64(data + at) | load64(data + at + 8)) & HIGH_BITS:
             for i in range(16):
                 indexes[at + i] = count + i
             count += 16

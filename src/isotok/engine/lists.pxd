@@ -13,8 +13,7 @@ cdef extern from "Python.h":
     bint resume_collector "PyGC_Enable"()
 
 cdef extern from "native.h":
-    # Unless `hole` is zero, the room is what stays of an allocation for so many items.
-    object list_with_room(size_t count, size_t hole)
+    object list_with_room(size_t count)
     # A tuple for two ints, which cannot be part of a cycle and so is not tracked.
     PyObject* new_pair() except NULL
     PyObject** tuple_items(PyObject* pair)
@@ -23,10 +22,7 @@ cdef extern from "native.h":
 
 cdef enum:
     KEPT_PAIRS = 1 << 16
-    # In items. malloc has a cache for less, and maps new pages for more.
-    SMALLEST_CARVED = 128
-    LARGE_HOLE = 15000
-    # The middling sizes of packed ids, in bytes.
+    # The middling sizes, in bytes.
     SMALLEST_KEPT = 1 << 9
     LARGEST_KEPT = 1 << 18
 

@@ -15,9 +15,7 @@ from cython.cimports.isotok.engine.buffers import Buffer
 from cython.cimports.isotok.engine.ints import MOST_SHARED, any_int, ints_below, shared_int
 from cython.cimports.isotok.engine.lists import (
     KEPT_PAIRS,
-    LARGE_HOLE,
     LARGEST_KEPT,
-    SMALLEST_CARVED,
     SMALLEST_KEPT,
     add_reference,
     forget_bytes_hash,
@@ -90,10 +88,12 @@ def packed(ids: Buffer) -> bytes:
 
 
 def empty_list(count: cython.Py_ssize_t) -> list[Any]:
-    """In a heap that has been used for a while, glibc takes microseconds to choose among its many
-    small holes. It has few large ones, so a middling list gets one and gives the rest back."""
-    hole: cython.size_t = LARGE_HOLE if SMALLEST_CARVED < count < LARGE_HOLE else 0
-    return cython.cast(list, list_with_room(count, hole))
+    """In a heap that has been used for a while, malloc takes microseconds to place an odd size. So
+    the room of a middling list is rounded up, to one of four sizes in each doubling."""
+    step: cython.Py_ssize_t = 1
+    while SMALLEST_KEPT < 8 * count <= LARGEST_KEPT and 8 * step < count:
+        step *= 2
+    return cython.cast(list, list_with_room(count + step - 1 & -step))
 
 
 def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:

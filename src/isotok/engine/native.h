@@ -32,13 +32,12 @@ static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
 #define copy_int(o, model, value) (*(PyLongObject *)(o) = *(PyLongObject *)(model), *(digit *)((char *)(o) + PyLong_Type.tp_basicsize) = (value))
 
 /* PyList_New would clear the room first. */
-#if defined(__GLIBC__) && !defined(Py_GIL_DISABLED)
-static inline void *room_in(size_t hole, size_t count) { return PyMem_Realloc(hole ? PyMem_New(void *, hole) : NULL, count * sizeof(void *)); }
-static inline PyObject *with_room(PyListObject *o, size_t count, size_t hole) { return o && (o->ob_item = room_in(hole, count)) ? (o->allocated = count, (PyObject *)o) : (Py_XDECREF(o), PyErr_NoMemory()); }
-#define list_with_room(count, hole) with_room((PyListObject *)PyList_New(0), count, hole)
+#if !defined(Py_GIL_DISABLED)
+static inline PyObject *with_room(PyListObject *o, size_t count) { return o && (o->ob_item = PyMem_New(PyObject *, count)) ? (o->allocated = count, (PyObject *)o) : (Py_XDECREF(o), PyErr_NoMemory()); }
+#define list_with_room(count) with_room((PyListObject *)PyList_New(0), count)
 #else
 static inline PyObject *emptied(PyObject *o) { return o ? (Py_SET_SIZE(o, 0), o) : o; }
-#define list_with_room(count, hole) emptied(PyList_New(count))
+#define list_with_room(count) emptied(PyList_New(count))
 #endif
 
 /* Behind the collector's two words, as CPython lays it out, but not counted towards a collection. */

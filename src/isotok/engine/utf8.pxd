@@ -1,7 +1,11 @@
 # Reads and writes UTF-8 that is known to be valid.
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from isotok.engine.native cimport Bytes
+
+cdef extern from *:
+    # Of eight bytes.
+    const uint64_t HIGH_BITS "0x8080808080808080ULL"
 
 cdef enum:
     NO_CHAR = 0x110000

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.native import Bytes, load64
+from cython.cimports.isotok.engine.utf8 import HIGH_BITS
 from cython.cimports.isotok.engine.validation import Edge
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
@@ -40,7 +41,7 @@ def is_utf8(data: Bytes, size: cython.size_t) -> cython.bint:
             bits: uint64_t = load64(data + start + count - 8)
             for i in range(16):
                 bits |= load64(data + start + 8 * i)
-            if not bits & cython.cast(uint64_t, 0x8080808080808080):
+            if not bits & HIGH_BITS:
                 continue
         faults |= faults_in(data + start, count)
     return not faults

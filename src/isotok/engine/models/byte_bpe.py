@@ -206,9 +206,8 @@ class ByteBpe(Model):
                 code, stop = (lead << 6) + data[at + 1] - 0x3080, at + 2
             else:
                 break
-            after: uint32_t = outer[two_bytes(data + stop - 1)] & -cython.cast(
-                uint32_t, stop < size
-            )
+            is_inside: uint32_t = stop < size
+            after: uint32_t = outer[two_bytes(data + stop - 1)] & -is_inside
             head = known.heads[code]
             if head.priority <= max(before, after):
                 break

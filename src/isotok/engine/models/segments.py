@@ -21,8 +21,7 @@ from cython.cimports.isotok.engine.models.segments import (
 )
 from cython.cimports.isotok.engine.native import Bytes, load64
 from cython.cimports.isotok.engine.strings import Strings, string_at
-from cython.cimports.isotok.engine.utf8 import two_bytes
-from cython.cimports.libc.stdint import uint64_t
+from cython.cimports.isotok.engine.utf8 import HIGH_BITS, two_bytes
 from cython.cimports.libc.string import memcmp, memcpy
 
 
@@ -47,9 +46,7 @@ class Gaps:
         is_gap = self.table.data
         while at + 1 < size and not is_gap[two_bytes(data + at)]:
             at += 1
-            while at + 8 < size and not ~load64(data + at) & cython.cast(
-                uint64_t, 0x8080808080808080
-            ):
+            while at + 8 < size and load64(data + at) & HIGH_BITS == HIGH_BITS:
                 at += 7
         return at + 1
 

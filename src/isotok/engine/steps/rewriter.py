@@ -25,8 +25,14 @@ from cython.cimports.isotok.engine.text import (
     pieces_of,
     span_at,
 )
-from cython.cimports.isotok.engine.utf8 import char_width, previous_char, read_char, write_char
-from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.isotok.engine.utf8 import (
+    HIGH_BITS,
+    char_width,
+    previous_char,
+    read_char,
+    write_char,
+)
+from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 # In place of the last character's change, before there is one.
@@ -220,7 +226,7 @@ def copy(text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
             spans[at - start] = Span(at, at + 1)
         at = start
         while at < end:
-            if not load64(data + at) & cython.cast(uint64_t, 0x8080808080808080):
+            if not load64(data + at) & HIGH_BITS:
                 at += 8
                 continue
             width = char_width(data[at])

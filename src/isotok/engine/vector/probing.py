@@ -171,17 +171,9 @@ def answer(
         missed &= missed - 1
         prefetch(slots + (probes.lines[i] ^ 2 * cython.sizeof(Slot)))
         start = ends[i - 1] if i else probes.start
-        size, before, doubt = (
-            ends[i] - start,
-            known + places[i],
-            doubt_about(doubts, start, ends[i]),
-        )
-        chunk.start, chunk.size, chunk.known_before, chunk.doubt = (
-            window + start,
-            size,
-            before,
-            doubt,
-        )
+        size, before = ends[i] - start, known + places[i]
+        chunk.doubt = doubt_about(doubts, start, ends[i])
+        chunk.start, chunk.size, chunk.known_before = window + start, size, before
         chunk += 1
     worker.deferred.size += (chunk - first) * cython.sizeof(Chunk)
     return 0
