@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 CONTEXT = 16
 # How far to look, and how many places to try, before giving up on one stretch of text.
-REACH = 2048
+REACH = 1024
 TRIES = 32
 NEARBY_BYTES = 400
 
