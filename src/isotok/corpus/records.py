@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-# What a thread parses and encodes at a time. Each change between the two cools the caches.
-BLOCK_BYTES = 1 << 21
+# What a thread parses and encodes at a time: small enough to stay in the processor's caches.
+BLOCK_BYTES = 1 << 19
 
 
 class BadRecordError(ValueError):
