@@ -214,7 +214,7 @@ class Resolver:
         self.model.split_all(worker.scratch, worker.unknown_chunks)
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
-        hwith_spans: cython.bint = worker.unknown_chunks.tracking and not self.model.has_loose_spans
+        has_spans: cython.bint = worker.unknown_chunks.tracking and not self.model.has_loose_spans
         ids = flat_ids(worker.scratch)
         first: uint32_t = 0
         for i in range(piece_count(worker.unknown_chunks)):
@@ -223,7 +223,7 @@ class Resolver:
             chunk.first_token = first - chunk.token_count  # a chunk's pieces follow each other
             chunk.ids = ids + chunk.first_token
             chunk.token_count += ends[i] - first
-            if hwith_spans and (worker.unknown_chunks.aligned or piece.start != chunk.start):
+            if has_spans and (worker.unknown_chunks.aligned or piece.start != chunk.start):
                 for j in range(first, ends[i]):
                     start, end = piece.start + tokens[j].start, piece.start + tokens[j].end
                     span = origin_of(worker.unknown_chunks, start, end)
