@@ -4,6 +4,8 @@ import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
+from isotok import _compiled as _compiled
+
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar

@@ -28,6 +28,7 @@ def test_an_unknown_kernel_is_refused(monkeypatch):
 
 EMULATED = """
 import sys, pytest, isotok.engine.kernel, isotok.engine.vector
+isotok._compiled.NAMES = {name for name in isotok._compiled.NAMES if not name.endswith("avx512")}
 isotok.engine.vector.__path__.insert(0, sys.argv[1])
 isotok.engine.kernel.kernel_name = lambda: "avx512"
 assert type(isotok.engine.kernel.kernel()).__module__.endswith("avx512")

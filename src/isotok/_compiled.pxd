@@ -1,0 +1,3 @@
+# The build writes this header.
+cdef extern from "module_names.h":
+    const char* MODULE_NAMES
