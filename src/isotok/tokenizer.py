@@ -11,6 +11,7 @@ from cython.cimports.isotok.api.configurable import Configurable
 from cython.cimports.isotok.api.plan import State
 from cython.cimports.isotok.api.rows import encode_one, encode_rows, plain_text
 
+from isotok import _without_collector
 from isotok.api import rows
 from isotok.api.assembly import Assembly
 from isotok.api.plan import BYTE_OFFSETS, CHAR_OFFSETS, NO_DETAIL
@@ -50,7 +51,8 @@ class Tokenizer(Configurable):
             from isotok.api.bindings import to_record
 
             model = Spec(to_record("model", model))
-        self.state = State(Assembly.compile(model), model.truncation, model.padding, False)
+        assembly = _without_collector(Assembly.compile, model)
+        self.state = State(assembly, model.truncation, model.padding, False)
 
     @classmethod
     def from_spec(cls, spec: Spec, source: str = "") -> Self:
