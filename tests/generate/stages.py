@@ -1,5 +1,7 @@
 """Random normalizers, pre-tokenizers and added tokens, as JSON."""
 
+from tokenizers.pre_tokenizers import ByteLevel
+
 from generate.patterns import pattern, precompiled, random_charsmap
 
 BEHAVIORS = ["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
@@ -52,6 +54,12 @@ def split(rng, chars):
     return {"type": "Split", **fields, **flags(rng, "invert", chance=0.3)}
 
 
+def splits_of_stand_ins(rng, chars):
+    """For after ByteLevel, where they can divide the bytes of one character."""
+    ((stand_ins, _),) = ByteLevel(False, use_regex=False).pre_tokenize_str("".join(chars))
+    return [split(rng, list(stand_ins)) for _ in range(rng.choice([1, 1, 2]))]
+
+
 def pre_tokenizer(rng, chars):
     others = [
         byte_level(rng),
@@ -79,6 +87,7 @@ def stages(rng, chars):
     ending = rng.random()
     if ending < 0.35:
         splitters.append(byte_level(rng))
+        splitters += splits_of_stand_ins(rng, chars) if ending < 0.07 else []
     elif ending < 0.45:
         splitters.append(metaspace(rng, chars))
     elif ending < 0.55:

@@ -29,7 +29,8 @@ class ChunkEncoder:
         self.has_cuts = rules is not None
         if rules is None:
             return
-        self.rule_table, self.rules.for_pairs, in_ascii, _ = rules
+        self.rule_table, self.rules.for_pairs = rules.table, rules.for_pairs
+        in_ascii = rules.in_ascii
         self.rules.chars = self.rule_table.values
         values = sorted({0, *in_ascii})
         kind: cython.int

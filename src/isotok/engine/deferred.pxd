@@ -40,7 +40,7 @@ ctypedef struct Sorted:
 
 
 cdef class Resolver:
-    cdef readonly Chain steps
+    cdef readonly Chain steps, later_steps
     cdef readonly Model model
     cdef bint has_plain_words
     cdef ByteFlags dropped  # before a plain word

@@ -120,11 +120,13 @@ def write_spans(
 
 
 class Resolver:
-    """`steps` and `model` are what a chunk goes through if the memo does not have it."""
+    """Takes a chunk that the memo lacks through the steps, the later steps and the model."""
 
-    def __init__(self, steps: Chain, model: Model, dropped: bytes | None) -> None:
-        """`dropped` is as in `Rules`."""
-        self.steps, self.model = steps, model
+    def __init__(
+        self, steps: Chain, later_steps: Chain, model: Model, dropped: bytes | None
+    ) -> None:
+        """Plain words skip `steps`. `dropped` is as in `Rules`."""
+        self.steps, self.later_steps, self.model = steps, later_steps, model
         self.has_plain_words = dropped is not None
         self.dropped: ByteFlags
         for byte, is_dropped in enumerate(dropped or b""):
@@ -211,6 +213,7 @@ class Resolver:
         """Leaves the unknown chunks' tokens in the scratch, with spans from their chunk's start."""
         run_chain(self.steps, worker.unknown_chunks)
         append(worker.unknown_chunks.pieces, worker.plain_words.data, worker.plain_words.size)
+        run_chain(self.later_steps, worker.unknown_chunks)
         self.model.split_all(worker.scratch, worker.unknown_chunks)
         tokens = tokens_of(worker.scratch)
         ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)

@@ -1,4 +1,4 @@
-"""Which chunks no Split divides, so that they can go straight to the model.
+"""Which chunks no Split divides, so that they can skip those steps.
 
 A plain word is a head character and one or more body characters. A Split leaves it whole if no
 match can start at any of them, or if its automaton accepts at the end of the text in every state
@@ -11,15 +11,15 @@ the marks if no chunk can mix the two, because there is always a cut between the
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
 
 from isotok.engine.boundaries import Boundaries
+from isotok.spec import Record
 
 # A character's class in each Split.
 Kind = tuple[int, ...]
 
 
-class Sieve(NamedTuple):
+class Sieve(Record):
     """A Split: its pattern, and which of its items it keeps."""
 
     boundaries: Boundaries
@@ -80,10 +80,10 @@ def _kinds_of(sieves: Sequence[Sieve], samples: str) -> list[Kind]:
 
 def _heads(sieves: Sequence[Sieve], body: list[Kind], among: Collection[Kind]) -> set[Kind]:
     heads = set(among)
-    for i, (split, keeps_matches, keeps_gaps) in enumerate(sieves):
-        classes = {kind[i] for kind in body}
-        allowed = split.heads_of_one_match(classes) if keeps_matches else set()
-        if keeps_gaps and classes <= split.gaps:
+    for i, sieve in enumerate(sieves):
+        split, classes = sieve.boundaries, {kind[i] for kind in body}
+        allowed = split.heads_of_one_match(classes) if sieve.keeps_matches else set()
+        if sieve.keeps_gaps and classes <= split.gaps:
             allowed |= split.gaps
         heads = {kind for kind in heads if kind[i] in allowed}
     return heads

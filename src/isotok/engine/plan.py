@@ -56,15 +56,16 @@ class Plan:
 
     def _chunk_encoder(self, understood: list[Step], later: list[Step]) -> ChunkEncoder:
         model = self.model
-        if later == [bytes_to_stand_ins()]:
+        splits = [step for step in later if isinstance(step, Split)]
+        if later == [bytes_to_stand_ins(), *splits]:
             self.raw_model = self.raw_model or model.for_raw_bytes()
             if self.raw_model:
-                model, later = self.raw_model, []
+                model, later = self.raw_model, [split.for_raw_bytes() for split in splits]
         model.prepare()
         cuts = SafeCuts(understood, model, is_last=not later)
-        rules = cut_rules(cuts, [] if later else sieves_of(understood))
+        rules = cut_rules(cuts, sieves_of(understood))
         dropped = rules.dropped if rules else None
-        resolver = build_of("sorting").Sorter(Chain(understood + later), model, dropped)
+        resolver = build_of("sorting").Sorter(Chain(understood), Chain(later), model, dropped)
         chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules)
         return chunks
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from operator import and_, or_
-from typing import NamedTuple
 
 from isotok.engine.chars import CharTable
 from isotok.engine.cuts import ASCII, Relation, SafeCuts
 from isotok.engine.plain_words import Sieve, add_own_bodies, dropped_ascii, plain_word_chars
+from isotok.spec import Record
 
 ASCII_BITS = (1 << 128) - 1
 RULE_COUNT, ASCII_CLASSES = 8, 15
@@ -31,7 +31,7 @@ KINDS: tuple[tuple[Callable[[str], bool], int], ...] = (
 )
 
 
-class Rules(NamedTuple):
+class Rules(Record):
     """For `CutRules`. An item of `in_ascii` has the bytes before, after and third."""
 
     table: CharTable
@@ -42,7 +42,7 @@ class Rules(NamedTuple):
 
 
 def cut_rules(cuts: SafeCuts, sieves: Sequence[Sieve]) -> Rules | None:
-    """`sieves` are the steps before the model, if all of them are Splits."""
+    """`sieves` are the steps that the cuts come from, if all of them are Splits."""
     marks_plain_words = bool(sieves)
     count = RULE_COUNT - marks_plain_words
     triple, followers = _triple_rule(cuts)

@@ -6,6 +6,8 @@ symbols to a neighbour ranks above all those inner merges. That is exact: until 
 finished one of its inner merges is on offer, so no outer one that touches it is picked; and
 finishing it early only offers merges that rank above whatever is picked in the meantime. Two ASCII
 characters start as their token on the same grounds.
+
+A piece may start or end inside a character, whose bytes then start as a symbol each.
 """
 
 from __future__ import annotations
@@ -145,11 +147,13 @@ class ByteBpe(Model):
             else:
                 at = self.add_wide(known, cython.address(out), data, at, size)
                 if at < size and data[at] >= 0x80:
-                    width = char_width(data[at])
-                    head = known.heads + (read_char(data + at).code & 0xFFFF)
-                    if width < 4 and not head.first | head.priority:
-                        self.merge_char(known, data + at)
-                        continue
+                    width: cython.size_t = char_width(data[at])
+                    if 1 < width < 4 and at + width <= size:
+                        head = known.heads + read_char(data + at).code
+                        if not head.first | head.priority:
+                            self.merge_char(known, data + at)
+                            continue
+                    width = min(width, size - at)
                     for i in range(at, at + width):
                         out[0] = Token(self.byte_ids[data[i]], i, i + 1)
                         out += 1
@@ -209,7 +213,7 @@ class ByteBpe(Model):
             is_inside: uint32_t = stop < size
             after: uint32_t = outer[two_bytes(data + stop - 1)] & -is_inside
             head = known.heads[code]
-            if head.priority <= max(before, after):
+            if head.priority <= max(before, after) or stop > size:
                 break
             if not head.first >> 24:
                 out[0] = Token(head.first, at, stop)
@@ -229,7 +233,7 @@ class ByteBpe(Model):
         self, symbols: cython.pointer[Token], end: cython.pointer[Token], data: Bytes
     ) -> None:
         last_code: uint32_t = 0
-        last_is_whole: cython.bint = True  # the last character is one symbol
+        last_is_whole: cython.bint = False  # the last character is one symbol
         while symbols < end:
             at = symbols.start
             if not is_continuation(data[at]):

@@ -26,6 +26,14 @@ cdef class DfaMatcher(Matcher):
     cdef bint search(self, Bytes data, size_t size, size_t at, Span* found) except -1 nogil
 
 
+cdef class ByteMatcher(DfaMatcher):
+    cdef bint search(self, Bytes data, size_t size, size_t at, Span* found) except -1 nogil
+
+
+cdef size_t match_end(
+    DfaMatcher matcher, Bytes data, size_t size, size_t at, bint in_bytes) noexcept nogil
+
+
 cdef inline bint next_match(Matcher matcher, Bytes data, size_t size, Span* found) except -1 nogil:
     """Replaces a match by the next. Before the first, its end is NOWHERE."""
     cdef size_t last_end = found.end

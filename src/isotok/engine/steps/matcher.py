@@ -6,12 +6,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
+from cython.cimports.isotok.engine.alphabet import stand_in
 from cython.cimports.isotok.engine.buffers import Buffer, extend
 from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.native import Bytes, store32
 from cython.cimports.isotok.engine.steps.matcher import NOWHERE
 from cython.cimports.isotok.engine.text import Span
-from cython.cimports.isotok.engine.utf8 import char_width, previous_char, read_char
+from cython.cimports.isotok.engine.utf8 import Char, char_width, previous_char, read_char
 from cython.cimports.libc.stdint import uint32_t
 
 from isotok.engine.chars import ranges_of_starts
@@ -55,35 +56,62 @@ class DfaMatcher(Matcher):
     def search(
         self, data: Bytes, size: cython.size_t, at: cython.size_t, found: cython.pointer[Span]
     ) -> cython.bint:
-        table = cython.cast(cython.pointer[uint32_t], self.table.data)
-        initial = cython.cast(cython.pointer[uint32_t], self.initial.data)
-        while True:
-            before = self.end_column
-            if self.looks_behind and at:
-                before = value_of(self.classes, read_char(data + previous_char(data, at)).code)
-            entry: uint32_t = initial[before] << 1
-            row = table + (entry >> 1)
-            end: cython.size_t = NOWHERE
-            place = at
-            while place < size:
-                char = read_char(data + place)
-                following = row[value_of(self.classes, char.code)]
-                if following & 1:
-                    end = place
-                if following != entry:  # in a run, the next load need not wait for this one
-                    if following < 2:
-                        break
-                    entry = following
-                    row = table + (entry >> 1)
-                elif following < 2:
-                    break
-                place += char.width
-            else:
-                if row[self.end_column] & 1:
-                    end = size
-            if end != NOWHERE:
-                found[0] = Span(at, end)
-                return True
+        while (end := match_end(self, data, size, at, False)) == NOWHERE:
             if at == size:
                 return False
             at = next_marked(self.starters, data, at + char_width(data[at]), size)
+        found[0] = Span(at, end)
+        return True
+
+
+class ByteMatcher(DfaMatcher):
+    """Finds in bytes what the automaton finds in ByteLevel's stand-ins for them.
+
+    It is not for one that can match the empty text, after which a search skips a whole character.
+    """
+
+    def __init__(self, dfa: Dfa) -> None:
+        super().__init__(dfa)
+        byte: cython.int
+        classes, starters = [], []
+        for byte in range(256):
+            classes.append((byte, byte + 1, value_of(self.classes, stand_in(byte))))
+            starters.append((byte, byte + 1, value_of(self.starters, stand_in(byte))))
+        self.classes, self.starters = CharTable(classes), CharTable(starters)
+
+    def search(
+        self, data: Bytes, size: cython.size_t, at: cython.size_t, found: cython.pointer[Span]
+    ) -> cython.bint:
+        for start in range(at, size):
+            if not start or value_of(self.starters, data[start]):
+                end = match_end(self, data, size, start, True)
+                if end != NOWHERE:
+                    found[0] = Span(start, end)
+                    return True
+        return False
+
+
+def match_end(
+    matcher: DfaMatcher, data: Bytes, size: cython.size_t, at: cython.size_t, in_bytes: cython.bint
+) -> cython.size_t:
+    """Where the match that starts at `at` ends, or NOWHERE."""
+    table = cython.cast(cython.pointer[uint32_t], matcher.table.data)
+    before = matcher.end_column
+    if matcher.looks_behind and at:
+        code = data[at - 1] if in_bytes else read_char(data + previous_char(data, at)).code
+        before = value_of(matcher.classes, code)
+    entry: uint32_t = cython.cast(cython.pointer[uint32_t], matcher.initial.data)[before] << 1
+    row = table + (entry >> 1)
+    end: cython.size_t = NOWHERE
+    while at < size:
+        char = Char(data[at], 1) if in_bytes else read_char(data + at)
+        following = row[value_of(matcher.classes, char.code)]
+        if following & 1:
+            end = at
+        if following < 2:
+            return end
+        if following != entry:  # in a run, the next load need not wait for this one
+            entry = following
+            row = table + (entry >> 1)
+        at += char.width
+    return size if row[matcher.end_column] & 1 else end

@@ -15,6 +15,7 @@ ctypedef struct Pending:
 cdef class Split(Splitter):
     cdef readonly Matcher matcher
     cdef readonly bint invert, removes
+    cdef str behavior
     cdef uint8_t joining
 
     cdef int split(self, Text text, size_t start, size_t end) except -1 nogil

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.steps.matcher import NOWHERE, Matcher, next_match
+from cython.cimports.isotok.engine.steps.matcher import NOWHERE, ByteMatcher, Matcher, next_match
 from cython.cimports.isotok.engine.steps.patterns import Pending
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, replace
 from cython.cimports.isotok.engine.steps.step import Splitter
@@ -47,9 +47,14 @@ def begin_item(
 class Split(Splitter):
     def __init__(self, matcher: Matcher, behavior: str, invert: bool = False) -> None:
         self.matcher = matcher
-        self.invert = invert
+        self.behavior, self.invert = behavior, invert
         self.removes = behavior == "Removed"
         self.joining = sum([1 << 2 * first + second for first, second in JOINED[behavior]])
+
+    def for_raw_bytes(self) -> Split:
+        """Divides bytes where this divides their stand-ins, which may be inside a character."""
+        assert self.matcher.dfa is not None
+        return Split(ByteMatcher(self.matcher.dfa), self.behavior, self.invert)
 
     def joins(self, first_is_match: bool, second_is_match: bool) -> bool:
         first, second = first_is_match != self.invert, second_is_match != self.invert
