@@ -5,6 +5,7 @@ import json
 import operator
 import random
 import sys
+import weakref
 
 import pytest
 import tokenizers
@@ -69,6 +70,44 @@ def test_a_list_of_ids_is_an_ordinary_list(both):
         each += range(1000)
         del each[5:50]
     assert ids == expected
+
+
+def test_lists_that_callers_keep_change_or_drop(both):
+    rng = random.Random(0)
+    changes = [list.clear, list.pop, list.sort, len, len, lambda ids: ids.extend([object()] * 3)]
+    kept = []
+    for _ in range(3000):
+        words = rng.choice([WORDS, WORDS[:3], WORDS[:3]])
+        text = " ".join(rng.choices(words, k=rng.choice([1, 8, 9, 10, 11, 33, 40, 600])))
+        ids, expected = (tokenizer.encode(text).ids for tokenizer in both)
+        assert ids == expected
+        if rng.random() < 0.3:
+            kept.append((rng.choice([ids, iter(ids)]), expected))
+        else:
+            rng.choice(changes)(ids)
+    assert all(list(ids) == expected for ids, expected in kept)
+
+
+class Stranger:
+    def __init__(self, tokenizer):
+        self.tokenizer = tokenizer
+
+    def __del__(self):
+        assert self.tokenizer.encode("a bb ccc").ids == [0, 300, 70_000]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("how", ["collection", "later calls"])
+def test_what_a_caller_puts_into_a_list_is_released(both, how):
+    ids = both[0].encode("a bb ccc").ids
+    ids[1] = Stranger(both[0])
+    stranger = weakref.ref(ids[1])
+    del ids
+    if how == "collection":
+        gc.collect()
+    for _ in range(300 if how == "later calls" else 0):
+        assert both[0].encode("ccc bb a").ids == [70_000, 300, 0]
+    assert stranger() is None
 
 
 def test_shared_ints_outlive_their_lists_and_others_do_not(both):

@@ -30,7 +30,6 @@ cdef PyObject** new_table(size_t count) except NULL
 cdef int add_pair(list pairs, Py_ssize_t count, uint32_t start, uint32_t end) except -1
 cdef bint is_free(PyObject* item) noexcept
 cdef bytes packed(Buffer ids)
-cdef list empty_list(Py_ssize_t count)
 cdef list id_list(const uint32_t* ids, Py_ssize_t count)
 cdef list span_list(const uint32_t* edges, Py_ssize_t count)
 cpdef list unpack_ids(bytes ids)

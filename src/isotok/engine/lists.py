@@ -30,6 +30,7 @@ from cython.cimports.isotok.engine.lists import (
     set_size,
     tuple_items,
 )
+from cython.cimports.isotok.engine.recycling import list_for_ints, room_for
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import calloc
 from cython.cimports.libc.string import memcpy
@@ -87,17 +88,8 @@ def packed(ids: Buffer) -> bytes:
     return result
 
 
-def empty_list(count: cython.Py_ssize_t) -> list[Any]:
-    """In a heap that has been used for a while, malloc takes microseconds to place an odd size. So
-    the room of a middling list is rounded up, to one of four sizes in each doubling."""
-    step: cython.Py_ssize_t = 1
-    while SMALLEST_KEPT < 8 * count <= LARGEST_KEPT and 8 * step < count:
-        step *= 2
-    return cython.cast(list, list_with_room(count + step - 1 & -step))
-
-
 def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:
-    result = empty_list(count)
+    result = list_for_ints(count)
     items, rows = list_items(result), ints_below(0)
     is_missing: uint32_t = 0
     for i in range(count):  # the compiler makes vector code of this
@@ -115,7 +107,7 @@ def span_list(
 ) -> list[tuple[int, int]]:
     """Makes `count` (start, end) tuples from twice as many edges."""
     global next_pair
-    result = empty_list(count)
+    result = cython.cast(list, list_with_room(room_for(count)))
     items, rows, pairs = list_items(result), ints_below(0), PAIRS
     first: cython.size_t = 0 if is_free(pairs[0]) else next_pair  # the fewer, the more are cached
     next_pair = (first + count) % KEPT_PAIRS

@@ -7,12 +7,14 @@
 #if defined(_MSC_VER)
 #include <intrin.h>
 static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+static inline int highest_bit(uint64_t x) { unsigned long i; _BitScanReverse64(&i, x); return i; }
 #define count_bits(x) 0
 #define prefetch(p) ((void)(p))
 #define likely_true(x) (x)
 #define take_ticket(p) _InterlockedExchangeAdd64((volatile __int64 *)(p), 1)
 #else
 #define lowest_bit(x) __builtin_ctzll(x)
+#define highest_bit(x) (63 - __builtin_clzll(x))
 #define count_bits(x) __builtin_popcountll(x)
 #define prefetch(p) __builtin_prefetch(p)
 #define likely_true(x) __builtin_expect(!!(x), 1)
@@ -30,6 +32,8 @@ static inline void store32(void *p, uint32_t x) { memcpy(p, &x, 4); }
 #error "isotok needs a Python with 30-bit digits, which is the default"
 #endif
 #define copy_int(o, model, value) (*(PyLongObject *)(o) = *(PyLongObject *)(model), *(digit *)((char *)(o) + PyLong_Type.tp_basicsize) = (value))
+
+#define room_in(list) (((PyListObject *)(list))->allocated)
 
 /* PyList_New would clear the room first. */
 #if !defined(Py_GIL_DISABLED)

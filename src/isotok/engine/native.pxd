@@ -4,6 +4,7 @@ ctypedef const uint8_t* Bytes
 
 cdef extern from "native.h" nogil:
     int lowest_bit(uint64_t bits)
+    int highest_bit(uint64_t bits)
     int count_bits(uint64_t bits)  # only where WIDTH is over 1
     void prefetch(const void* address)
     bint likely_true(bint condition)
