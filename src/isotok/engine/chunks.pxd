@@ -17,4 +17,3 @@ cdef class ChunkEncoder:
     cdef Worker borrow(self)
     cdef int give_back(self, Worker worker) except -1
     cdef int encode(self, Worker worker, bint with_spans) except -1 nogil
-    cdef int add_piece(self, Worker worker, size_t start, size_t end, bint with_spans) except -1 nogil

@@ -6,10 +6,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.buffers import append
 from cython.cimports.isotok.engine.deferred import Resolver
 from cython.cimports.isotok.engine.kernel import CutRules, kernel, set_ascii
-from cython.cimports.isotok.engine.text import NO_TOKEN, piece_count, pieces_of
 from cython.cimports.isotok.engine.worker import Worker
 
 from isotok.engine.settings import get_memo_bytes
@@ -61,20 +59,8 @@ class ChunkEncoder:
         return 0
 
     def encode(self, worker: Worker, with_spans: cython.bint) -> cython.int:
-        """Adds to the worker's result the ids of `worker.text`, and perhaps their spans in it."""
-        worker.handled += worker.text.size
-        for i in range(piece_count(worker.text)):
-            piece = pieces_of(worker.text) + i
-            if piece.token == NO_TOKEN:
-                self.add_piece(worker, piece.start, piece.end, with_spans)
-                continue
-            append(worker.known_ids, cython.address(piece.token), 4)
-            if with_spans:
-                append(worker.known_spans, cython.address(piece.start), 8)
-        return self.resolver.resolve(worker, with_spans)
+        """Adds to the worker's result the ids of `worker.text`, and perhaps their spans in it.
 
-    def add_piece(
-        self, worker: Worker, start: cython.size_t, end: cython.size_t, with_spans: cython.bint
-    ) -> cython.int:
-        """Cuts a piece into chunks, and adds or defers each. See `vector.probing`."""
+        See `vector.probing`.
+        """
         return 0

@@ -4,6 +4,7 @@ from isotok.engine.chunks cimport ChunkEncoder
 from isotok.engine.kernel cimport WINDOW
 from isotok.engine.memo cimport Key, Memo, Slot
 from isotok.engine.native cimport Bytes, Sixteen
+from isotok.engine.text cimport Piece
 from isotok.engine.worker cimport Worker
 
 cdef enum:
@@ -27,19 +28,34 @@ ctypedef struct Probes:
     Py_ssize_t start
     Bytes doubts  # a bit for each place in the window
     size_t count
+    size_t window  # where that starts in the text
+    const Piece* tokens  # the first of the added tokens that stand right before the block, if any
+    const Piece* piece
+
+# What the scan of a window found.
+ctypedef struct Scan:
+    int16_t edges[WINDOW + BLOCK + 16]
+    uint64_t doubts[(WINDOW >> 6) + 2]
+
+# Two of each take turns, since the block that has been asked for still needs its own.
+ctypedef struct Relay:
+    Scan scans[2]
+    Probes blocks[2]
+    size_t turn  # of the scans
+    Probes* asked
+    const Piece* tokens  # the first piece that no block has passed
 
 ctypedef Sixteen FourValues[4]
 ctypedef size_t FourCounts[4]
 ctypedef uint64_t SpanTable[256]
-ctypedef Probes TwoProbes[2]
 ctypedef uint16_t Offsets[BLOCK]
 ctypedef size_t Places[BLOCK + 4]
-ctypedef uint64_t Doubts[(WINDOW >> 6) + 2]
-ctypedef int16_t Cuts[WINDOW + BLOCK + 16]
 
 
 cdef class Prober(ChunkEncoder):
-    cdef int add_piece(self, Worker worker, size_t start, size_t end, bint with_spans) except -1 nogil
+    cdef int encode(self, Worker worker, bint with_spans) except -1 nogil
+    cdef int add_piece(
+        self, Worker worker, Relay* relay, const Piece* piece, bint with_spans) except -1 nogil
 
 
 cdef void fill_tables() noexcept
@@ -49,4 +65,6 @@ cdef size_t copy_ids(const Probes* probes, uint32_t* out, size_t* places) noexce
 cdef void copy_spans(const Probes* probes, size_t window, uint64_t* out) noexcept nogil
 cdef uint64_t first_places(Bytes doubts, size_t at, size_t count) noexcept nogil
 cdef uint32_t doubt_about(Bytes doubts, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-cdef int answer(Probes* probes, Worker worker, size_t window, bint with_spans) except -1 nogil
+cdef int answer(Probes* probes, Worker worker, bint with_spans) except -1 nogil
+cdef int add_tokens(
+    Worker worker, const Piece* piece, const Piece* end, bint with_spans) except -1 nogil

@@ -2,6 +2,7 @@
 """The main loop: cut each piece into chunks at safe places, and look each chunk up in the memo.
 
 The loop has no branch that depends on the text. A chunk that it does not find at once is deferred.
+Each block of chunks is asked for before the one before it is answered, across pieces too.
 
 Each pass over a block is a tight loop of its own, for two reasons. A prefetch holds up what follows
 until its address is translated, so only prefetches close together overlap. And where speculative
@@ -12,7 +13,7 @@ stores.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import extend
+from cython.cimports.isotok.engine.buffers import append, extend
 from cython.cimports.isotok.engine.chunks import ChunkEncoder
 from cython.cimports.isotok.engine.deferred import Chunk, is_due, room_for_chunks
 from cython.cimports.isotok.engine.kernel import WINDOW
@@ -27,19 +28,19 @@ from cython.cimports.isotok.engine.native import (
     prefetch,
     store_16,
 )
+from cython.cimports.isotok.engine.text import NO_TOKEN, Piece, piece_count, pieces_of
 from cython.cimports.isotok.engine.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.engine.vector.probing import (
     BLOCK,
-    Cuts,
-    Doubts,
     FourCounts,
     FourValues,
     Offsets,
     Outcomes,
     Places,
     Probes,
+    Relay,
+    Scan,
     SpanTable,
-    TwoProbes,
 )
 from cython.cimports.isotok.engine.worker import Worker, room_for_ids
 from cython.cimports.libc.stdint import int16_t, uint16_t, uint32_t, uint64_t
@@ -152,9 +153,9 @@ def doubt_about(doubts: Bytes, start: cython.Py_ssize_t, end: cython.Py_ssize_t)
     return min(bits, 2)
 
 
-def answer(
-    probes: cython.pointer[Probes], worker: Worker, window: cython.size_t, with_spans: cython.bint
-) -> cython.int:
+def answer(probes: cython.pointer[Probes], worker: Worker, with_spans: cython.bint) -> cython.int:
+    add_tokens(worker, probes.tokens, probes.piece, with_spans)
+    window = probes.window
     places = cython.declare(Places)
     out = room_for_ids(worker.known_ids, 3 * BLOCK)
     known = worker.known_ids.size // 4
@@ -179,39 +180,73 @@ def answer(
     return 0
 
 
+def add_tokens(
+    worker: Worker,
+    piece: cython.pointer[cython.const[Piece]],
+    end: cython.pointer[cython.const[Piece]],
+    with_spans: cython.bint,
+) -> cython.int:
+    """For pieces that are all added tokens."""
+    while piece < end:
+        append(worker.known_ids, cython.address(piece.token), 4)
+        if with_spans:
+            append(worker.known_spans, cython.address(piece.start), 8)
+        piece += 1
+    return 0
+
+
 class Prober(ChunkEncoder):
+    def encode(self, worker: Worker, with_spans: cython.bint) -> cython.int:
+        worker.handled += worker.text.size
+        relay = cython.declare(Relay)
+        pieces = pieces_of(worker.text)
+        relay.asked, relay.turn, relay.tokens = cython.NULL, 0, pieces
+        for i in range(piece_count(worker.text)):
+            if pieces[i].token == NO_TOKEN:
+                self.add_piece(worker, cython.address(relay), pieces + i, with_spans)
+        if relay.asked:
+            answer(relay.asked, worker, with_spans)
+        add_tokens(worker, relay.tokens, pieces + piece_count(worker.text), with_spans)
+        return self.resolver.resolve(worker, with_spans)
+
     def add_piece(
-        self, worker: Worker, start: cython.size_t, end: cython.size_t, with_spans: cython.bint
+        self,
+        worker: Worker,
+        relay: cython.pointer[Relay],
+        piece: cython.pointer[cython.const[Piece]],
+        with_spans: cython.bint,
     ) -> cython.int:
+        """Leaves the last block unanswered. If the memo grows meanwhile, that only misses."""
         data, rules = worker.text.data, cython.address(self.rules)
-        edges = cython.declare(Cuts)
-        cuts: cython.pointer[int16_t] = edges + 1
-        probes = cython.declare(TwoProbes)
-        doubts = cython.declare(Doubts)
-        probes[0].doubts = probes[1].doubts = cython.cast(Bytes, doubts)
+        start: cython.size_t = piece.start
+        end: cython.size_t = piece.end
         window = start
         while True:
             size: cython.size_t = min(end - window, WINDOW)
             while window + size < end and is_continuation(data[window + size]):
                 size -= 1
+            scan: cython.pointer[Scan] = relay.scans + relay.turn
+            cuts: cython.pointer[int16_t] = scan.edges + 1
             count: cython.size_t = 0
             if self.has_cuts:
                 out = cython.cast(cython.pointer[uint16_t], cuts)
-                count = self.kernel.find_cuts(rules, data + window, size, out, doubts)
+                count = self.kernel.find_cuts(rules, data + window, size, out, scan.doubts)
             is_last: cython.bint = window + size == end
-            edges[0] = max(cython.cast(cython.Py_ssize_t, start - window), -16)
+            scan.edges[0] = max(cython.cast(cython.Py_ssize_t, start - window), -16)
             cuts[count] = size
             count += is_last
-            for number in range((count + BLOCK - 1) // BLOCK + 1):  # asks one block ahead
+            relay.turn ^= count > 0
+            for number in range((count + BLOCK - 1) // BLOCK):
                 first: cython.size_t = number * BLOCK
-                if first < count:
-                    block = probes + number % 2
-                    block.ends = cuts + first
-                    block.count = min(count - first, BLOCK)
-                    block.start, start = start - window, window + block.ends[block.count - 1]
-                    ask(block, worker.memo, data + window)
-                if number:
-                    answer(probes + (number - 1) % 2, worker, window, with_spans)
+                block: cython.pointer[Probes] = relay.blocks + (relay.asked == relay.blocks)
+                block.ends, block.count = cuts + first, min(count - first, BLOCK)
+                block.window, block.doubts = window, cython.cast(Bytes, scan.doubts)
+                block.start, start = start - window, window + block.ends[block.count - 1]
+                block.tokens, block.piece, relay.tokens = relay.tokens, piece, piece + 1
+                ask(block, worker.memo, data + window)
+                if relay.asked:
+                    answer(relay.asked, worker, with_spans)
+                relay.asked = block
             if is_due(worker):
                 self.resolver.resolve(worker, with_spans)
             if is_last:
