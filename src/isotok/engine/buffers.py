@@ -57,7 +57,7 @@ class Buffer:
 
 
 class Table:
-    """Zeroed memory for random access: aligned, and on huge pages when it is large."""
+    """Zeroed memory for random access: aligned, and on huge pages as far as it fills them."""
 
     def __cinit__(self) -> None:
         self.data: cython.pointer[uint8_t] = cython.NULL
@@ -67,9 +67,7 @@ class Table:
         free(self.allocation)
 
     def allocate(self, size: cython.size_t) -> cython.int:
-        alignment = CACHE_LINE
-        if size > HUGE_PAGE // 2:
-            alignment, size = HUGE_PAGE, (size + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
+        alignment = HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE
         allocation = calloc(size + alignment, 1)
         if not allocation:
             out_of_memory()
@@ -77,6 +75,6 @@ class Table:
         self.allocation = allocation
         gap = alignment - cython.cast(cython.size_t, allocation) % alignment
         self.data = cython.cast(cython.pointer[uint8_t], allocation) + gap
-        if alignment == HUGE_PAGE:
-            ask_for_huge_pages(self.data, size)
+        if alignment == HUGE_PAGE:  # only full ones: a virtual machine can take 5 ms to get one
+            ask_for_huge_pages(self.data, size // HUGE_PAGE * HUGE_PAGE)
         return 0

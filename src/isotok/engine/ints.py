@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.cpython.object import PyObject
-from cython.cimports.isotok.engine.buffers import Table
+from cython.cimports.isotok.engine.buffers import Buffer
 from cython.cimports.isotok.engine.ints import (
     INT_SIZE,
     MOST_SHARED,
@@ -21,7 +21,7 @@ from cython.cimports.isotok.engine.ints import (
 )
 from cython.cimports.libc.stdint import uint32_t
 
-MEMORY = cython.declare(Table, Table())
+MEMORY = cython.declare(Buffer, Buffer())
 MODEL = cython.declare(cython.pointer[PyObject], new_int(MOST_SHARED))
 ROWS = cython.declare(Rows)
 
@@ -29,7 +29,7 @@ ROWS = cython.declare(Rows)
 def find_rows() -> cython.int:
     """Small values stay CPython's objects, for programs that compare them with `is`."""
     make_immortal(MODEL)
-    MEMORY.allocate(MOST_SHARED * INT_SIZE)
+    MEMORY.grow(MOST_SHARED * INT_SIZE)
     ROWS.ours = ROWS.small = cython.cast(cython.size_t, new_int(0))
     while new_int(ROWS.count) == shared_int(ROWS, ROWS.count):
         make_immortal(shared_int(ROWS, ROWS.count))
