@@ -1,5 +1,7 @@
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
+from isotok.engine.ints cimport Rows
 from isotok.engine.native cimport Bytes
 
 cdef enum:
@@ -37,6 +39,9 @@ ctypedef struct CutRules:
 cdef class Kernel:
     cdef Py_ssize_t transcode(
         self, const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
+    cdef bint point_at_ints(
+        self, Rows rows, const uint32_t* values, size_t count, PyObject** items) noexcept
+    cdef bint are_shared_ints(self, Rows rows, PyObject** items, size_t count) noexcept
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil

@@ -7,6 +7,8 @@ import os
 from typing import Any
 
 import cython
+from cython.cimports.cpython.object import PyObject
+from cython.cimports.isotok.engine.ints import Rows
 from cython.cimports.isotok.engine.kernel import AsciiTable, ByteSet, CharValues, CutRules
 from cython.cimports.isotok.engine.native import Bytes, has_avx2, has_avx512
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
@@ -24,6 +26,21 @@ class Kernel:
     ) -> cython.Py_ssize_t:
         """Writes code points of `kind` bytes as UTF-8. Returns its size, or -1 at a surrogate."""
         return -1
+
+    def point_at_ints(
+        self,
+        rows: Rows,
+        values: cython.pointer[cython.const[uint32_t]],
+        count: cython.size_t,
+        items: cython.pointer[cython.pointer[PyObject]],
+    ) -> cython.bint:
+        """Writes the values' shared ints. Returns False, and leaves no objects, if one has none."""
+        return False
+
+    def are_shared_ints(
+        self, rows: Rows, items: cython.pointer[cython.pointer[PyObject]], count: cython.size_t
+    ) -> cython.bint:
+        return False
 
     def find(
         self,
@@ -98,13 +115,14 @@ def build_of(module: str) -> Any:
     return __import__(f"isotok.engine.vector.{module}_{kernel_name()}", fromlist=["*"])
 
 
-chosen: list[Kernel] = []
+chosen = cython.declare(Kernel, None)
 
 
 def kernel() -> Kernel:
-    if not chosen:
-        chosen.append(build_of("scanning").VectorKernel())
-    return chosen[0]
+    global chosen
+    if chosen is None:
+        chosen = build_of("scanning").VectorKernel()
+    return chosen
 
 
 def add_byte(members: cython.pointer[ByteSet], byte: uint8_t) -> None:

@@ -13,6 +13,7 @@ from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.cpython.object import PyObject
 from cython.cimports.isotok.engine.buffers import Buffer
 from cython.cimports.isotok.engine.ints import MOST_SHARED, any_int, ints_below, shared_int
+from cython.cimports.isotok.engine.kernel import kernel
 from cython.cimports.isotok.engine.lists import (
     KEPT_PAIRS,
     LARGEST_KEPT,
@@ -90,14 +91,11 @@ def packed(ids: Buffer) -> bytes:
 
 def id_list(ids: cython.pointer[cython.const[uint32_t]], count: cython.Py_ssize_t) -> list[int]:
     result = list_for_ints(count)
-    items, rows = list_items(result), ints_below(0)
-    is_missing: uint32_t = 0
-    for i in range(count):  # the compiler makes vector code of this
-        items[i] = shared_int(rows, ids[i])
-        is_missing |= ids[i] >= rows.count
-    for i in range(count if is_missing else 0):
-        set_size(result, i)  # in case this fails
-        items[i] = any_int(ids[i])
+    items = list_items(result)
+    if not kernel().point_at_ints(ints_below(0), ids, count, items):
+        for i in range(count):
+            set_size(result, i)  # in case this fails
+            items[i] = any_int(ids[i])
     set_size(result, count)
     return result
 

@@ -23,5 +23,4 @@ ctypedef Queue Queues[SIZE_COUNT]
 cdef Py_ssize_t room_for(Py_ssize_t count) noexcept
 cdef int step_bits(Py_ssize_t count) noexcept
 cdef object take_oldest(Queue* queue)
-cdef bint holds_only_shared_ints(list items) noexcept
 cdef list list_for_ints(Py_ssize_t count)

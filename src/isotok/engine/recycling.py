@@ -12,7 +12,8 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.object import PyObject
-from cython.cimports.isotok.engine.ints import INT_SIZE, ints_below
+from cython.cimports.isotok.engine.ints import ints_below
+from cython.cimports.isotok.engine.kernel import kernel
 from cython.cimports.isotok.engine.lists import (
     add_reference,
     list_items,
@@ -31,7 +32,6 @@ from cython.cimports.isotok.engine.recycling import (
     Queues,
     room_in,
 )
-from cython.cimports.libc.stdint import uint64_t
 
 QUEUES = cython.declare(Queues)
 
@@ -55,19 +55,6 @@ def take_oldest(queue: cython.pointer[Queue]) -> Any:
     return result
 
 
-def holds_only_shared_ints(items: list[Any]) -> cython.bint:
-    """Those need no release. The top bit is set by an address outside both of their rows."""
-    rows, addresses = ints_below(0), cython.cast(cython.pointer[cython.size_t], list_items(items))
-    last_ours: uint64_t = rows.count * INT_SIZE - 1
-    last_small: uint64_t = rows.small_count * INT_SIZE - 1
-    outside: uint64_t = 0
-    for i in range(len(items)):  # the compiler makes vector code of this
-        ours: uint64_t = addresses[i] - rows.ours
-        small: uint64_t = addresses[i] - rows.small
-        outside |= (ours | last_ours - ours) & (small | last_small - small)
-    return not outside >> 63
-
-
 def list_for_ints(count: cython.Py_ssize_t) -> list[Any]:
     """An empty list with room for `count` items."""
     if not 0 < count <= LONGEST_RECYCLED:
@@ -87,8 +74,8 @@ def list_for_ints(count: cython.Py_ssize_t) -> list[Any]:
     if queue.count > 1:  # for later calls
         prefetch(list_items(cython.cast(object, queue.lists[queue.first])))
         prefetch(queue.lists[(queue.first + 1) % QUEUE_LENGTH])
-    if is_reusable and holds_only_shared_ints(oldest):
-        result = oldest
+    if is_reusable and kernel().are_shared_ints(ints_below(0), list_items(oldest), len(oldest)):
+        result = oldest  # those need no release
         set_size(result, 0)
     else:
         result = list_with_room(room)

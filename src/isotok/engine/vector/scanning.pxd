@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from isotok.engine.kernel cimport WINDOW, AsciiTable, ByteSet, CharValues, CutRules
 from isotok.engine.native cimport Block, Bytes
-from isotok.engine.vector.transcoding cimport Transcoder
+from isotok.engine.vector.listing cimport Lister
 
 ctypedef uint8_t WindowBytes[WINDOW + 160]
 ctypedef uint64_t WindowMasks[WINDOW >> 6]
@@ -11,7 +11,7 @@ ctypedef uint8_t BitCounts[256]
 ctypedef uint8_t Row[16]
 
 
-cdef class VectorKernel(Transcoder):
+cdef class VectorKernel(Lister):
     cdef size_t find(
         self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil

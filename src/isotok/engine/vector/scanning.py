@@ -34,6 +34,7 @@ from cython.cimports.isotok.engine.native import (
     store_wide_places,
     subtract_saturating,
 )
+from cython.cimports.isotok.engine.vector.listing import Lister
 from cython.cimports.isotok.engine.vector.scanning import (
     BitCounts,
     BitPlaces,
@@ -41,7 +42,6 @@ from cython.cimports.isotok.engine.vector.scanning import (
     WindowBytes,
     WindowMasks,
 )
-from cython.cimports.isotok.engine.vector.transcoding import Transcoder
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 # For each byte, where its set bits are and how many it has.
@@ -134,7 +134,7 @@ def mark_wide(
         after[place], before[place + width] = value >> 8, value & 0xFF
 
 
-class VectorKernel(Transcoder):
+class VectorKernel(Lister):
     def find(
         self,
         first: cython.pointer[cython.const[ByteSet]],

@@ -1,0 +1,11 @@
+from cpython.object cimport PyObject
+from libc.stdint cimport uint32_t
+
+from isotok.engine.ints cimport Rows
+from isotok.engine.vector.transcoding cimport Transcoder
+
+
+cdef class Lister(Transcoder):
+    cdef bint point_at_ints(
+        self, Rows rows, const uint32_t* values, size_t count, PyObject** items) noexcept
+    cdef bint are_shared_ints(self, Rows rows, PyObject** items, size_t count) noexcept
