@@ -166,7 +166,7 @@ class Batch(Job):
         if not part.continues:
             append(worker.ids, self.prefix.data, self.prefix.size)
         if not is_valid(part) or not self.pipeline.add_ids(
-            worker, part.units, self.matching, self.seed + part.row, part.continues
+            worker, part.units, self.matching, self.seed + part.row, part.continues, False
         ):
             self.bad_row = part.row
         if part.is_last:

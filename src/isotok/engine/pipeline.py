@@ -61,13 +61,17 @@ class Pipeline:
         matching: cython.int,
         seed: uint64_t,
         continues: cython.bint,
+        with_spans: cython.bint,
     ) -> cython.bint:
         """Returns False if the text has a surrogate."""
         worker.handled += units.count
-        if not worker.text.load(units, self.needs_tracking):
+        if not worker.text.load(units, self.needs_tracking or with_spans):
             return False
         worker.text.continues, worker.scratch.random = continues, seed
-        self.add_loaded(worker, matching)
+        if with_spans:
+            self.add_with_spans(worker, matching, units.kind == UTF8)
+        else:
+            self.add_loaded(worker, matching)
         return True
 
     def add_loaded(self, worker: Worker, matching: cython.int) -> cython.int:
@@ -82,16 +86,17 @@ class Pipeline:
         end: cython.Py_ssize_t,
         matching: cython.int,
         seed: uint64_t,
+        with_spans: cython.bint,
     ) -> Worker:
         """Encodes the text between two seams. The caller gives the worker back."""
         units = units_in(text, start, end)
         worker = self.chunks.borrow()
         try:
             if units.count < BRIEF:
-                is_valid = self.add_ids(worker, units, matching, seed, start > 0)
+                is_valid = self.add_ids(worker, units, matching, seed, start > 0, with_spans)
             else:
                 with cython.nogil:
-                    is_valid = self.add_ids(worker, units, matching, seed, start > 0)
+                    is_valid = self.add_ids(worker, units, matching, seed, start > 0, with_spans)
             if not is_valid:
                 refuse_surrogate(text)
         except ValueError:
@@ -102,7 +107,7 @@ class Pipeline:
     def encode(self, text: object, matching: cython.int, seed: uint64_t) -> bytes:
         if units_in(text, 0, -1).count > LONG:
             return bytes(self.encode_batch([cython.cast(str, text)], matching, seed, b"", b"")[0])
-        worker = self.worker_with_ids(text, 0, -1, matching, seed)
+        worker = self.worker_with_ids(text, 0, -1, matching, seed, False)
         ids = packed(worker.ids)
         self.chunks.give_back(worker)
         return ids
@@ -112,7 +117,7 @@ class Pipeline:
             from isotok.engine.batch import count_text
 
             return count_text(self, text, matching, seed)
-        worker = self.worker_with_ids(text, 0, -1, matching, seed)
+        worker = self.worker_with_ids(text, 0, -1, matching, seed, False)
         count = worker.ids.size // 4
         self.chunks.give_back(worker)
         return count
@@ -142,7 +147,7 @@ class Pipeline:
                 return self.encode(text, matching, seed), 0 if from_end else size
             stop = size if seam is None else size - seam if from_end else seam
             start, end = (size - stop, size - done) if from_end else (done, stop)
-            worker = self.worker_with_ids(text, start, end, matching, seed)
+            worker = self.worker_with_ids(text, start, end, matching, seed, False)
             parts.append(worker.ids.to_bytes())
             missing -= worker.ids.size // 4
             self.chunks.give_back(worker)
@@ -171,7 +176,7 @@ class Pipeline:
         """Each token's span, in characters."""
         if self.model.has_loose_spans:
             return self.trace(text, matching, seed)[0]
-        worker = self.worker_with_spans(text, matching, seed)
+        worker = self.worker_with_ids(text, 0, -1, matching, seed, True)
         try:
             edges = cython.cast(cython.pointer[uint32_t], worker.spans.data)
             return span_list(edges, worker.spans.size // cython.sizeof(Span))
@@ -180,34 +185,17 @@ class Pipeline:
 
     def encode_with_spans(self, text: object, matching: cython.int, seed: uint64_t) -> Any:
         """The ids, and the packed offsets if one pass can give both. Otherwise those are None."""
-        if units_in(text, 0, -1).count <= LONG and not self.model.has_loose_spans:
-            try:
-                worker = self.worker_with_spans(text, matching, seed)
-            except ValueError:  # some texts have ids but no offsets
-                pass
-            else:
-                both = packed(worker.ids), packed(worker.spans)
-                self.chunks.give_back(worker)
-                return both
-        return self.encode(text, matching, seed), None
+        if units_in(text, 0, -1).count > LONG or self.model.has_loose_spans:
+            return self.encode(text, matching, seed), None
+        worker = self.worker_with_ids(text, 0, -1, matching, seed, True)
+        both = packed(worker.ids), packed(worker.spans)
+        self.chunks.give_back(worker)
+        return both
 
-    def worker_with_spans(self, text: object, matching: cython.int, seed: uint64_t) -> Worker:
-        units = units_in(text, 0, -1)
-        worker = self.chunks.borrow()
-        try:
-            worker.text.load_str(text, True)
-            worker.text.matching, worker.scratch.random = matching, seed
-            if units.count < BRIEF:
-                self.add_spans(worker, units.kind == UTF8)
-            else:
-                with cython.nogil:
-                    self.add_spans(worker, units.kind == UTF8)
-        except ValueError:
-            self.chunks.give_back(worker)
-            raise
-        return worker
-
-    def add_spans(self, worker: Worker, is_ascii: cython.bint) -> cython.int:
+    def add_with_spans(
+        self, worker: Worker, matching: cython.int, is_ascii: cython.bint
+    ) -> cython.int:
+        worker.text.matching = matching
         if not is_ascii:
             index_chars(worker.text, worker.char_at)
         run_chain(self.first_steps, worker.text)
