@@ -56,6 +56,15 @@ def test_more_and_larger_offsets_than_are_kept(both):
         assert both[0].encode(text).offsets == both[1].encode(text).offsets
 
 
+def test_large_offsets_that_meet_share_an_int():
+    spec = json.dumps(json.loads(SPEC) | {"pre_tokenizer": {"type": "Whitespace"}})
+    text = " " * 600_000 + "a,bb ccc."
+    offsets = Tokenizer.from_str(spec).encode(text).offsets
+    assert offsets == tokenizers.Tokenizer.from_str(spec).encode(text).offsets
+    shared, unshared = offsets[0][1], offsets[0][0]
+    assert sys.getrefcount(shared) == sys.getrefcount(unshared) + 1
+
+
 def test_packed_ids_that_are_used_again_hash_as_new_ones(both):
     pipeline = both[0]._state.assembly.pipeline
     for word in WORDS:

@@ -27,7 +27,7 @@ cdef enum:
     LARGEST_KEPT = 1 << 18
 
 cdef PyObject** new_table(size_t count) except NULL
-cdef int add_pair(list pairs, Py_ssize_t count, uint32_t start, uint32_t end) except -1
+cdef int add_pair(list pairs, Py_ssize_t count, const uint32_t* edges) except -1
 cdef bint is_free(PyObject* item) noexcept
 cdef bytes packed(Buffer ids)
 cdef list id_list(const uint32_t* ids, Py_ssize_t count)

@@ -51,7 +51,7 @@ PACKED = cython.declare(cython.pointer[cython.pointer[PyObject]], new_table(32))
 
 
 def add_pair(
-    pairs: list[Any], count: cython.Py_ssize_t, start: uint32_t, end: uint32_t
+    pairs: list[Any], count: cython.Py_ssize_t, edges: cython.pointer[cython.const[uint32_t]]
 ) -> cython.int:
     """Adds a new tuple to a list that has `count` items, and room."""
     set_size(pairs, count)
@@ -59,7 +59,12 @@ def add_pair(
     ints = tuple_items(pair)
     ints[0] = ints[1] = cython.NULL
     set_size(pairs, count + 1)
-    ints[0] = any_int(start)
+    start, end = edges[2 * count], edges[2 * count + 1]
+    if count and start == edges[2 * count - 1]:  # in a long text, ints are half of the memory
+        ints[0] = tuple_items(list_items(pairs)[count - 1])[1]
+        add_reference(ints[0])
+    else:
+        ints[0] = any_int(start)
     ints[1] = any_int(end)
     return 0
 
@@ -122,7 +127,7 @@ def span_list(
                 forget_hash(pair)
                 add_reference(pair)
                 continue
-            add_pair(result, i, start, end)
+            add_pair(result, i, edges)
             if max(start, end) < MOST_SHARED and i < KEPT_PAIRS:
                 release(pair)
                 kept[0] = items[i]

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint32_t
 
 from isotok.engine.buffers cimport Buffer
 from isotok.engine.chars cimport CharTable
@@ -22,9 +22,11 @@ cdef enum:
     TAIL_COUNT = 28
 
 ctypedef struct Part:
-    uint64_t order  # the combining class above the place in the run, for a stable sort
+    uint32_t combining_class
     uint32_t code
     int change
+
+ctypedef uint32_t ClassStarts[CLASS_BITS + 2]
 
 
 cdef class UnicodeForm(Rewriter):
@@ -41,5 +43,5 @@ cdef class UnicodeForm(Rewriter):
     cdef uint32_t composite(self, uint32_t first, uint32_t second) noexcept nogil
 
 
-cdef int compare_parts(const void* first, const void* second) noexcept nogil
-cdef void reorder(Part* parts, size_t count) noexcept nogil
+cdef void sort_marks(Part* marks, size_t count, Part* room) noexcept nogil
+cdef int reorder(Buffer scratch) except -1 nogil

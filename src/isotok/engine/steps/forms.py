@@ -9,7 +9,7 @@ characters, with the one before it, is normalized.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, append, extend
+from cython.cimports.isotok.engine.buffers import Buffer, append, extend, reserve
 from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.steps.forms import (
     CHANGES,
@@ -23,6 +23,7 @@ from cython.cimports.isotok.engine.steps.forms import (
     TAILS,
     VOWEL_COUNT,
     VOWELS,
+    ClassStarts,
     Part,
 )
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, emit, keep
@@ -30,7 +31,7 @@ from cython.cimports.isotok.engine.strings import Strings, string_at
 from cython.cimports.isotok.engine.text import Text
 from cython.cimports.isotok.engine.utf8 import previous_char, read_char
 from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.libc.stdlib import qsort
+from cython.cimports.libc.string import memset
 
 from isotok.engine.chars import ranges_of_points, ranges_of_starts
 from isotok.unicode import char_map, char_values, compositions
@@ -56,23 +57,41 @@ def active_ranges(decompositions: dict[int, str], composes: bool) -> list[tuple[
     return [*ranges_of_points(flags), syllables]
 
 
-def compare_parts(first: cython.p_const_void, second: cython.p_const_void) -> cython.int:
-    one: uint64_t = cython.cast(cython.pointer[Part], first).order
-    other: uint64_t = cython.cast(cython.pointer[Part], second).order
-    return (one > other) - (one < other)
+def sort_marks(
+    marks: cython.pointer[Part], count: cython.size_t, room: cython.pointer[Part]
+) -> None:
+    """A counting sort, which is stable, and linear in a flood of marks."""
+    lowest = highest = marks.combining_class
+    for i in range(count):
+        room[i], kind = marks[i], marks[i].combining_class
+        lowest, highest = min(lowest, kind), max(highest, kind)
+    starts = cython.declare(ClassStarts)
+    memset(starts + lowest, 0, 4 * (highest - lowest + 2))
+    for i in range(count):
+        starts[room[i].combining_class + 1] += 1
+    for kind in range(lowest, highest):
+        starts[kind + 1] += starts[kind]
+    for i in range(count):
+        marks[starts[room[i].combining_class]] = room[i]
+        starts[room[i].combining_class] += 1
 
 
-def reorder(parts: cython.pointer[Part], count: cython.size_t) -> None:
-    """Sorts each run of marks by combining class."""
+def reorder(scratch: Buffer) -> cython.int:
+    """Sorts each run of marks among the parts by combining class."""
+    parts = cython.cast(cython.pointer[Part], scratch.data)
+    count = scratch.size // cython.sizeof(Part)
     start: cython.size_t = 0
     is_sorted: cython.bint = True
     for at in range(count + 1):
-        if at == count or not parts[at].order >> 32:
+        if at == count or not parts[at].combining_class:
             if not is_sorted:
-                qsort(parts + start, at - start, cython.sizeof(Part), compare_parts)
+                reserve(scratch, (at - start) * cython.sizeof(Part))
+                parts = cython.cast(cython.pointer[Part], scratch.data)
+                sort_marks(parts + start, at - start, parts + count)
             start, is_sorted = at + 1, True
-        elif at > start and parts[at].order < parts[at - 1].order:
+        elif at > start and parts[at].combining_class < parts[at - 1].combining_class:
             is_sorted = False
+    return 0
 
 
 class UnicodeForm(Rewriter):
@@ -118,9 +137,9 @@ class UnicodeForm(Rewriter):
             char = read_char(text.data + at)
             self.decompose(text.scratch, char.code)
             at += char.width
+        reorder(text.scratch)
         parts = cython.cast(cython.pointer[Part], text.scratch.data)
         count = text.scratch.size // cython.sizeof(Part)
-        reorder(parts, count)
         if self.composes:
             count = self.recompose(parts, count)
         at = start
@@ -158,10 +177,8 @@ class UnicodeForm(Rewriter):
         return 0
 
     def add_part(self, parts: Buffer, code: uint32_t, change: cython.int) -> cython.int:
-        combining_class: uint64_t = value_of(self.active, code) & CLASS_BITS
-        order = combining_class << 32 | parts.size // cython.sizeof(Part)
         part = cython.cast(cython.pointer[Part], extend(parts, cython.sizeof(Part)))
-        part[0] = Part(order, code, change)
+        part[0] = Part(value_of(self.active, code) & CLASS_BITS, code, change)
         return 0
 
     def recompose(self, parts: cython.pointer[Part], count: cython.size_t) -> cython.size_t:
@@ -169,16 +186,14 @@ class UnicodeForm(Rewriter):
         kept: cython.size_t = 0
         for i in range(count):
             part = parts[i]
-            combining_class = part.order >> 32
-            if starter and (
-                starter == parts + kept - 1 or parts[kept - 1].order >> 32 < combining_class
-            ):
+            last = parts + kept - 1
+            if starter and (starter == last or last.combining_class < part.combining_class):
                 code = self.composite(starter.code, part.code)
                 if code:
                     starter.code = code
                     starter.change += part.change - 1
                     continue
-            if not combining_class:
+            if not part.combining_class:
                 starter = parts + kept
             parts[kept] = part
             kept += 1
