@@ -16,4 +16,5 @@ def test_runs_of_marks(form):
     model = {"type": "BPE", "vocab": vocab, "merges": [], "unk_token": "?"}
     texts = ["".join(rng.choices(CHARS, k=length)) for length in [2, 3, 10, 100] * 50]
     flood = "".join(rng.choices(CHARS[:10], k=20_000))
-    assert_same({"normalizer": {"type": form}, "model": model}, Pair.fields, [*texts, flood])
+    spec = {"added_tokens": [], "normalizer": {"type": form}, "model": model}
+    assert_same(spec, Pair.fields, [*texts, flood])
