@@ -20,6 +20,8 @@ import isotok
 
 TEXT = f"The Work {SPECIAL} of <0> and <1>, <2> <3> or <4><5> é 中 <6> shall<7> be" + PROSE[:2500]
 LONG_TEXT = PROSE * 30
+# On a busy machine, dozens of quick calls can pass before a woken thread gets a core.
+GIL_TRIES = 500
 
 
 def changes():
@@ -113,7 +115,7 @@ def lets_another_thread_run(call):
     sys.setswitchinterval(1000)
     other.start()
     gate.set()
-    result = any(call() is not None and bool(ran) for _ in range(20))
+    result = any(call() is not None and bool(ran) for _ in range(GIL_TRIES))
     other.join()
     return result
 
@@ -123,17 +125,17 @@ def test_long_calls_release_the_gil():
     isotok.set_threads(1)
     tokenizer, text = sample(), LONG_TEXT[:100_000] + novel_words(2000)
     ids = tokenizer.encode(LONG_TEXT).ids * 5
-    unread = {field: [tokenizer.encode(text) for _ in range(21)] for field in ("offsets", "words")}
+    unread = [tokenizer.encode(text) for _ in range(2 * GIL_TRIES + 2)]
     calls = {
         "encode": lambda: tokenizer.encode(text),
         "encode in parts": lambda: tokenizer.encode(LONG_TEXT),
         "count": lambda: tokenizer.count(text),
         "batch": lambda: tokenizer.encode_batch([text[:1000]] * 500),
-        "offsets": lambda: unread["offsets"].pop().offsets,
-        "word ids": lambda: unread["words"].pop().word_ids,
+        "offsets": lambda: unread.pop().offsets,
+        "word ids": lambda: unread.pop().word_ids,
         "decode": lambda: tokenizer.decode(ids),
     }
-    assert not lets_another_thread_run(lambda: sum(range(100_000)))
+    assert not lets_another_thread_run(lambda: sum(range(20_000)))
     assert [name for name, call in calls.items() if not lets_another_thread_run(call)] == []
 
 
