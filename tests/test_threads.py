@@ -135,7 +135,7 @@ def test_long_calls_release_the_gil():
         "word ids": lambda: unread.pop().word_ids,
         "decode": lambda: tokenizer.decode(ids),
     }
-    assert not lets_another_thread_run(lambda: sum(range(20_000)))
+    assert not lets_another_thread_run(lambda: sum(range(100_000)))
     assert [name for name, call in calls.items() if not lets_another_thread_run(call)] == []
 
 

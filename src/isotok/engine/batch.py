@@ -183,7 +183,7 @@ class Batch(Job):
                 self.bad_row = parts[i].row
                 return 0
         before = worker.ids.size
-        self.pipeline.add_loaded(worker, self.matching)
+        self.pipeline.add_loaded(worker, self.matching, False)
         worker.joined_ids.size = 0
         append(worker.joined_ids, worker.ids.data + before, worker.ids.size - before)
         store32(extend(worker.joined_ids, 4), NEXT_TEXT)

@@ -21,7 +21,7 @@ from cython.cimports.isotok.engine.ints import (
 )
 from cython.cimports.libc.stdint import uint32_t
 
-MEMORY = cython.declare(Buffer, Buffer())
+MEMORY = cython.declare(Buffer, Buffer())  # a Table would take a huge page for a few ints
 MODEL = cython.declare(cython.pointer[PyObject], new_int(MOST_SHARED))
 ROWS = cython.declare(Rows)
 

@@ -34,7 +34,7 @@ class Kernel:
         count: cython.size_t,
         items: cython.pointer[cython.pointer[PyObject]],
     ) -> cython.bint:
-        """Writes the values' shared ints. Returns False, and leaves no objects, if one has none."""
+        """Writes the values' shared ints. If one has none, returns False: the items are invalid."""
         return False
 
     def are_shared_ints(

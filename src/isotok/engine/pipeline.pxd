@@ -26,10 +26,12 @@ cdef class Pipeline:
         self, Worker worker, Units units, int matching, uint64_t seed, bint continues,
         bint with_spans
     ) except -1 nogil
-    cdef int add_loaded(self, Worker worker, int matching) except -1 nogil
+    cdef int add_loaded(self, Worker worker, int matching, bint with_spans) except -1 nogil
     cdef Worker worker_with_ids(
         self, object text, Py_ssize_t start, Py_ssize_t end, int matching, uint64_t seed,
         bint with_spans)
     cdef tuple encode_with_spans(self, object text, int matching, uint64_t seed)
-    cdef int add_with_spans(self, Worker worker, int matching, bint is_ascii) except -1 nogil
     cpdef bytes encode(self, object text, int matching, uint64_t seed)
+
+
+cdef int to_input_chars(Worker worker, bint is_ascii) except -1 nogil

@@ -35,6 +35,19 @@ if TYPE_CHECKING:
     from isotok.engine.stages import Stages
 
 
+def to_input_chars(worker: Worker, is_ascii: cython.bint) -> cython.int:
+    """Turns the worker's spans, in bytes of its text, into characters of the input."""
+    spans = cython.cast(cython.pointer[Span], worker.spans.data)
+    char_at = cython.cast(cython.pointer[uint32_t], worker.char_at.data)
+    for i in range(worker.spans.size // cython.sizeof(Span)):
+        span = origin_of(worker.text, spans[i].start, spans[i].end)
+        if not is_ascii:  # a token with part of a character gets all of it
+            start = char_at[span.start]
+            span = Span(start, char_at[span.end - 1] + 1 if span.end > span.start else start)
+        spans[i] = span
+    return 0
+
+
 class Pipeline:
     """Immutable, and shared by threads. Ids come as packed native uint32.
 
@@ -68,16 +81,20 @@ class Pipeline:
         if not worker.text.load(units, self.needs_tracking or with_spans):
             return False
         worker.text.continues, worker.scratch.random = continues, seed
+        is_ascii: cython.bint = units.kind == UTF8
+        if with_spans and not is_ascii:
+            index_chars(worker.text, worker.char_at)
+        self.add_loaded(worker, matching, with_spans)
         if with_spans:
-            self.add_with_spans(worker, matching, units.kind == UTF8)
-        else:
-            self.add_loaded(worker, matching)
+            to_input_chars(worker, is_ascii)
         return True
 
-    def add_loaded(self, worker: Worker, matching: cython.int) -> cython.int:
+    def add_loaded(
+        self, worker: Worker, matching: cython.int, with_spans: cython.bint
+    ) -> cython.int:
         worker.text.matching = matching
         run_chain(self.first_steps, worker.text)
-        return self.chunks.encode(worker, False)
+        return self.chunks.encode(worker, with_spans)
 
     def worker_with_ids(
         self,
@@ -191,24 +208,6 @@ class Pipeline:
         both = packed(worker.ids), packed(worker.spans)
         self.chunks.give_back(worker)
         return both
-
-    def add_with_spans(
-        self, worker: Worker, matching: cython.int, is_ascii: cython.bint
-    ) -> cython.int:
-        worker.text.matching = matching
-        if not is_ascii:
-            index_chars(worker.text, worker.char_at)
-        run_chain(self.first_steps, worker.text)
-        self.chunks.encode(worker, True)
-        spans = cython.cast(cython.pointer[Span], worker.spans.data)
-        char_at = cython.cast(cython.pointer[uint32_t], worker.char_at.data)
-        for i in range(worker.spans.size // cython.sizeof(Span)):
-            span = origin_of(worker.text, spans[i].start, spans[i].end)
-            if not is_ascii:  # a token with part of a character gets all of it
-                start = char_at[span.start]
-                span = Span(start, char_at[span.end - 1] + 1 if span.end > span.start else start)
-            spans[i] = span
-        return 0
 
     def trace(
         self, text: object, matching: int, seed: int
