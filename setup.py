@@ -18,13 +18,13 @@ from setuptools.command.build_ext import build_ext
 from setuptools.modified import newer_group
 
 SOURCE = Path("src")
-FINDER = SOURCE / "isotok/_compiled.py"
-ENGINE = SOURCE / "isotok/engine"
-VECTOR = ENGINE / "vector"
+IMPORTER = SOURCE / "isotok/_compiled.py"
+HEADERS = [str(header) for header in SOURCE.rglob("*.h")]
+VECTOR_MARK = "# Built once for each instruction set."
 CHECKED = bool(os.environ.get("ISOTOK_SANITIZE"))
 BUILD = Path("build/checked" if CHECKED else "build")
 COPIES = BUILD / "kernels"
-NAMES = BUILD / "include/module_names.h"
+MODULE_TABLE = BUILD / "include/compiled_modules.h"
 DIRECTIVES = {
     "language_level": 3,
     "auto_pickle": False,
@@ -51,8 +51,7 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
     return Extension(
         name,
         [str(source)],
-        include_dirs=[str(ENGINE), str(NAMES.parent)],
-        depends=[str(ENGINE / "native.h")],
+        include_dirs=[str(SOURCE), str(MODULE_TABLE.parent)],
         extra_compile_args=FLAGS + flags,
         extra_link_args=SANITIZERS,
     )
@@ -68,24 +67,43 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text, "utf-8")
 
 
-def vector_build(source: Path, kernel: str) -> Extension:
-    """A copy of the module for one instruction set, with its own name and its siblings' changed."""
+def vector_build(source: Path, kernel: str, vector_modules: list[Path]) -> Extension:
+    """A copy of the module for one instruction set, which imports the same copies of the others."""
     name = f"{module_name(source)}_{kernel}"
+    others = "|".join(re.escape(module_name(other)) for other in vector_modules)
     for suffix in (".pxd", ".py"):
         text = source.with_suffix(suffix).read_text("utf-8")
-        text = re.sub(r"isotok\.engine\.vector\.\w+", rf"\g<0>_{kernel}", text)
+        text = re.sub(rf"({others})\b", rf"\1_{kernel}", text)
         copy = COPIES / (name.replace(".", "/") + suffix)
         write_if_changed(copy, text)
     return extension(name, copy, KERNELS[kernel])
 
 
 def modules() -> Iterator[Extension]:
-    for declarations in sorted(SOURCE.rglob("*.pxd")):
-        source = declarations.with_suffix(".py")
-        if source.parent == VECTOR:
-            yield from (vector_build(source, kernel) for kernel in KERNELS)
-        elif source.exists() and source != FINDER:
+    sources = [path.with_suffix(".py") for path in sorted(SOURCE.rglob("*.pxd"))]
+    sources = [source for source in sources if source.exists() and source != IMPORTER]
+    vector_modules = [
+        source for source in sources if VECTOR_MARK in source.with_suffix(".pxd").read_text("utf-8")
+    ]
+    for source in sources:
+        if source in vector_modules:
+            yield from (vector_build(source, kernel, vector_modules) for kernel in KERNELS)
+        else:
             yield extension(module_name(source), source, [])
+
+
+def init_symbol(name: str) -> str:
+    """Python's own is made of the last part of a name, which two modules can share."""
+    return "init_" + name.replace(".", "__")
+
+
+def module_table(names: list[str]) -> str:
+    symbols = [init_symbol(name) for name in names]
+    lines = [f'#define MODULE_NAMES "{" ".join(names)}"']
+    lines += [f"PyObject *{symbol}(void);" for symbol in symbols]
+    lines += [f"static PyObject *(*const MODULE_INITS[])(void) = {{{', '.join(symbols)}}};"]
+    lines += ["#define module_definition(number) ((void *)MODULE_INITS[number]())"]
+    return "\n".join(lines) + "\n"
 
 
 class CythonBuild(build_ext):
@@ -101,28 +119,28 @@ class CythonBuild(build_ext):
 
     def build_extension(self, library: Extension) -> None:
         cores = os.cpu_count()
-        finder, *others = cythonize(
+        importer, *others = cythonize(
             [library, *modules()],
             build_dir=str(BUILD / "c"),
             compiler_directives=DIRECTIVES,
             nthreads=cores if sys.platform == "linux" else 0,
             include_path=[str(SOURCE), str(COPIES)],
         )
-        names = " ".join(module.name for module in others)
-        write_if_changed(NAMES, f'#define MODULE_NAMES "{names}"\n')
+        write_if_changed(MODULE_TABLE, module_table([module.name for module in others]))
         with ThreadPoolExecutor(cores) as pool:
             library.extra_objects = list(pool.map(self.build_object, others))
-        library.sources = finder.sources
-        library.depends += [str(NAMES), *library.extra_objects]
+        library.sources = importer.sources
+        library.depends += [str(MODULE_TABLE), *library.extra_objects]
         super().build_extension(library)
 
     def build_object(self, module: Extension) -> str:
         """Compiles a module on its own, since each instruction set needs other flags."""
         (target,) = self.compiler.object_filenames(module.sources, output_dir=self.build_temp)
-        if self.force or newer_group([*module.sources, *module.depends, __file__], target):
+        if self.force or newer_group([*module.sources, *HEADERS, __file__], target):
             self.compiler.compile(
                 module.sources,
                 output_dir=self.build_temp,
+                macros=[(f"PyInit_{module.name.rpartition('.')[2]}", init_symbol(module.name))],
                 include_dirs=module.include_dirs,
                 extra_postargs=module.extra_compile_args,
             )
@@ -131,7 +149,7 @@ class CythonBuild(build_ext):
 
 if __name__ == "__main__":
     setup(
-        ext_modules=[extension(module_name(FINDER), FINDER, [])],
+        ext_modules=[extension(module_name(IMPORTER), IMPORTER, [])],
         cmdclass={"build_ext": CythonBuild},
         options={"build": {"build_base": str(BUILD)}},
     )

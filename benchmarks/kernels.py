@@ -11,7 +11,7 @@ import sys
 from cliffs import TEXT_BYTES, rates
 from harness import TEXTS, documents, in_new_process, table_head, table_row
 
-from isotok.engine.kernel import available_kernels
+from isotok.native.kernel import available_kernels
 
 ROUNDS = 2
 

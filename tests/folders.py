@@ -4,8 +4,8 @@ import json
 
 import zoo
 
-from isotok.checkpoint.check.probes import built_in_probes
-from isotok.formats.ranks import BYTE_STAND_INS
+from isotok.check.probes import built_in_probes
+from isotok.loading.formats.ranks import BYTE_STAND_INS
 
 CHATML = (
     "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"

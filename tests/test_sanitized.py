@@ -27,7 +27,7 @@ def test_the_fuzzers_find_nothing_under_the_sanitizers():
         # Python does not free everything at exit. test_memory.py looks for leaks.
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0",
     }
-    module = run_python("-c", "import isotok.engine.memo as m; print(m.__file__)", **variables)
+    module = run_python("-c", "import isotok._compiled as m; print(m.__file__)", **variables)
     assert Path(module.strip()).is_relative_to(LIBRARY)
     assert b"__asan_report" in Path(module.strip()).read_bytes()
     tests = ["tests/test_fuzzing.py", "tests/engine/test_random_pipelines.py"]

@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from isotok import decoders as decoders
     from isotok import spec as spec
     from isotok.api.added_token import AddedToken as AddedToken
-    from isotok.checkpoint.loader import load as load
-    from isotok.checkpoint.model_tokenizer import ModelTokenizer as ModelTokenizer
-    from isotok.encoding import Encoding as Encoding
+    from isotok.api.tokenizer import Tokenizer as Tokenizer
+    from isotok.encoding.encoding import Encoding as Encoding
     from isotok.engine.settings import get_memo_bytes as get_memo_bytes
     from isotok.engine.settings import get_threads as get_threads
     from isotok.engine.settings import set_memo_bytes as set_memo_bytes
@@ -23,8 +22,9 @@ if TYPE_CHECKING:
     from isotok.errors import SpecError as SpecError
     from isotok.integrations import patch_transformers as patch_transformers
     from isotok.integrations import unpatch_transformers as unpatch_transformers
+    from isotok.loading.loader import load as load
+    from isotok.loading.model_tokenizer import ModelTokenizer as ModelTokenizer
     from isotok.logprobs import top_logprobs as top_logprobs
-    from isotok.tokenizer import Tokenizer as Tokenizer
 
     _T = TypeVar("_T")
 
@@ -33,14 +33,14 @@ __version__ = "0.1.0"
 # The module of each public name. It is imported on first use, which keeps start-up short.
 _MODULES = {
     "AddedToken": "api.added_token",
-    "Encoding": "encoding",
-    "ModelTokenizer": "checkpoint.model_tokenizer",
+    "Encoding": "encoding.encoding",
+    "ModelTokenizer": "loading.model_tokenizer",
     "SpecError": "errors",
-    "Tokenizer": "tokenizer",
+    "Tokenizer": "api.tokenizer",
     "decoders": "decoders",
     "get_memo_bytes": "engine.settings",
     "get_threads": "engine.settings",
-    "load": "checkpoint.loader",
+    "load": "loading.loader",
     "patch_transformers": "integrations",
     "set_memo_bytes": "engine.settings",
     "set_threads": "engine.settings",

@@ -1,6 +1,6 @@
 """Streaming decoding, under the name that it has in `tokenizers`."""
 
-from isotok.decoding.stream import DecodeStream
+from isotok.api.stream import DecodeStream
 from isotok.decoding.window import InvalidPrefixError
 
 __all__ = ["DecodeStream", "InvalidPrefixError"]

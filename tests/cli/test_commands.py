@@ -119,7 +119,7 @@ def test_help_lists_commands_and_a_run_imports_only_its_own(model):
         [*command, "count", model, "é"], capture_output=True, text=True, check=True
     )
     assert count.stdout == "2\n"
-    assert "isotok.checkpoint.check" not in count.stderr
+    assert "isotok.check" not in count.stderr
 
 
 def test_a_closed_pipe_ends_quietly(model):

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from isotok.engine.models.model import Model
-    from isotok.engine.stages import Stages
+    from isotok.engine.steps.stages import Stages
 
 
 class AddedVocabulary(Record):

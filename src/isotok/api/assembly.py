@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from isotok.api.added_vocabulary import NO_TOKENS, AddedVocabulary
-from isotok.api.processing import count_special_tokens
+from isotok.encoding.processing import count_special_tokens
 from isotok.engine.models import compile_model
 from isotok.engine.pipeline import Pipeline
-from isotok.engine.stages import Stages
+from isotok.engine.steps.stages import Stages
 from isotok.spec import AddedToken, Spec
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from isotok.api.trimming import Trimmer
     from isotok.decoding.detokenizer import Detokenizer
+    from isotok.encoding.trimming import Trimmer
     from isotok.engine.models.model import Model
 
 
@@ -90,7 +90,7 @@ class Assembly:
 
     @cached_property
     def trimmer(self) -> Trimmer:
-        from isotok.api.trimming import Trimmer
+        from isotok.encoding.trimming import Trimmer
 
         return Trimmer(self.model, self.added, getattr(self.spec.model, "unk_id", None))
 

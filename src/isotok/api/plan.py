@@ -10,8 +10,8 @@ import cython
 from cython.cimports.libc.stdint import uint64_t
 
 from isotok.api.options import call_padding, call_truncation
-from isotok.api.parts import Layout, Part, Source, check_stride
-from isotok.api.processing import process
+from isotok.encoding.layout import Layout, Part, Source, check_stride
+from isotok.encoding.processing import process
 from isotok.engine.pipeline import MATCH_ALL, MATCH_NON_SPECIAL
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from isotok.api.plan cimport Frame, Plan, Slot
-from isotok.encoding cimport Encoding
+from isotok.encoding.encoding cimport Encoding
 
 cdef str plain_text(text)
 cdef object word_list(words)

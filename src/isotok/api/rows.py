@@ -13,7 +13,7 @@ import cython
 from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.isotok.api.plan import Frame, Plan, Slot
-from cython.cimports.isotok.encoding import Encoding, start_encoding
+from cython.cimports.isotok.encoding.encoding import Encoding, start_encoding
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 
 from isotok.engine.settings import get_threads

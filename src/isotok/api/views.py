@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, NoReturn, get_args
 
 from isotok.api import options
 from isotok.api.bindings import Binding, to_record
-from isotok.api.processing import count_special_tokens, process
-from isotok.encoding import Encoding, from_layout, layout_of
+from isotok.api.tokenizer import refuse_training
+from isotok.encoding.encoding import Encoding, from_layout, layout_of
+from isotok.encoding.processing import count_special_tokens, process
 from isotok.engine.models import compile_model
 from isotok.engine.models.model import Model
-from isotok.engine.stages import Stages
+from isotok.engine.steps.stages import Stages
 from isotok.spec import Record, pre_tokenizers, processors
 from isotok.spec.reading import read_record
-from isotok.tokenizer import refuse_training
 
 _BEHAVIORS = {
     re.sub("(?<=.)(?=[A-Z])", "_", name).lower(): name for name in get_args(pre_tokenizers.Behavior)

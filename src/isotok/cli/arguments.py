@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from isotok import Encoding
-from isotok.checkpoint.loader import load
-from isotok.checkpoint.model_tokenizer import ModelTokenizer
+from isotok.loading.loader import load
+from isotok.loading.model_tokenizer import ModelTokenizer
 
 
 def add_model(parser: ArgumentParser, several: bool = False) -> None:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from isotok.api.tokenizer import Tokenizer
 from isotok.corpus.framing import Framing
 from isotok.corpus.records import Block, Fault, Fragment, count_newlines, decoded
+from isotok.engine.cuts.seams import seam_near
 from isotok.engine.models import compile_model
 from isotok.engine.pipeline import MATCH_NON_SPECIAL, Pipeline
-from isotok.engine.seams import seam_near
 from isotok.spec import models
-from isotok.tokenizer import Tokenizer
 
 _FALLBACK_BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 

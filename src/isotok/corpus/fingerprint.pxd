@@ -1,6 +1,6 @@
-from isotok.engine.merges cimport Merges
+from isotok.vocab.merges cimport Merges
 from isotok.engine.models.model cimport Model
-from isotok.engine.strings cimport Strings
+from isotok.native.strings cimport Strings
 
 
 cdef list packed(Strings strings)

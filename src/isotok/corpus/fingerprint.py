@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from isotok.engine.strings import Strings
+from isotok.native.strings import Strings
 from isotok.spec.writing import to_tree
 
 if TYPE_CHECKING:
-    from isotok.engine.merges import Merges
+    from isotok.api.tokenizer import Tokenizer
     from isotok.engine.models.model import Model
-    from isotok.tokenizer import Tokenizer
+    from isotok.vocab.merges import Merges
 
 
 def packed(strings: Strings) -> list[bytes]:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from isotok.api.tokenizer import Tokenizer
 from isotok.spec import Processor, Spec, models
-from isotok.tokenizer import Tokenizer
 
 
 class Framing(NamedTuple):

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from isotok import __version__
+from isotok.api.tokenizer import Tokenizer
 from isotok.corpus.destination import Destination
 from isotok.corpus.documents import DocumentEncoder
 from isotok.corpus.fingerprint import fingerprint
@@ -26,7 +27,6 @@ from isotok.corpus.shards import plan_shards, usual_shard_bytes
 from isotok.corpus.tasks import StoppedAt, Task
 from isotok.corpus.workspace import Workspace
 from isotok.engine.settings import get_threads
-from isotok.tokenizer import Tokenizer
 
 PathLike = str | os.PathLike[str]
 Runner = Callable[[Sequence[Task], Callable[[int], object]], Generator[Task, None, None]]
@@ -123,7 +123,7 @@ def tokenize_corpus(
 
 
 def _load(model: PathLike) -> Tokenizer:
-    from isotok.checkpoint.loader import load
+    from isotok.loading.loader import load
 
     return load(model)
 

@@ -64,7 +64,7 @@ def compile_replace(decoder: decoders.Replace) -> Step:
     if not content and (text := leading_text(pattern.text)) and len(text) == 1:
         return steps.Strip(text, 1, 0)
 
-    from isotok.engine.stages import Stages
+    from isotok.engine.steps.stages import Stages
 
     normalizer = normalizers.Replace(pattern=pattern, content=content)
     return steps.ReplaceRegex(Stages(normalizer=normalizer).normalize)

@@ -14,8 +14,8 @@ from cython.cimports.cpython.buffer import (
     PyObject_GetBuffer,
 )
 from cython.cimports.cpython.sequence import PySequence_Check
-from cython.cimports.isotok.engine.lists import list_items
-from cython.cimports.isotok.engine.native import prefetch
+from cython.cimports.isotok.native.simd import prefetch
+from cython.cimports.isotok.results.lists import list_items
 from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t, uint32_t
 
-from isotok.engine.buffers cimport Buffer
+from isotok.native.buffers cimport Buffer
 
 cdef enum:
     SIZE_BITS = 0x0F

@@ -21,9 +21,9 @@ from cython.cimports.isotok.decoding.pieces import (
     Slot,
     Span,
 )
-from cython.cimports.isotok.engine.buffers import Buffer, append, reserve
-from cython.cimports.isotok.engine.strings import decode_utf8
-from cython.cimports.isotok.engine.utf8 import char_width, read_char
+from cython.cimports.isotok.native.buffers import Buffer, append, reserve
+from cython.cimports.isotok.native.strings import decode_utf8
+from cython.cimports.isotok.native.utf8 import char_width, read_char
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy, memset
 

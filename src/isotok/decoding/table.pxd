@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from isotok.decoding.pieces cimport Slot
-from isotok.engine.buffers cimport Buffer, Table
+from isotok.native.buffers cimport Buffer, Table
 
 @cython.final
 cdef class PieceTable:

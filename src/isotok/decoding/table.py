@@ -17,7 +17,7 @@ from cython.cimports.isotok.decoding.pieces import (
     written_text,
 )
 from cython.cimports.isotok.decoding.steps import TokenStep, byte_level_bytes, fallback_byte
-from cython.cimports.isotok.engine.buffers import Buffer, Table
+from cython.cimports.isotok.native.buffers import Buffer, Table
 from cython.cimports.libc.stdint import uint32_t
 
 from isotok.decoding.plan import Plan

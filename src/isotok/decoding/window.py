@@ -23,7 +23,7 @@ from cython.cimports.isotok.decoding.pieces import LONG, SIZE_BITS, Ending, Slot
 from cython.cimports.isotok.decoding.steps import run_on_text
 from cython.cimports.isotok.decoding.table import silent_flags
 from cython.cimports.isotok.decoding.window import BROKEN, NOTHING_NEW, UNKNOWN, Outlook
-from cython.cimports.isotok.engine.lists import id_list
+from cython.cimports.isotok.results.lists import id_list
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.string import memmove
 

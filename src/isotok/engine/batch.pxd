@@ -2,12 +2,12 @@ cimport cython
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
 
-from isotok.engine.buffers cimport Buffer
-from isotok.engine.worker cimport Worker
-from isotok.engine.native cimport Bytes
+from isotok.native.buffers cimport Buffer
+from isotok.engine.memo.worker cimport Worker
+from isotok.native.simd cimport Bytes
 from isotok.engine.pipeline cimport Pipeline
-from isotok.engine.strings cimport Units
-from isotok.engine.threads cimport Job
+from isotok.native.strings cimport Units
+from isotok.native.threads cimport Job
 
 cdef extern from "Python.h":
     int resize_bytearray "PyByteArray_Resize"(object array, Py_ssize_t size) except -1

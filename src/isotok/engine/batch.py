@@ -26,19 +26,19 @@ from cython.cimports.isotok.engine.batch import (
     Task,
     resize_bytearray,
 )
-from cython.cimports.isotok.engine.buffers import Buffer, append, extend
-from cython.cimports.isotok.engine.lists import list_items
-from cython.cimports.isotok.engine.native import Bytes, load64, store32, take_ticket
+from cython.cimports.isotok.engine.memo.worker import Worker
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG, Pipeline
-from cython.cimports.isotok.engine.strings import UTF8, Units, refuse_surrogate, units_in
-from cython.cimports.isotok.engine.text import NEXT_TEXT
-from cython.cimports.isotok.engine.threads import Job, run_together
-from cython.cimports.isotok.engine.validation import is_utf8
-from cython.cimports.isotok.engine.worker import Worker
+from cython.cimports.isotok.engine.steps.text import NEXT_TEXT
+from cython.cimports.isotok.native.buffers import Buffer, append, extend
+from cython.cimports.isotok.native.simd import Bytes, load64, store32, take_ticket
+from cython.cimports.isotok.native.strings import UTF8, Units, refuse_surrogate, units_in
+from cython.cimports.isotok.native.threads import Job, run_together
+from cython.cimports.isotok.native.validation import is_utf8
+from cython.cimports.isotok.results.lists import list_items
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
-from isotok.engine.seams import seams_every, utf8_seams_every
+from isotok.engine.cuts.seams import seams_every, utf8_seams_every
 from isotok.engine.settings import get_threads
 
 

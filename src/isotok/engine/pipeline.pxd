@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from isotok.engine.chunks cimport ChunkEncoder
+from isotok.engine.memo.pool cimport ChunkEncoder
 from isotok.engine.models.model cimport Model
 from isotok.engine.steps.step cimport Chain
-from isotok.engine.strings cimport Units
-from isotok.engine.worker cimport Worker
+from isotok.native.strings cimport Units
+from isotok.engine.memo.worker cimport Worker
 
 cdef enum:
     # In characters. Below the first, releasing the GIL costs more than it gives; above the second,

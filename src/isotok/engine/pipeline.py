@@ -6,21 +6,21 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import cython
-from cython.cimports.isotok.engine.inspection import index_chars
-from cython.cimports.isotok.engine.ints import ints_below
-from cython.cimports.isotok.engine.lists import packed, span_list
+from cython.cimports.isotok.engine.memo.worker import Worker
 from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.pipeline import BRIEF, LONG
+from cython.cimports.isotok.engine.steps.inspection import index_chars
 from cython.cimports.isotok.engine.steps.step import run_chain
-from cython.cimports.isotok.engine.strings import (
+from cython.cimports.isotok.engine.steps.text import Span, origin_of
+from cython.cimports.isotok.native.strings import (
     UTF8,
     Units,
     has_surrogate,
     refuse_surrogate,
     units_in,
 )
-from cython.cimports.isotok.engine.text import Span, origin_of
-from cython.cimports.isotok.engine.worker import Worker
+from cython.cimports.isotok.results.ints import ints_below
+from cython.cimports.isotok.results.lists import packed, span_list
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 from isotok.engine.plan import Plan
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from isotok.engine.plan import Added
-    from isotok.engine.stages import Stages
+    from isotok.engine.steps.stages import Stages
 
 
 def to_input_chars(worker: Worker, is_ascii: cython.bint) -> cython.int:
@@ -146,7 +146,7 @@ class Pipeline:
 
         Only that much text is encoded; the rest is just checked for surrogates.
         """
-        from isotok.engine.seams import seam_near
+        from isotok.engine.cuts.seams import seam_near
 
         size: cython.Py_ssize_t = units_in(text, 0, -1).count
         parts: list[bytes] = []

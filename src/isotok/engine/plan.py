@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from isotok.engine.cuts import SafeCuts, is_understood, sieves_of
-from isotok.engine.kernel import build_of
-from isotok.engine.rules import cut_rules
-from isotok.engine.stages import Stages, bytes_to_stand_ins
+from isotok.engine.cuts.rules import cut_rules
+from isotok.engine.cuts.safe_cuts import SafeCuts, is_understood, sieves_of
 from isotok.engine.steps.added import AddedTokens
 from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Split
 from isotok.engine.steps.rewriter import Rewriter
+from isotok.engine.steps.stages import Stages, bytes_to_stand_ins
 from isotok.engine.steps.step import Chain, Step
+from isotok.native.kernel import build_of
 
 if TYPE_CHECKING:
-    from isotok.engine.chunks import ChunkEncoder
+    from isotok.engine.memo.pool import ChunkEncoder
     from isotok.engine.models.model import Model
     from isotok.spec import AddedToken
 
@@ -65,8 +65,10 @@ class Plan:
         cuts = SafeCuts(understood, model, is_last=not later)
         rules = cut_rules(cuts, sieves_of(understood))
         dropped = rules.dropped if rules else None
-        resolver = build_of("sorting").Sorter(Chain(understood), Chain(later), model, dropped)
-        chunks: ChunkEncoder = build_of("probing").Prober(resolver, rules)
+        resolver = build_of("isotok.engine.memo.recheck").Sorter(
+            Chain(understood), Chain(later), model, dropped
+        )
+        chunks: ChunkEncoder = build_of("isotok.engine.memo.lookup").Prober(resolver, rules)
         return chunks
 
 

@@ -4,18 +4,15 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, extend
-from cython.cimports.isotok.engine.inspection import in_chars, index_chars, text_of
-from cython.cimports.isotok.engine.lists import id_list, span_list
 from cython.cimports.isotok.engine.models.model import (
     Model,
     Scratch,
     Token,
     tokens_of,
 )
-from cython.cimports.isotok.engine.native import store32
+from cython.cimports.isotok.engine.steps.inspection import in_chars, index_chars, text_of
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
-from cython.cimports.isotok.engine.text import (
+from cython.cimports.isotok.engine.steps.text import (
     NO_TOKEN,
     Span,
     Text,
@@ -23,6 +20,9 @@ from cython.cimports.isotok.engine.text import (
     pieces_of,
     span_at,
 )
+from cython.cimports.isotok.native.buffers import Buffer, extend
+from cython.cimports.isotok.native.simd import store32
+from cython.cimports.isotok.results.lists import id_list, span_list
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 

@@ -8,9 +8,9 @@ import tokenizers
 
 from isotok import spec
 from isotok.api.bindings import to_record
+from isotok.api.tokenizer import Tokenizer
 from isotok.integrations.stock_model import model_proxy
 from isotok.integrations.stock_stages import STOCK_BASES, serialized, stock_stage, watch
-from isotok.tokenizer import Tokenizer
 
 logger = logging.getLogger("isotok")
 

@@ -2,8 +2,8 @@ cimport cython
 from cpython.object cimport PyObject
 
 from isotok.api.plan cimport State
-from isotok.encoding cimport Encoding
-from isotok.tokenizer cimport Tokenizer
+from isotok.encoding.encoding cimport Encoding
+from isotok.api.tokenizer cimport Tokenizer
 
 cdef extern from "Python.h":
     PyObject* class_attribute "_PyType_Lookup"(type kind, object name)

@@ -14,10 +14,10 @@ from typing import Any
 import cython
 from cython.cimports.isotok.api.plan import State
 from cython.cimports.isotok.api.rows import encode_one, encode_rows
-from cython.cimports.isotok.encoding import Encoding
+from cython.cimports.isotok.api.tokenizer import Tokenizer
+from cython.cimports.isotok.encoding.encoding import Encoding
 from cython.cimports.isotok.integrations.calls import class_attribute
 from cython.cimports.isotok.integrations.tensors import matrix
-from cython.cimports.isotok.tokenizer import Tokenizer
 from transformers import tokenization_utils_base as stock
 
 from isotok.integrations.backend import Backend

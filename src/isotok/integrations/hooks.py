@@ -10,7 +10,7 @@ import tokenizers
 from transformers import tokenization_utils_base
 from transformers.tokenization_utils_tokenizers import TokenizersBackend
 
-from isotok.encoding import Encoding
+from isotok.encoding.encoding import Encoding
 from isotok.integrations.calls import fast_methods
 from isotok.integrations.loading import Loader
 from isotok.integrations.stream import DecodeStream, StockStream

@@ -10,11 +10,11 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from isotok.api.tokenizer import Tokenizer
 from isotok.errors import SpecError
 from isotok.integrations.backend import CANNOT_RUN, Backend, log_fallback, logger
 from isotok.integrations.rebuilding import Rebuild, Unsupported
 from isotok.integrations.tables import share_tables
-from isotok.tokenizer import Tokenizer
 
 
 class Load:

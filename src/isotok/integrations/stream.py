@@ -7,8 +7,8 @@ from typing import Any
 from tokenizers.decoders import DecodeStream as StockStream
 
 from isotok import decoders
+from isotok.api.tokenizer import Tokenizer
 from isotok.integrations.backend import unwrap
-from isotok.tokenizer import Tokenizer
 
 __all__ = ["DecodeStream", "StockStream"]
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
-from isotok.engine.merges import Merges
 from isotok.spec import Model, models
+from isotok.vocab.merges import Merges
 
 _TABLE_NAMES = ("_vocab", "_vocab_scores", "_merges", "added_tokens_decoder")
 

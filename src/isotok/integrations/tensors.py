@@ -9,7 +9,7 @@ import cython
 import numpy as np
 from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
 from cython.cimports.isotok.api.plan import Slot
-from cython.cimports.isotok.encoding import Encoding
+from cython.cimports.isotok.encoding.encoding import Encoding
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
 

@@ -1,6 +1,6 @@
 """From a request with messages to the arguments of `encode_chat`."""
 
-from isotok.checkpoint.model_tokenizer import ModelTokenizer
+from isotok.loading.model_tokenizer import ModelTokenizer
 from isotok.server.errors import RequestError
 from isotok.server.messages import to_conversation, to_tool_schema
 from isotok.server.protocol import Object, TokenizeRequest

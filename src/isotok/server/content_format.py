@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from jinja2 import nodes
 
-from isotok.checkpoint.chat.request import SANDBOX, compile_template
+from isotok.chat.request import SANDBOX, compile_template
 
 
 @lru_cache(maxsize=128)

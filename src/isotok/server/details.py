@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from isotok.encoding import Encoding
+from isotok.api.tokenizer import Tokenizer
+from isotok.encoding.encoding import Encoding
 from isotok.server.models import ServedModel
 from isotok.server.protocol import Object, TokenizeRequest, VocabEntry
-from isotok.tokenizer import Tokenizer
 
 _SLICE = 1 << 14
 

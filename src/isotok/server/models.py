@@ -3,8 +3,8 @@
 import time
 from contextlib import suppress
 
-from isotok.checkpoint.chat.request import compile_template
-from isotok.checkpoint.loader import read_checkpoint
+from isotok.chat.request import compile_template
+from isotok.loading.loader import read_checkpoint
 from isotok.server.content_format import wants_parts
 from isotok.server.errors import RequestError
 from isotok.server.protocol import ModelCard, Object

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from isotok.encoding import Encoding
+from isotok.encoding.encoding import Encoding
 from isotok.server import protocol
 from isotok.server.chat import chat_arguments
 from isotok.server.details import describe

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Annotated, Any
 
-from isotok.engine.merges import Merges
-from isotok.engine.models.vocabulary import Vocabulary
 from isotok.spec.reading import mismatch, read_exactly
 from isotok.spec.record import Record
+from isotok.vocab.merges import Merges
+from isotok.vocab.vocabulary import Vocabulary
 
 
 def _read_merges(value: Any, path: str) -> Merges:

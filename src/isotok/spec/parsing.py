@@ -5,11 +5,11 @@ import os
 from typing import Any
 
 from isotok import _without_collector
-from isotok.engine.floats import parse_float
 from isotok.errors import SpecError
 from isotok.spec.document import Spec
 from isotok.spec.reading import child, read_exactly, read_record
-from isotok.spec.tables import lift_tables
+from isotok.vocab.floats import parse_float
+from isotok.vocab.scanner import lift_tables
 
 MAX_FILE_BYTES = 1 << 30
 """The largest published files have about 40 MB."""

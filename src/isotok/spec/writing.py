@@ -7,10 +7,10 @@ from json.encoder import encode_basestring as quote
 from operator import itemgetter
 from typing import Any
 
-from isotok.engine.floats import parse_float
 from isotok.spec import models
 from isotok.spec.document import VERSION, Spec
 from isotok.spec.record import Record
+from isotok.vocab.floats import parse_float
 
 _TABLES = ("vocab", "merges")
 

@@ -7,11 +7,11 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from isotok.checkpoint.check.probes import passages
-from isotok.checkpoint.check.report import check
-from isotok.checkpoint.loader import read_checkpoint
+from isotok.check.probes import passages
+from isotok.check.report import check
 from isotok.cli.arguments import add_model, load_options, read_text
 from isotok.cli.printing import quote, visible
+from isotok.loading.loader import read_checkpoint
 
 
 def add_arguments(parser: ArgumentParser) -> None:

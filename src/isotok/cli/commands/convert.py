@@ -7,11 +7,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from isotok.checkpoint.check.probes import built_in_probes, differences
+from isotok.api.tokenizer import Tokenizer
+from isotok.check.probes import built_in_probes, differences
 from isotok.cli.arguments import add_model, load_model
 from isotok.cli.printing import quote
-from isotok.formats.portable import portable_spec
-from isotok.tokenizer import Tokenizer
+from isotok.loading.formats.portable import portable_spec
 
 
 def add_arguments(parser: ArgumentParser) -> None:

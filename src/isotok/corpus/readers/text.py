@@ -9,7 +9,7 @@ from isotok.corpus import records
 from isotok.corpus.readers.streams import Separator, read_chunks
 from isotok.corpus.records import Block, Column, Fault, Fragment, count_newlines, decoded
 from isotok.corpus.shards import Span
-from isotok.engine.seams import CONTEXT
+from isotok.engine.cuts.seams import CONTEXT
 
 SeamFinder = Callable[[str, int], int | None]
 

@@ -15,11 +15,11 @@ def compile_model(spec: models.Model) -> Model:
 
     match spec:
         case models.BPE():
-            from isotok.engine.models.bpe import Bpe
+            from isotok.engine.models.bpe.characters import Bpe
 
             return Bpe(spec)
         case models.Unigram():
-            from isotok.engine.models.unigram import Unigram
+            from isotok.engine.models.unigram.viterbi import Unigram
 
             return Unigram(spec)
         case models.WordPiece():

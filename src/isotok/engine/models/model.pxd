@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from isotok.engine.buffers cimport Buffer, Table, extend, reserve
-from isotok.engine.models.vocabulary cimport Vocabulary
-from isotok.engine.models.whole_words cimport WholeWords
-from isotok.engine.native cimport Bytes, store64
-from isotok.engine.text cimport Text, piece_count
+from isotok.native.buffers cimport Buffer, Table, extend, reserve
+from isotok.vocab.vocabulary cimport Vocabulary
+from isotok.engine.models.bpe.whole_words cimport WholeWords
+from isotok.native.simd cimport Bytes, store64
+from isotok.engine.steps.text cimport Text, piece_count
 
 cdef enum:
     HIGHEST_ID = 0xFFFFFF

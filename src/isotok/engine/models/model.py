@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, Table
+from cython.cimports.isotok.engine.models.bpe.whole_words import WholeWords
 from cython.cimports.isotok.engine.models.model import (
     Token,
     add_token,
@@ -14,10 +14,10 @@ from cython.cimports.isotok.engine.models.model import (
     token_count,
     tokens_of,
 )
-from cython.cimports.isotok.engine.models.vocabulary import Vocabulary
-from cython.cimports.isotok.engine.models.whole_words import WholeWords
-from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.text import NO_TOKEN, Text, piece_count, pieces_of
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import Buffer, Table
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary
 from cython.cimports.libc.stdint import uint32_t
 
 

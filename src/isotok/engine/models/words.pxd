@@ -1,9 +1,9 @@
 from libc.stdint cimport uint32_t
 
 from isotok.engine.models.model cimport Model, Scratch, Token
-from isotok.engine.native cimport Bytes
-from isotok.engine.text cimport Text
-from isotok.engine.trie cimport Trie, Walk
+from isotok.native.simd cimport Bytes
+from isotok.engine.steps.text cimport Text
+from isotok.native.trie cimport Trie, Walk
 
 # A token of a word.
 ctypedef struct Part:

@@ -6,7 +6,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.buffers import extend, refuse, reserve
 from cython.cimports.isotok.engine.models.model import (
     HIGHEST_ID,
     Model,
@@ -15,11 +14,11 @@ from cython.cimports.isotok.engine.models.model import (
     add_token,
     begin_pieces,
 )
-from cython.cimports.isotok.engine.models.vocabulary import id_of, ids_of, vocabulary_of
 from cython.cimports.isotok.engine.models.words import Part
-from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.text import NO_TOKEN, Text, piece_count, pieces_of
-from cython.cimports.isotok.engine.trie import (
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import extend, refuse, reserve
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.native.trie import (
     CHILDREN,
     Trie,
     descend,
@@ -27,7 +26,8 @@ from cython.cimports.isotok.engine.trie import (
     from_root,
     longest_key,
 )
-from cython.cimports.isotok.engine.utf8 import count_chars
+from cython.cimports.isotok.native.utf8 import count_chars
+from cython.cimports.isotok.vocab.vocabulary import id_of, ids_of, vocabulary_of
 from cython.cimports.libc.stdint import uint32_t
 
 if TYPE_CHECKING:

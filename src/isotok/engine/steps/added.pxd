@@ -1,10 +1,10 @@
 from libc.stdint cimport uint32_t
 
-from isotok.engine.buffers cimport Buffer
-from isotok.engine.chars cimport CharTable
-from isotok.engine.key_search cimport KeySearch
+from isotok.native.buffers cimport Buffer
+from isotok.engine.steps.chars cimport CharTable
+from isotok.native.key_search cimport KeySearch
 from isotok.engine.steps.step cimport Splitter
-from isotok.engine.text cimport Text
+from isotok.engine.steps.text cimport Text
 
 cpdef enum:
     MATCH_ALL

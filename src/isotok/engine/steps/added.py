@@ -7,20 +7,20 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, extend, refuse
-from cython.cimports.isotok.engine.chars import CharTable, value_of
-from cython.cimports.isotok.engine.key_search import KeySearch, Match
 from cython.cimports.isotok.engine.steps.added import MATCH_ALL as MATCH_ALL
 from cython.cimports.isotok.engine.steps.added import MATCH_NON_SPECIAL as MATCH_NON_SPECIAL
 from cython.cimports.isotok.engine.steps.added import MATCH_NONE as MATCH_NONE
 from cython.cimports.isotok.engine.steps.added import Added
+from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.edges import skip_backward, skip_forward
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.strings import Strings
-from cython.cimports.isotok.engine.text import NO_TOKEN, Text, add_piece
-from cython.cimports.isotok.engine.utf8 import previous_char, read_char
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, add_piece
+from cython.cimports.isotok.native.buffers import Buffer, extend, refuse
+from cython.cimports.isotok.native.key_search import KeySearch, Match
+from cython.cimports.isotok.native.strings import Strings
+from cython.cimports.isotok.native.utf8 import previous_char, read_char
 
-from isotok.engine.chars import named_chars
+from isotok.engine.steps.chars import named_chars
 
 if TYPE_CHECKING:
     from isotok.spec import AddedToken

@@ -1,6 +1,6 @@
-from isotok.engine.native cimport Bytes
+from isotok.native.simd cimport Bytes
 from isotok.engine.steps.matcher cimport Matcher
-from isotok.engine.text cimport Span
+from isotok.engine.steps.text cimport Span
 
 ctypedef struct Region:
     int allocated

@@ -4,12 +4,12 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import out_of_memory, refuse
-from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.steps.backtracker import FreeRegion, NewRegion, Search
 from cython.cimports.isotok.engine.steps.matcher import Matcher
-from cython.cimports.isotok.engine.text import Span
-from cython.cimports.isotok.engine.utf8 import is_continuation
+from cython.cimports.isotok.engine.steps.text import Span
+from cython.cimports.isotok.native.buffers import out_of_memory, refuse
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.native.utf8 import is_continuation
 
 from isotok.regex.oniguruma import Program, error_message
 

@@ -1,8 +1,8 @@
-from isotok.engine.chars cimport CharTable
-from isotok.engine.kernel cimport AsciiTable
+from isotok.engine.steps.chars cimport CharTable
+from isotok.native.kernel cimport AsciiTable
 from isotok.engine.steps.rewriter cimport Rewriter
-from isotok.engine.strings cimport Strings
-from isotok.engine.text cimport Text
+from isotok.native.strings cimport Strings
+from isotok.engine.steps.text cimport Text
 
 cpdef enum:
     REMOVE = 1

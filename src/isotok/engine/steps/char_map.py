@@ -6,17 +6,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import cython
-from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
-from cython.cimports.isotok.engine.kernel import AsciiTable, set_ascii
-from cython.cimports.isotok.engine.native import Bytes
 from cython.cimports.isotok.engine.steps.char_map import FIRST_IMAGE
 from cython.cimports.isotok.engine.steps.char_map import PAD as PAD
 from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
 from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE
+from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, may_overwrite, substitute
-from cython.cimports.isotok.engine.strings import Strings, string_at
-from cython.cimports.isotok.engine.text import Text
-from cython.cimports.isotok.engine.utf8 import read_char, write_char
+from cython.cimports.isotok.engine.steps.text import Text
+from cython.cimports.isotok.native.kernel import AsciiTable, set_ascii
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.native.strings import Strings, string_at
+from cython.cimports.isotok.native.utf8 import read_char, write_char
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 
 

@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t, uint32_t
 
-from isotok.engine.native cimport Bytes
-from isotok.engine.strings cimport Slice
+from isotok.native.simd cimport Bytes
+from isotok.native.strings cimport Slice
 
 
 @cython.final

@@ -9,10 +9,10 @@ itself holds where the rule's output starts; a zero byte ends it.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import refuse
-from cython.cimports.isotok.engine.native import Bytes
-from cython.cimports.isotok.engine.strings import Slice
-from cython.cimports.isotok.engine.utf8 import is_continuation, write_char
+from cython.cimports.isotok.native.buffers import refuse
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.native.strings import Slice
+from cython.cimports.isotok.native.utf8 import is_continuation, write_char
 from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
 

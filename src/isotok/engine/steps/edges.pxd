@@ -1,7 +1,7 @@
-from isotok.engine.buffers cimport Buffer
-from isotok.engine.chars cimport CharTable
+from isotok.native.buffers cimport Buffer
+from isotok.engine.steps.chars cimport CharTable
 from isotok.engine.steps.rewriter cimport Rewriter
-from isotok.engine.text cimport Text
+from isotok.engine.steps.text cimport Text
 
 
 cdef class Prepend(Rewriter):

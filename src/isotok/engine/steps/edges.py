@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.chars import CharTable, value_of
+from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, replace, substitute
-from cython.cimports.isotok.engine.strings import utf8_buffer
-from cython.cimports.isotok.engine.text import Span, Text, pieces_of, span_at
-from cython.cimports.isotok.engine.utf8 import char_width, previous_char, read_char
+from cython.cimports.isotok.engine.steps.text import Span, Text, pieces_of, span_at
+from cython.cimports.isotok.native.strings import utf8_buffer
+from cython.cimports.isotok.native.utf8 import char_width, previous_char, read_char
 
 
 def is_continued(text: Text) -> cython.bint:

@@ -1,10 +1,10 @@
 from libc.stdint cimport uint32_t
 
-from isotok.engine.buffers cimport Buffer
-from isotok.engine.chars cimport CharTable
+from isotok.native.buffers cimport Buffer
+from isotok.engine.steps.chars cimport CharTable
 from isotok.engine.steps.rewriter cimport Rewriter
-from isotok.engine.strings cimport Strings
-from isotok.engine.text cimport Text
+from isotok.native.strings cimport Strings
+from isotok.engine.steps.text cimport Text
 
 cdef enum:
     # The bits of a character's entry in `active`.

@@ -9,8 +9,7 @@ characters, with the one before it, is normalized.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, append, extend, reserve
-from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
+from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.steps.forms import (
     CHANGES,
     CLASS_BITS,
@@ -27,13 +26,14 @@ from cython.cimports.isotok.engine.steps.forms import (
     Part,
 )
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, emit, keep
-from cython.cimports.isotok.engine.strings import Strings, string_at
-from cython.cimports.isotok.engine.text import Text
-from cython.cimports.isotok.engine.utf8 import previous_char, read_char
+from cython.cimports.isotok.engine.steps.text import Text
+from cython.cimports.isotok.native.buffers import Buffer, append, extend, reserve
+from cython.cimports.isotok.native.strings import Strings, string_at
+from cython.cimports.isotok.native.utf8 import previous_char, read_char
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 
-from isotok.engine.chars import ranges_of_points, ranges_of_starts
+from isotok.engine.steps.chars import ranges_of_points, ranges_of_starts
 from isotok.unicode import char_map, char_values, compositions
 
 

@@ -1,5 +1,5 @@
-from isotok.engine.chars cimport CharTable
-from isotok.engine.native cimport Bytes
+from isotok.engine.steps.chars cimport CharTable
+from isotok.native.simd cimport Bytes
 
 # The values of the "grapheme" table.
 cdef enum:

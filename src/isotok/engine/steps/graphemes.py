@@ -4,8 +4,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.chars import CharTable, value_of
-from cython.cimports.isotok.engine.native import Bytes
+from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.graphemes import (
     CONSONANT,
     CONTROL,
@@ -26,7 +25,8 @@ from cython.cimports.isotok.engine.steps.graphemes import (
     T,
     V,
 )
-from cython.cimports.isotok.engine.utf8 import read_char
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.native.utf8 import read_char
 
 
 def is_extend(kind: cython.int) -> cython.bint:

@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from isotok.engine.buffers cimport Buffer
-from isotok.engine.chars cimport CharTable
-from isotok.engine.native cimport Bytes
-from isotok.engine.text cimport Span
-from isotok.engine.utf8 cimport char_width
+from isotok.native.buffers cimport Buffer
+from isotok.engine.steps.chars cimport CharTable
+from isotok.native.simd cimport Bytes
+from isotok.engine.steps.text cimport Span
+from isotok.native.utf8 cimport char_width
 
 cdef extern from *:
     const uint32_t NOWHERE "UINT32_MAX"

@@ -6,16 +6,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.alphabet import stand_in
-from cython.cimports.isotok.engine.buffers import Buffer, extend
-from cython.cimports.isotok.engine.chars import CharTable, next_marked, value_of
-from cython.cimports.isotok.engine.native import Bytes, store32
+from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.steps.matcher import NOWHERE
-from cython.cimports.isotok.engine.text import Span
-from cython.cimports.isotok.engine.utf8 import Char, char_width, previous_char, read_char
+from cython.cimports.isotok.engine.steps.text import Span
+from cython.cimports.isotok.native.alphabet import stand_in
+from cython.cimports.isotok.native.buffers import Buffer, extend
+from cython.cimports.isotok.native.simd import Bytes, store32
+from cython.cimports.isotok.native.utf8 import Char, char_width, previous_char, read_char
 from cython.cimports.libc.stdint import uint32_t
 
-from isotok.engine.chars import ranges_of_starts
+from isotok.engine.steps.chars import ranges_of_starts
 
 if TYPE_CHECKING:
     from isotok.regex import Dfa

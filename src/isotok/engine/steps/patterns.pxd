@@ -1,10 +1,10 @@
 from libc.stdint cimport uint8_t
 
-from isotok.engine.buffers cimport Buffer
+from isotok.native.buffers cimport Buffer
 from isotok.engine.steps.matcher cimport Matcher
 from isotok.engine.steps.rewriter cimport Rewriter
 from isotok.engine.steps.step cimport Splitter
-from isotok.engine.text cimport Text
+from isotok.engine.steps.text cimport Text
 
 # The piece that a Split is putting together.
 ctypedef struct Pending:

@@ -8,8 +8,8 @@ from cython.cimports.isotok.engine.steps.matcher import NOWHERE, ByteMatcher, Ma
 from cython.cimports.isotok.engine.steps.patterns import Pending
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, replace
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.strings import utf8_buffer
-from cython.cimports.isotok.engine.text import NO_TOKEN, Span, Text, add_piece, span_at
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Span, Text, add_piece, span_at
+from cython.cimports.isotok.native.strings import utf8_buffer
 
 # A Split sees its piece as a row of items, each a match or the gap between two. These are the
 # neighbours that stay together, by whether the first and the second are delimiters.
@@ -98,7 +98,7 @@ class Replace(Rewriter):
         return 0
 
     def separates(self, before: str, after: str) -> bool:
-        from isotok.engine.boundaries import boundaries_of
+        from isotok.engine.cuts.boundaries import boundaries_of
 
         boundaries = boundaries_of(self.matcher.dfa)
         return boundaries is not None and boundaries.are_independent(before, after)

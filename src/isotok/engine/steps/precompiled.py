@@ -10,15 +10,15 @@ from __future__ import annotations
 from itertools import chain
 
 import cython
-from cython.cimports.isotok.engine.chars import CharTable, next_marked
+from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
 from cython.cimports.isotok.engine.steps.graphemes import grapheme_end, may_join
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, absorb, emit, keep, overwrite
-from cython.cimports.isotok.engine.strings import Slice
-from cython.cimports.isotok.engine.text import Text
-from cython.cimports.isotok.engine.utf8 import char_width, count_chars, previous_char, read_char
+from cython.cimports.isotok.engine.steps.text import Text
+from cython.cimports.isotok.native.strings import Slice
+from cython.cimports.isotok.native.utf8 import char_width, count_chars, previous_char, read_char
 
-from isotok.engine.chars import ranges_of_edges, ranges_of_starts
+from isotok.engine.steps.chars import ranges_of_edges, ranges_of_starts
 from isotok.unicode import char_values
 
 

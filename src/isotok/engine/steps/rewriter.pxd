@@ -1,8 +1,8 @@
 from libc.stdint cimport uint32_t
 
-from isotok.engine.native cimport Bytes
+from isotok.native.simd cimport Bytes
 from isotok.engine.steps.step cimport Step
-from isotok.engine.text cimport Piece, Span, Text
+from isotok.engine.steps.text cimport Piece, Span, Text
 
 
 cdef class Rewriter(Step):

@@ -12,10 +12,8 @@ next old one (`text.cursor`), unless it is marked as added. So the cursor can fa
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import append, extend, refuse, reserve, swap
-from cython.cimports.isotok.engine.native import Bytes, load64
 from cython.cimports.isotok.engine.steps.step import Step
-from cython.cimports.isotok.engine.text import (
+from cython.cimports.isotok.engine.steps.text import (
     NO_TOKEN,
     Piece,
     Span,
@@ -25,7 +23,9 @@ from cython.cimports.isotok.engine.text import (
     pieces_of,
     span_at,
 )
-from cython.cimports.isotok.engine.utf8 import (
+from cython.cimports.isotok.native.buffers import append, extend, refuse, reserve, swap
+from cython.cimports.isotok.native.simd import Bytes, load64
+from cython.cimports.isotok.native.utf8 import (
     HIGH_BITS,
     char_width,
     previous_char,

@@ -1,9 +1,9 @@
-from isotok.engine.native cimport Bytes
+from isotok.native.simd cimport Bytes
 from isotok.engine.steps.charsmap cimport Charsmap
 from isotok.engine.steps.rewriter cimport Rewriter
-from isotok.engine.strings cimport Slice
-from isotok.engine.text cimport Span, Text
-from isotok.engine.trie cimport Trie
+from isotok.native.strings cimport Slice
+from isotok.engine.steps.text cimport Span, Text
+from isotok.native.trie cimport Trie
 
 
 cdef class SentencePieceNormalizer(Rewriter):

@@ -11,15 +11,15 @@ from binascii import a2b_base64
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.buffers import Buffer, extend
 from cython.cimports.isotok.engine.models.model import HIGHEST_ID
-from cython.cimports.isotok.engine.native import Bytes, store32
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, write
-from cython.cimports.isotok.engine.strings import Slice, Strings
-from cython.cimports.isotok.engine.text import Span, Text, origin_of
-from cython.cimports.isotok.engine.trie import Trie, from_root, longest_key
-from cython.cimports.isotok.engine.utf8 import char_width, is_continuation
+from cython.cimports.isotok.engine.steps.text import Span, Text, origin_of
+from cython.cimports.isotok.native.buffers import Buffer, extend
+from cython.cimports.isotok.native.simd import Bytes, store32
+from cython.cimports.isotok.native.strings import Slice, Strings
+from cython.cimports.isotok.native.trie import Trie, from_root, longest_key
+from cython.cimports.isotok.native.utf8 import char_width, is_continuation
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.string import memcmp
 

@@ -1,6 +1,6 @@
-from isotok.engine.chars cimport CharTable
+from isotok.engine.steps.chars cimport CharTable
 from isotok.engine.steps.step cimport Splitter
-from isotok.engine.text cimport Text
+from isotok.engine.steps.text cimport Text
 
 
 cdef class UnicodeScripts(Splitter):

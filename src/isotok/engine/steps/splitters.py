@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.buffers import refuse
-from cython.cimports.isotok.engine.chars import CharTable, value_of
+from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.text import NO_TOKEN, Text, add_piece
-from cython.cimports.isotok.engine.utf8 import char_width, read_char
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, add_piece
+from cython.cimports.isotok.native.buffers import refuse
+from cython.cimports.isotok.native.utf8 import char_width, read_char
 
-from isotok.engine.chars import ranges_of_starts
+from isotok.engine.steps.chars import ranges_of_starts
 from isotok.unicode import char_values
 
 

@@ -1,8 +1,8 @@
 from libc.stdint cimport uint8_t, uint32_t
 
-from isotok.engine.native cimport Bytes
+from isotok.native.simd cimport Bytes
 from isotok.engine.steps.rewriter cimport Rewriter
-from isotok.engine.text cimport Text
+from isotok.engine.steps.text cimport Text
 
 # For each byte, the UTF-8 of its stand-in.
 ctypedef uint32_t Encoded[256]

@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.alphabet import stand_in
-from cython.cimports.isotok.engine.buffers import reserve
-from cython.cimports.isotok.engine.native import Bytes, store32
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, is_in_step, keep, substitute
 from cython.cimports.isotok.engine.steps.stand_ins import Encoded
-from cython.cimports.isotok.engine.text import Span, Text, span_at
-from cython.cimports.isotok.engine.utf8 import char_width, write_char
+from cython.cimports.isotok.engine.steps.text import Span, Text, span_at
+from cython.cimports.isotok.native.alphabet import stand_in
+from cython.cimports.isotok.native.buffers import reserve
+from cython.cimports.isotok.native.simd import Bytes, store32
+from cython.cimports.isotok.native.utf8 import char_width, write_char
 from cython.cimports.libc.stdint import uint8_t
 
 

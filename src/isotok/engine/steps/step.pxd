@@ -1,8 +1,8 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from isotok.engine.buffers cimport Buffer
-from isotok.engine.text cimport Text
+from isotok.native.buffers cimport Buffer
+from isotok.engine.steps.text cimport Text
 
 
 cdef class Step:

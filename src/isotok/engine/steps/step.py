@@ -6,9 +6,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import cython
-from cython.cimports.isotok.engine.buffers import append, swap
-from cython.cimports.isotok.engine.lists import list_items
-from cython.cimports.isotok.engine.text import NO_TOKEN, Piece, Text, piece_count, pieces_of
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Piece, Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import append, swap
+from cython.cimports.isotok.results.lists import list_items
 
 
 class Step:

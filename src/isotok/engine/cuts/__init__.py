@@ -1,0 +1,1 @@
+"""Where a text can be divided without changing its tokens."""

@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from isotok.native.buffers cimport Buffer
+from isotok.engine.models.model cimport Scratch
+from isotok.engine.models.bpe.pairs cimport PairTable
+
+cdef enum:
+    # The id of a symbol that has been merged into the one before it.
+    GONE = 0x7FFFFFFF
+
+ctypedef struct Link:
+    uint32_t previous
+    uint32_t next
+
+ctypedef struct Candidate:
+    uint64_t order  # priority above place
+    uint32_t result
+
+
+@cython.final
+cdef class QueueMerger:
+    cdef PairTable table
+    cdef Buffer priorities
+    cdef float dropout
+
+    cdef int merge(self, Scratch scratch, uint32_t* run, size_t count) except -1 nogil
+    cdef int offer(self, Buffer queue, uint32_t rank, uint32_t place) except -1 nogil
+
+
+cdef int push(Buffer queue, Candidate candidate) except -1 nogil
+cdef Candidate pop(Buffer queue) noexcept nogil
+cdef float draw(Scratch scratch) noexcept nogil

@@ -1,0 +1,70 @@
+# cython: infer_types=True
+"""BPE's `ignore_merges`: a piece that is in the vocabulary is one token.
+
+Few new pieces are, so a small Bloom filter spares most of them the wait for the large table.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.engine.models.bpe.pair_index import CUT
+from cython.cimports.isotok.engine.models.bpe.whole_words import Candidate
+from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import Buffer, Table, reserve
+from cython.cimports.isotok.native.hashing import combine, first_bytes, place_in, scatter
+from cython.cimports.isotok.native.simd import Bytes, load64, prefetch
+from cython.cimports.isotok.native.strings import string_at
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, key_of
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+
+
+def sketch_of(data: Bytes, size: cython.size_t) -> uint64_t:
+    """A hash of the size and of both ends."""
+    is_long: uint64_t = size >= 8
+    last = load64(data + (size - 8 & -is_long)) & -is_long
+    return combine(combine(scatter(first_bytes(data, min(size, 7))), last), size)
+
+
+def marks_of(sketch: uint64_t) -> uint64_t:
+    one: uint64_t = 1
+    return one << (sketch >> 26 & 63) | one << (sketch >> 20 & 63) | one << (sketch >> 14 & 63)
+
+
+class WholeWords:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.filter = vocabulary, Table()
+        self.word_count = vocabulary.strings.count // 7 + 1
+        self.filter.allocate(8 * self.word_count)
+        for number in range(vocabulary.strings.count):
+            token = string_at(vocabulary.strings, number)
+            sketch = sketch_of(token.data, token.size)
+            word = self.word_for(sketch)
+            word[0] |= marks_of(sketch)
+
+    def word_for(self, sketch: uint64_t) -> cython.pointer[uint64_t]:
+        words = cython.cast(cython.pointer[uint64_t], self.filter.data)
+        return words + place_in(sketch, self.word_count)
+
+    def find_all(self, text: Text, ids: cython.pointer[uint32_t], room: Buffer) -> cython.int:
+        """Gives each piece its symbol, or NO_TOKEN."""
+        pieces, size = pieces_of(text), piece_count(text) * cython.sizeof(Candidate)
+        candidates = cython.cast(cython.pointer[Candidate], reserve(room, size))
+        for i in range(piece_count(text)):
+            sketch = sketch_of(text.data + pieces[i].start, pieces[i].end - pieces[i].start)
+            candidates[i].key, ids[i] = sketch, NO_TOKEN
+            prefetch(self.word_for(sketch))
+        count: cython.size_t = 0
+        for i in range(piece_count(text)):
+            sketch, candidates[count].piece = candidates[i].key, i
+            count += not marks_of(sketch) & ~self.word_for(sketch)[0]
+        for i in range(count):
+            piece = pieces + candidates[i].piece
+            candidates[i].key = key_of(text.data + piece.start, piece.end - piece.start)
+        for i in range(count):
+            prefetch(home_of(self.vocabulary, candidates[i].key))
+        for i in range(count):
+            piece = pieces + candidates[i].piece
+            data = text.data + piece.start
+            entry = entry_for(self.vocabulary, candidates[i].key, data, piece.end - piece.start)
+            ids[candidates[i].piece] = entry.id | CUT if entry.key else NO_TOKEN
+        return 0

@@ -1,0 +1,1 @@
+"""Memory, UTF-8, threads and vector loops, with no knowledge of tokenizers."""

@@ -1,0 +1,44 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from isotok.native.buffers cimport Buffer, Table
+from isotok.native.kernel cimport ByteSet, Kernel
+from isotok.native.simd cimport Bytes
+from isotok.native.strings cimport Strings
+from isotok.native.trie cimport Trie, Walk
+
+ctypedef struct Match:
+    uint32_t start
+    uint32_t end
+    uint32_t key
+
+# What happens when a node's text cannot go on.
+ctypedef struct Link:
+    Walk rest  # the end of that text, where a key may still be under way
+    uint32_t size  # of the text, in bytes
+    uint32_t first  # the matches before `rest`, as a range of `settled`
+    uint32_t end
+
+ctypedef struct Cursor:
+    Link link
+    Walk walk
+    uint32_t key
+
+
+@cython.final
+cdef class KeySearch:
+    cdef Trie trie
+    cdef Kernel kernel
+    cdef ByteSet first_bytes, second_bytes
+    cdef bint has_single_byte
+    cdef Table link_table
+    cdef Link* links
+    cdef Buffer settled
+
+    cdef int link_all(self, Strings keys) except -1
+    cdef int advance(self, Cursor* cursor, Bytes key) except -1
+    cdef int follow(self, Walk* walk, uint32_t code, size_t at, Buffer matches) except -1 nogil
+    cdef int find_all(self, Bytes data, size_t at, size_t end, Buffer matches) except -1 nogil
+
+
+cdef int add_match(Buffer matches, Match match) except -1 nogil

@@ -1,0 +1,124 @@
+# cython: infer_types=True
+"""Finds many keys in a text, the leftmost and then the longest first, reading each character once.
+
+When a walk down the trie fails, the text that it has read is its node's text. So the matches in
+it, and the walk that is under way at its end, are worked out beforehand for every node.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
+from cython.cimports.isotok.native.kernel import ByteSet, add_byte, kernel
+from cython.cimports.isotok.native.key_search import Cursor, Link, Match
+from cython.cimports.isotok.native.simd import Bytes, store32
+from cython.cimports.isotok.native.strings import Strings, string_at
+from cython.cimports.isotok.native.trie import (
+    IS_KEY,
+    ROOT,
+    Trie,
+    Walk,
+    descend,
+    from_root,
+    value_in,
+)
+from cython.cimports.isotok.native.utf8 import NO_CHAR, read_char
+from cython.cimports.libc.stdint import uint32_t
+
+
+def add_match(matches: Buffer, match: Match) -> cython.int:
+    cython.cast(cython.pointer[Match], extend(matches, cython.sizeof(Match)))[0] = match
+    return 0
+
+
+class KeySearch:
+    def __init__(self, keys: Strings) -> None:
+        """No key is empty. Of equal ones the last counts."""
+        self.kernel = kernel()
+        self.first_bytes: ByteSet
+        self.second_bytes: ByteSet
+        self.has_single_byte: cython.bint = False
+        numbers = Buffer()
+        for number in range(keys.count):
+            store32(extend(numbers, 4), number)
+            key = string_at(keys, number)
+            add_byte(cython.address(self.first_bytes), key.data[0])
+            add_byte(cython.address(self.second_bytes), key.data[min(1, key.size - 1)])
+            self.has_single_byte |= key.size == 1
+        self.trie, self.link_table, self.settled = Trie(), Table(), Buffer()
+        self.trie.build(keys, cython.cast(cython.pointer[uint32_t], numbers.data), cython.NULL)
+        self.link_table.allocate(self.trie.capacity * cython.sizeof(Link))
+        self.links = cython.cast(cython.pointer[Link], self.link_table.data)
+        self.link_all(keys)
+
+    def link_all(self, keys: Strings) -> cython.int:
+        """All keys advance a character a round, since a link rests on those of shorter texts."""
+        table = Table()
+        table.allocate(keys.count * cython.sizeof(Cursor))
+        cursors = cython.cast(cython.pointer[Cursor], table.data)
+        count: cython.size_t = keys.count
+        room: cython.size_t = 0
+        for i in range(count):  # each character of a key adds at most one match
+            cursors[i] = Cursor(Link(from_root(), 0, room, room), from_root(), i)
+            room += string_at(keys, i).size
+        reserve(self.settled, room * cython.sizeof(Match))
+        while count:
+            unfinished: cython.size_t = 0
+            for i in range(count):
+                key = string_at(keys, cursors[i].key)
+                self.advance(cursors + i, key.data)
+                cursors[unfinished] = cursors[i]
+                unfinished += cursors[i].link.size < key.size
+            count = unfinished
+        return 0
+
+    def advance(self, cursor: cython.pointer[Cursor], key: Bytes) -> cython.int:
+        link = cython.address(cursor.link)
+        char = read_char(key + link.size)
+        self.settled.size = link.end * cython.sizeof(Match)
+        if descend(self.trie, cython.address(cursor.walk), char.code).edge & IS_KEY:
+            link.rest, link.first = from_root(), link.end
+            number = value_in(self.trie, cursor.walk.slot)
+            add_match(self.settled, Match(0, link.size + char.width, number))
+        elif link.size:
+            self.follow(cython.address(link.rest), char.code, link.size, self.settled)
+        link.size += char.width
+        link.end = self.settled.size // cython.sizeof(Match)
+        self.links[cursor.walk.slot] = link[0]
+        return 0
+
+    def follow(
+        self, walk: cython.pointer[Walk], code: uint32_t, at: cython.size_t, matches: Buffer
+    ) -> cython.int:
+        """Reads the character at `at`, and adds the matches that it settles."""
+        while True:
+            child = walk[0]
+            if descend(self.trie, cython.address(child), code).edge:
+                walk[0] = child
+                return 0
+            if walk.slot == ROOT:
+                return 0
+            link = self.links + walk.slot
+            start = at - link.size
+            for i in range(link.first, link.end):
+                match = cython.cast(cython.pointer[Match], self.settled.data)[i]
+                add_match(matches, Match(start + match.start, start + match.end, match.key))
+            walk[0] = link.rest
+
+    def find_all(
+        self, data: Bytes, at: cython.size_t, end: cython.size_t, matches: Buffer
+    ) -> cython.int:
+        second_bytes: cython.pointer[ByteSet] = cython.NULL
+        if not self.has_single_byte:
+            second_bytes = cython.address(self.second_bytes)
+        walk = from_root()
+        while True:
+            if walk.slot == ROOT:
+                at = self.kernel.find(cython.address(self.first_bytes), second_bytes, data, at, end)
+                if at == end:
+                    return 0
+            elif at == end:
+                return self.follow(cython.address(walk), NO_CHAR, at, matches)
+            char = read_char(data + at)
+            self.follow(cython.address(walk), char.code, at, matches)
+            at += char.width

@@ -1,0 +1,1 @@
+"""Python's ints, lists and tuples, made from flat arrays."""

@@ -1,0 +1,1 @@
+"""Vocabularies, merges and scores, packed into a few buffers."""

@@ -1,0 +1,62 @@
+# cython: infer_types=True
+"""A BPE's merges, read from either of their forms and kept in a tenth of a list's memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import cython
+from cython.cimports.isotok.native.strings import Strings
+
+from isotok.errors import SpecError
+
+
+class Merges:
+    """Pairs of tokens in rank order, from `"a b"` strings or from `["a", "b"]` pairs."""
+
+    def __init__(self, merges: Sequence[object] = ()) -> None:
+        self.parts = Strings()
+        as_lines = len(merges) > 0 and isinstance(merges[0], str)
+        index: cython.Py_ssize_t = 0
+        try:
+            for merge in merges:
+                if isinstance(merge, str) != as_lines:
+                    raise ValueError("merges must be all strings or all pairs of strings")
+                if as_lines:
+                    self.add_line(cython.cast(str, merge))
+                else:
+                    self.add_pair(merge)
+                index += 1
+        except (TypeError, ValueError) as error:
+            raise SpecError(f"model.merges[{index}]", str(error)) from None
+
+    def add_line(self, line: str) -> cython.int:
+        if line.startswith("#version"):
+            return 0
+        space: cython.Py_ssize_t = line.find(" ")
+        if space < 0 or line.find(" ", space + 1) >= 0:
+            raise ValueError(f"expected two tokens with one space between them, not {line!r:.80}")
+        self.parts.add(line, 0, space)
+        return self.parts.add(line, space + 1, -1)
+
+    def add_pair(self, pair: object) -> cython.int:
+        if not isinstance(pair, (list, tuple)) or len(pair) != 2:
+            raise ValueError(f"expected a pair of strings, not {pair!r:.80}")
+        self.parts.add(pair[0], 0, -1)
+        return self.parts.add(pair[1], 0, -1)
+
+    def __len__(self) -> int:
+        return self.parts.count // 2
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        text = self.parts
+        return iter([(text.text(i), text.text(i + 1)) for i in range(0, text.count, 2)])
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Merges) and list(self) == list(other))
+
+    def __reduce__(self) -> tuple[type[Merges], tuple[list[tuple[str, str]]]]:
+        return Merges, (list(self),)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} merges>"
