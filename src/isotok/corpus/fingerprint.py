@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from isotok.native.strings import Strings
+from isotok.spec import models
 from isotok.spec.writing import to_tree
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def packed_merges(merges: Merges) -> list[bytes]:
 def fingerprint(tokenizer: Tokenizer) -> str:
     """The same however the file is laid out. Decoder, truncation and padding do not count."""
     spec = tokenizer.to_spec()
-    bare = spec.model.replace(vocab=None)
+    bare = spec.model.replace(vocab=[] if isinstance(spec.model, models.Unigram) else {})
     settings = to_tree(spec.replace(model=bare, decoder=None, truncation=None, padding=None))
     settings["added_ids"] = sorted(tokenizer.get_added_tokens_decoder())
     del settings["model"]["vocab"]
