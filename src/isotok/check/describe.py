@@ -3,17 +3,9 @@
 from typing import Any
 
 from isotok.spec import Pattern, Record, Spec, processors
+from isotok.spec.sequences import steps_of
 
 STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
-
-
-def steps_of(stage: Record | None) -> list[Record]:
-    if stage is None:
-        return []
-    if type(stage).__name__ != "Sequence":
-        return [stage]
-    (inner,) = vars(stage).values()
-    return [step for each in inner for step in steps_of(each)]
 
 
 def describe_pipeline(spec: Spec) -> dict[str, str]:

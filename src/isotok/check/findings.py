@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from isotok.api.tokenizer import Tokenizer
-from isotok.check.describe import steps_of
 from isotok.loading.formats.ranks import BYTE_STAND_INS
 from isotok.loading.loader import Checkpoint
 from isotok.spec import models, normalizers, pre_tokenizers
+from isotok.spec.sequences import steps_of
 
 # What transformers' classes build, whatever the file says.
 _BYTE_LEVEL, _PIECES = "byte-level BPE", "BPE on characters"

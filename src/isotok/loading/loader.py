@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from isotok.errors import SpecError
 from isotok.loading.config import Config
+from isotok.loading.families.table import FAMILIES, family_of
 from isotok.loading.formats.contents import Contents
-from isotok.loading.formats.families import FAMILIES, family_of
 from isotok.loading.formats.files import blame
 from isotok.loading.model_tokenizer import ModelTokenizer
 from isotok.loading.reader import read_contents

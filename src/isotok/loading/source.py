@@ -14,6 +14,7 @@ _MAIN_FILES = (
     "special_tokens_map.json",
     "added_tokens.json",
     "config.json",
+    "sentence_bert_config.json",
     "chat_template.jinja",
     f"{TEMPLATE_FOLDER}/*.jinja",
 )
@@ -53,7 +54,7 @@ def find_source(name_or_path: str | os.PathLike[str], **hub_options: Any) -> Sou
     if is_path or not isinstance(name_or_path, str):
         raise FileNotFoundError(f"{name}: no such file or folder")
 
-    from isotok.loading.hub import download
+    from isotok.hub import download_matching as download
 
     folder = download(name, _MAIN_FILES, **hub_options)
     if not (folder / "tokenizer.json").exists():

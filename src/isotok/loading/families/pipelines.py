@@ -6,8 +6,8 @@ from pathlib import Path
 
 from isotok.errors import SpecError
 from isotok.loading.config import Config
+from isotok.loading.families.table import FAMILIES
 from isotok.loading.formats.contents import Contents
-from isotok.loading.formats.families import FAMILIES
 from isotok.loading.formats.portable import PIECE_DECODERS
 from isotok.loading.formats.ranks import special_token
 from isotok.loading.formats.vocab_files import read_vocab_and_merges, read_word_list

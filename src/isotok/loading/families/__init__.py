@@ -1,0 +1,1 @@
+"""What transformers' tokenizer classes add to a vocabulary: stages, ends and token names."""
