@@ -9,7 +9,7 @@ EXTRAS = SETTINGS["project"]["optional-dependencies"]
 
 
 def name_of(requirement):
-    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+    return re.sub("[._]", "-", re.match(r"[\w.-]+", requirement)[0].lower())
 
 
 def test_all_brings_every_extra():

@@ -1,4 +1,3 @@
-import io
 import json
 import subprocess
 import sys
@@ -6,29 +5,12 @@ from base64 import b64encode
 
 import pytest
 import tokenizers
-from folders import VOCAB, native_file, sample_texts, small_model, write
+from folders import VOCAB, native_file, sample_texts, write
 
 import isotok
-from isotok.cli import main
 from isotok.extras import needs_extra
 
 HELLO, START, END = VOCAB["hello"], len(VOCAB), len(VOCAB) + 1
-
-
-@pytest.fixture
-def model(tmp_path):
-    return small_model(tmp_path / "model")
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    def run(*words, stdin=b"", status=0):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        assert main(list(map(str, words))) == status
-        out, err = capsys.readouterr()
-        return out + err
-
-    return run
 
 
 def test_text_comes_from_an_argument_a_file_or_a_pipe_with_its_line_ends(run, model, tmp_path):
@@ -90,6 +72,15 @@ def test_show_colours_tokens_and_passes_on_no_escape(run, model):
         (["encode", "MODEL", "\udcff"], b"", "surrogate"),
         (["encode", "MODEL", "--chat", "hi"], b"", "JSON list of messages"),
         (["encode", "MODEL", "--chat", "1"], b"", "JSON list of messages"),
+        (["encode", "MODEL", "--file", ""], b"unread", "name is empty"),
+        (["decode", "MODEL", "", "--file", "b"], b"", "not both"),
+        (["count", "MODEL", "a", "-f", "b"], b"", "not both"),
+        (["count", "MODEL", "a", "--no-ignore"], b"", "folders and globs"),
+        (["count", "MODEL", "-f", "-", "-"], b"a", "only once"),
+        (["count", "MODEL", "-f", "./absent*"], b"", "no file matches"),
+        (["count", "MODEL", "-f", "MODEL", "./absent"], b"", "absent: No such file"),
+        (["count", "-f", "MODEL"], b"", "name a MODEL"),
+        (["compare", "MODEL"], b"", "-f PATH"),
         (["decode", "MODEL", "1.5"], b"", "whole number"),
         (["decode", "MODEL", "[-1]"], b"", "whole number"),
         (["decode", "MODEL", "99999999999"], b"", "no token with the id"),
@@ -100,6 +91,25 @@ def test_a_failure_is_one_line(run, model, words, stdin, message):
     assert message in out
     assert out.startswith("isotok: ")
     assert out.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(f"{command} M -f a -f b" for command in ("encode", "decode", "show")),
+        "count M --family bert a --family gpt2",
+        "check M --revision a --revision b",
+        "serve M --port 1 --port 2",
+        "corpus M a --out a --out b",
+        "corpus M a --out a --field a --field b",
+    ],
+)
+def test_a_second_value_is_refused_and_never_replaces_the_first(run, words):
+    assert "takes one value, and was given two" in run(*words.split(), status=2)
+
+
+def test_options_that_cannot_both_hold_are_refused(run, model):
+    assert "not allowed" in run("encode", model, "--chat", "--no-special-tokens", "[]", status=2)
 
 
 def test_a_missing_extra_says_how_to_install_it():

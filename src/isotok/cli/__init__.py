@@ -44,9 +44,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action keeps an option's last value, and silently forgets the others."""
+
+    is_given = False
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        if option_string and self.is_given and getattr(namespace, self.dest) != values:
+            raise argparse.ArgumentError(self, "takes one value, and was given two")
+        self.is_given = True
+        setattr(namespace, self.dest, values)
+
+
 def _run(name: str, words: list[str]) -> int:
     command = importlib.import_module(f"isotok.cli.commands.{name}")
     parser = argparse.ArgumentParser(prog=f"isotok {name}", description=command.__doc__)
+    parser.register("action", None, _StoreOnce)
     command.add_arguments(parser)
     # Only the first lets an option stand between MODEL and TEXT, only the second honours `--`.
     parse = parser.parse_args if "--" in words else parser.parse_intermixed_args

@@ -10,3 +10,7 @@ def visible(text: str) -> str:
 
 def quote(text: str) -> str:
     return visible(json.dumps(text, ensure_ascii=False))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

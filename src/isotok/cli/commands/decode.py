@@ -17,7 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     tokenizer = load_model(arguments)
-    ids = parse_ids(read_input(" ".join(arguments.given) or None, arguments.file))
+    given = " ".join(arguments.given) if arguments.given else None
+    ids = parse_ids(read_input(given, arguments.file))
     for token_id in dict.fromkeys(ids):
         # `decode` would pass over it, and a wrong model or a typing slip would go unnoticed.
         if token_id >= 2**32 or tokenizer.id_to_token(token_id) is None:

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import cycle
 
 from isotok.cli.arguments import add_text, encode_text, load_model
-from isotok.cli.printing import quote, visible
+from isotok.cli.printing import counted, quote, visible
 
 # Black on pale colours of the 256-colour palette, legible on light and dark terminals.
 _BACKGROUNDS = (153, 223, 194, 218, 189)
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     on_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if arguments.color == "always" or (arguments.color == "auto" and on_terminal):
         print("".join(map(_painted, map(labels.__getitem__, ids), cycle(_BACKGROUNDS))))
-        print(f"{len(ids)} token{'s' * (len(ids) != 1)}")
+        print(counted(len(ids), "token"))
         return
     quoted = {i: quote(label) for i, label in labels.items()}
     print("id\tlabel\tstart\tend")
