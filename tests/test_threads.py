@@ -17,6 +17,7 @@ from generate.samples import KINDS, PROSE, SPECIAL, novel_words, sample, sample_
 from processes import isolated, only_linux
 
 import isotok
+from isotok.engine.cpus import cpu_quotas
 
 TEXT = f"The Work {SPECIAL} of <0> and <1>, <2> <3> or <4><5> é 中 <6> shall<7> be" + PROSE[:2500]
 LONG_TEXT = PROSE * 30
@@ -251,7 +252,7 @@ def test_a_spawned_process_takes_a_tokenizer():
 def test_the_thread_count_follows_the_affinity_and_can_be_set():
     os.environ.pop("ISOTOK_THREADS", None)
     tokenizer, processors = sample(), os.sched_getaffinity(0)
-    assert isotok.get_threads() == len(processors)
+    assert isotok.get_threads() == min([len(processors), *cpu_quotas()])
     expected = tokenizer.encode(LONG_TEXT).ids
     os.sched_setaffinity(0, {min(processors)})
     assert isotok.get_threads() == 1

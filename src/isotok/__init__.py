@@ -4,7 +4,8 @@ import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
-from isotok import _compiled as _compiled
+from isotok import _compiled
+from isotok import _forking as _forking
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     _T = TypeVar("_T")
 
 __version__ = "0.1.0"
+
+_compiled.install()
 
 # The module of each public name. It is imported on first use, which keeps start-up short.
 _MODULES = {
@@ -67,7 +70,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
             raise AttributeError(f"module 'isotok' has no attribute {name!r}")
-        _without_collector(__import__, f"isotok.{_MODULES[name]}")
+        __import__(f"isotok.{_MODULES[name]}")
         module = sys.modules[f"isotok.{_MODULES[name]}"]
         globals()[name] = module if _MODULES[name] == name else getattr(module, name)
         return globals()[name]

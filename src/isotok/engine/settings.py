@@ -4,6 +4,8 @@ import operator
 import os
 from _thread import _local
 
+from isotok.engine.cpus import usable_cpus
+
 SMALLEST_MEMO = 1 << 16
 LARGEST_MEMO = 1 << 32
 
@@ -13,7 +15,7 @@ _memo_bytes = 48 << 20
 
 
 def set_threads(count: int | None) -> None:
-    """Caps the threads of one call. None goes back to ISOTOK_THREADS or the CPU affinity."""
+    """Caps the threads of one call. None goes back to ISOTOK_THREADS or the usable CPUs."""
     global _threads
     if count is not None and operator.index(count) < 1:
         raise ValueError(f"the thread count must be at least 1, not {count}")
@@ -34,9 +36,7 @@ def get_threads() -> int:
         if not setting.isdecimal() or not int(setting):
             raise ValueError(f"ISOTOK_THREADS must be a whole number from 1, not {setting!r}")
         return int(setting)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return usable_cpus()
 
 
 def set_memo_bytes(size: int) -> None:
