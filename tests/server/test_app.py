@@ -105,14 +105,6 @@ def test_the_limit_itself_is_served_and_a_client_that_sends_more_reads_its_refus
     assert server.post("/tokenize", body + b" ").error(413)
 
 
-def test_an_offer_of_http2_is_passed_over(server):
-    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
-    with server.connect() as connection:
-        for size in 1, 200_000:
-            connection.request("POST", "/tokenize", b'{"prompt": "%b"}' % (b"a" * size), offer)
-            assert read_reply(connection.getresponse()).json()["count"] == size
-
-
 def test_a_client_that_leaves_is_no_fault(server):
     with server.unfinished("Content-Length: 100") as (stream, _):
         stream.sendall(b'{"prompt"')

@@ -28,8 +28,8 @@ def calling(arguments):
         (b'{"prompt": "\xed\xa0\x80"}', "a surrogate at byte 12"),
         (b'{"prompt": "\\ud800"}', "lone surrogate, \\ud800, at byte 12"),
         (b'{"prompt": "\\ud83d\\ude00\\n\\uDC00 and more"}', "lone surrogate, \\uDC00, at byte 26"),
-        pytest.param(b'{"x":' + b"[" * 1_000_000, "nested too deeply", id="deep arrays"),
-        pytest.param(b'{"chat_template_kwargs":' + b'{"a":' * 100_000, "too deeply", id="objects"),
+        pytest.param(b'{"x":' + b"[" * 100_000, "limit of 64", id="deep arrays"),
+        pytest.param(b'{"chat_template_kwargs":' + b'{"a":' * 100_000, "limit of 64", id="objects"),
     ],
 )
 def test_a_bad_body(server, body, cause):

@@ -65,10 +65,11 @@ def test_labels_bytes_and_vocab(server):
     assert reply["vocab"][str(END)]["special"]
 
 
-@pytest.mark.parametrize("count", [16_384, 16_385, 32_768, 40_000])
+@pytest.mark.parametrize("count", [4096, 4097, 8192, 10_000])
 def test_long_arrays_are_joined_from_their_slices(server, count):
     text = ("a,]" * count)[:count]
-    reply = server.tokenize(prompt=text, **DETAILS)
+    reply = server.tokenize(prompt=text, return_prompt=True, **DETAILS)
+    assert reply["prompt"] == text
     assert reply["tokens"] == list(text.encode())
     assert reply["token_strs"] == reply["token_labels"] == list(text)
     assert reply["token_bytes"] == [[byte] for byte in text.encode()]

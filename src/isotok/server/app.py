@@ -1,17 +1,20 @@
 """The ASGI application: which path does what."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib.resources import files
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, Router
+from starlette.types import ASGIApp
 
+from isotok.server.access import Sites
 from isotok.server.endpoint import Endpoint, Handler, json_response, read_body
 from isotok.server.errors import RequestError
-from isotok.server.lanes import Lanes
+from isotok.server.lanes import Lanes, Work
 from isotok.server.metrics import CONTENT_TYPE, Metrics
 from isotok.server.models import Models
 from isotok.server.openapi import describe_api
@@ -35,15 +38,16 @@ _PAGE_HEADERS = {
 }
 
 
-def create_app(settings: Settings) -> Router:
+def create_app(settings: Settings) -> ASGIApp:
     """Loads the models. Raises OSError or ValueError if one cannot be had."""
-    models, metrics, lanes = Models(settings), Metrics(), Lanes()
+    models, metrics, lanes, sites = Models(settings), Metrics(), Lanes(), Sites(settings)
     service = Service(models, settings.trust_request_chat_template, metrics.count_tokens)
 
-    def with_body(work: Callable[[bytes], bytes]) -> Handler:
+    def with_body(work: Work) -> Handler:
         async def handle(request: Request) -> Response:
             body = await read_body(request, settings.max_body_bytes)
-            return json_response(await lanes.run(work, body))
+            # After the body, the only message left to receive is that the client has gone.
+            return json_response(await lanes.run(work, body, request.receive))
 
         return handle
 
@@ -53,9 +57,9 @@ def create_app(settings: Settings) -> Router:
     async def report_metrics(request: Request) -> Response:
         return Response(metrics.report(), media_type=CONTENT_TYPE)
 
-    def route(method: str, path: str, handle: Handler, is_open: bool = False) -> Route:
+    def route(method: str, path: str, handle: Handler, is_open: bool = False, **more: Any) -> Route:
         key = None if is_open else settings.api_key
-        return Route(path, Endpoint(path, method, handle, metrics, key))
+        return Route(path, Endpoint(path, method, handle, metrics, sites, key, **more))
 
     cards = ModelList(data=[model.card for model in models.by_name.values()])
     api = describe_api(settings.api_key is not None)
@@ -69,8 +73,11 @@ def create_app(settings: Settings) -> Router:
         route("GET", "/openapi.json", _always(_as_json(api)), is_open=True),
         *(route("GET", path, _always(file), is_open=True) for path, file in _playground()),
     ]
-    unknown = Endpoint("other", None, _not_found, metrics, None)
-    return Router(routes, redirect_slashes=False, default=unknown)
+    unknown = Endpoint("other", None, _not_found, metrics, sites, None)
+    router = Router(routes, redirect_slashes=False, default=unknown)
+    if not settings.allowed_origins:
+        return router
+    return CORSMiddleware(router, settings.allowed_origins, ["GET", "POST"], allow_headers=["*"])
 
 
 def _as_json(value: object) -> Response:

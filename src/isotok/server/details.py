@@ -3,60 +3,68 @@
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
-
 from isotok.api.tokenizer import Tokenizer
 from isotok.encoding.encoding import Encoding
+from isotok.server.errors import RequestError
 from isotok.server.models import ServedModel
-from isotok.server.protocol import Object, TokenizeRequest, VocabEntry
+from isotok.server.protocol import TokenizeRequest, VocabEntry
+from isotok.server.reply import Reply, slices
 
-_SLICE = 1 << 14
 
-
-def describe(model: ServedModel, request: TokenizeRequest, encoding: Encoding, text: str) -> Object:
-    """The keywords of `protocol.Tokens`."""
-    tokenizer = model.tokenizer
-    fields: Object = {"count": len(encoding)}
+def describe(
+    reply: Reply, model: ServedModel, request: TokenizeRequest, encoding: Encoding, text: str
+) -> None:
+    """Adds the fields of `protocol.Tokens`."""
+    reply.add("count", len(encoding))
+    if not request.count_only:
+        _describe_tokens(reply, model, request, encoding)
+    if request.count_only or not request.return_token_strs:
+        reply.add("token_strs", None)
     if request.return_prompt:
-        fields["prompt"] = text
+        reply.add_long("prompt", text)
     if request.return_dropped:
-        fields["dropped"] = [char for char in _distinct(text) if _is_dropped(tokenizer, char)]
-    if request.count_only:
-        return fields
-    ids = encoding.ids
-    fields["tokens"] = _array(ids)
+        dropped = []
+        for char in _distinct(text):
+            reply.on_progress()
+            if _is_dropped(model.tokenizer, char):
+                dropped.append(char)
+        reply.add("dropped", dropped)
+
+
+def _describe_tokens(
+    reply: Reply, model: ServedModel, request: TokenizeRequest, encoding: Encoding
+) -> None:
+    tokenizer, count = model.tokenizer, len(encoding)
+    converters: dict[str, Callable[[int], object]] = {}
     if request.return_token_strs:
-        fields["token_strs"] = _array(ids, tokenizer.id_to_token)
+        converters["token_strs"] = tokenizer.id_to_token
     if request.return_token_labels:
-        fields["token_labels"] = _array(ids, tokenizer.token_label)
+        converters["token_labels"] = tokenizer.token_label
     if request.return_token_bytes:
-        fields["token_bytes"] = _array(ids, lambda token_id: list(_bytes(tokenizer, token_id)))
-    if request.return_offsets:
-        fields["offsets"] = _array(encoding.offsets)
+        converters["token_bytes"] = lambda token_id: list(_bytes(tokenizer, token_id))
+    reply.reserve(count * (len("0,") + len(converters) * len('"a",')))
+    if request.return_offsets and count > (most := reply.allowance.offsets):
+        message = f"there are {count} tokens, and the limit for return_offsets is {most}"
+        raise RequestError(message, "return_offsets", 413)
+
+    if request.return_offsets:  # first, since it takes the most memory
+        reply.add_long("offsets", encoding.offsets)
+    ids = encoding.ids
+    reply.add_long("tokens", ids)
+    for name, convert in converters.items():
+        reply.add_long(name, ids, _for_each(convert))
     if request.return_vocab:
-        fields["vocab"] = {token_id: _entry(model, token_id) for token_id in _distinct(ids)}
-    return fields
+        reply.add_long("vocab", _distinct(ids), lambda some: {i: _entry(model, i) for i in some})
 
 
-def _array(values: list[Any], convert: Callable[[Any], Any] | None = None) -> Any:
-    """A long list is written in slices, since other requests wait while one call holds the GIL."""
-    if len(values) <= _SLICE:
-        return values if convert is None else list(map(convert, values))
-    written = bytearray()
-    for start in range(0, len(values), _SLICE):
-        # Each slice's opening bracket overwrites the last one's closing bracket.
-        at = max(len(written) - 1, 0)
-        msgspec.json.Encoder().encode_into(
-            _array(values[start : start + _SLICE], convert), written, at
-        )
-        written[at] = ord("," if at else "[")
-    return msgspec.Raw(written)
+def _for_each(convert: Callable[[int], object]) -> Callable[[list[int]], list[object]]:
+    return lambda ids: list(map(convert, ids))
 
 
 def _distinct(values: str | list[int]) -> list[Any]:
     seen: set[Any] = set()
-    for start in range(0, len(values), _SLICE):
-        seen.update(values[start : start + _SLICE])
+    for part in slices(values):
+        seen.update(part)
     return sorted(seen)
 
 

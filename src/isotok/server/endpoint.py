@@ -1,6 +1,5 @@
-"""What every request goes through: the API key, the body's limit, errors and metrics."""
+"""What every request goes through: who may call, the body's limit, errors and metrics."""
 
-import hmac
 import logging
 import time
 import traceback
@@ -11,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from isotok.server.access import Sites, check_key
 from isotok.server.errors import RequestError
 from isotok.server.metrics import Metrics
 
@@ -19,7 +19,7 @@ Handler = Callable[[Request], Awaitable[Response]]
 _log = logging.getLogger("isotok.server")
 
 
-def json_response(body: bytes, status: int = 200) -> Response:
+def json_response(body: bytes | memoryview, status: int = 200) -> Response:
     return Response(body, status, media_type="application/json")
 
 
@@ -32,7 +32,9 @@ class Endpoint:
     """None takes any."""
     handle: Handler
     metrics: Metrics
+    sites: Sites
     api_key: str | None
+    write_error: Callable[[RequestError], bytes] = RequestError.to_json
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
@@ -51,19 +53,16 @@ class Endpoint:
         await response(scope, receive, send)
 
     def _answer(self, request: Request) -> Awaitable[Response]:
-        method = request.method
+        headers, method = dict(request.scope["headers"]), request.method
+        self.sites.check(headers)
         if self.method not in (None, "GET" if method == "HEAD" else method):
             raise RequestError(f"{self.path} takes {self.method}, not {method}", None, 405)
         if self.api_key is not None:
-            scheme, _, key = request.headers.get("authorization", "").partition(" ")
-            is_right = hmac.compare_digest(key.strip().encode("latin-1"), self.api_key.encode())
-            if not is_right or scheme.lower() != "bearer":
-                message = "the API key is missing or wrong: send `Authorization: Bearer KEY`"
-                raise RequestError(message, None, 401)
+            check_key(headers, self.api_key)
         return self.handle(request)
 
     def _refusal(self, error: RequestError) -> Response:
-        response = json_response(error.to_json(), error.status)
+        response = json_response(self.write_error(error), error.status)
         if error.status == 401:
             response.headers["www-authenticate"] = "Bearer"
         elif error.status == 405:

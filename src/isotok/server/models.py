@@ -1,29 +1,34 @@
 """The served models. All are loaded at the start, and a request can only pick one."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from isotok.chat.request import compile_template
 from isotok.loading.loader import read_checkpoint
 from isotok.server.content_format import wants_parts
 from isotok.server.errors import RequestError
+from isotok.server.model_sizes import embedding_rows, model_length
 from isotok.server.protocol import ModelCard, Object
-from isotok.server.settings import Settings
+from isotok.server.settings import ModelSettings, Settings
 
 # vLLM's clients take `max_model_len` as a number, often of 32 bits.
 NO_LIMIT = 2**31 - 1
 
 
 class ServedModel:
-    def __init__(self, name: str, settings: Settings) -> None:
-        source = settings.models[name]
-        checkpoint = read_checkpoint(source, **settings.load_options)
+    def __init__(self, settings: ModelSettings, load_options: Mapping[str, Any]) -> None:
+        name, source = settings.name, settings.source
+        checkpoint = read_checkpoint(source, **load_options)
         self.name = name
         self.tokenizer = tokenizer = checkpoint.tokenizer
         if settings.chat_template is not None:
             compile_template(settings.chat_template)
             tokenizer.chat_templates = {"default": settings.chat_template}
-        self.max_model_len = settings.max_model_len or tokenizer.model_max_length or NO_LIMIT
+        self.max_model_len = settings.max_model_len or model_length(checkpoint.config) or NO_LIMIT
+        self.embedding_rows = embedding_rows(checkpoint.config)
+        """Often padded past the vocabulary, and the model can sample any of them."""
         added = tokenizer.get_added_tokens_decoder()
         self.special_ids = frozenset(i for i, token in added.items() if token.special)
         self.card = ModelCard(
@@ -50,7 +55,9 @@ class ServedModel:
 
 class Models:
     def __init__(self, settings: Settings) -> None:
-        self.by_name = {name: ServedModel(name, settings) for name in settings.models}
+        self.by_name = {
+            model.name: ServedModel(model, settings.load_options) for model in settings.models
+        }
         self.default = next(iter(self.by_name.values()))
 
     def pick(self, name: str | None) -> ServedModel:

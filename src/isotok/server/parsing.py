@@ -2,14 +2,20 @@
 
 import codecs
 import re
+from itertools import accumulate
 from typing import TypeVar
 
 import msgspec
 
 from isotok.server.errors import RequestError
+from isotok.server.limits import MAX_CONTAINERS, MAX_NESTING
+from isotok.server.protocol import Object
 
 Request = TypeVar("Request")
 
+_OBJECT = msgspec.json.Decoder(Object)
+_NOT_MARKS = bytes(byte for byte in range(256) if byte not in b'[]{}"\\')
+_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # as signed bytes, 1 and -1
 _PATH = re.compile(r"`\$\.(.+)`$")
 # Takes whole escapes from the left, so that the `u` of `\\ud800` does not start one.
 _LONE_SURROGATE = re.compile(
@@ -18,16 +24,44 @@ _LONE_SURROGATE = re.compile(
 )
 
 
-def parse(body: bytes, decoder: msgspec.json.Decoder[Request]) -> Request:
+def read_object(body: bytes) -> Object:
+    _check_structure(body)
     try:
-        return decoder.decode(body.removeprefix(codecs.BOM_UTF8))
+        return _OBJECT.decode(body.removeprefix(codecs.BOM_UTF8))
     except msgspec.ValidationError as error:
-        path = _PATH.search(str(error))
-        raise RequestError(f"invalid request: {error}", path and path[1]) from None
+        raise _invalid(error) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise RequestError(_cause(body) or f"the body is not valid JSON: {error}") from None
-    except RecursionError:
-        raise RequestError("the body's JSON is nested too deeply") from None
+
+
+def validate(fields: Object, kind: type[Request]) -> Request:
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise _invalid(error) from None
+
+
+def _invalid(error: msgspec.ValidationError) -> RequestError:
+    path = _PATH.search(str(error))
+    return RequestError(f"invalid request: {error}", path and path[1])
+
+
+def _check_structure(body: bytes) -> None:
+    """Before parsing, which would already take the memory that these limits save."""
+    marks = body.translate(None, _NOT_MARKS)
+    if marks.count(b"[") + marks.count(b"{") <= MAX_NESTING:
+        return
+    if b'\\"' in marks:  # with the escapes gone, each quote starts or ends a string
+        marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
+    outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    steps = outside_strings.translate(_DEPTH_STEPS, b"\\")
+    if steps.count(1) > MAX_CONTAINERS:
+        message = f"the body has more than the limit of {MAX_CONTAINERS} arrays and objects"
+        raise RequestError(message, None, 413)
+    # In longer ones more is closed than opened, which the parser refuses at that point.
+    depths = accumulate(memoryview(steps[: 2 * MAX_CONTAINERS]).cast("b"))
+    if max(depths, default=0) > MAX_NESTING:
+        raise RequestError(f"the body is nested more deeply than the limit of {MAX_NESTING}")
 
 
 def _cause(body: bytes) -> str | None:

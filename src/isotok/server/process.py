@@ -23,19 +23,19 @@ GRACE_SECONDS = 30
 _KEEP_ALIVE_SECONDS = 75
 
 
-def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+def serve(settings: Settings) -> None:
     """Returns after SIGINT or SIGTERM, once the running requests are answered."""
     # uvicorn raises the signal again when it is done, and a clean stop should exit with 0.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
-    if workers == 1:
+    if settings.workers == 1:
         app = _worker_app(settings)
-        with _listen(host, port, settings) as listener:
-            uvicorn.Server(_config(lambda: app, workers)).run([listener])
+        with _listen(settings) as listener:
+            uvicorn.Server(_config(lambda: app, 1)).run([listener])
         return
     Models(settings)  # downloads once, and fails here and not in each worker
-    with _listen(host, port, settings) as listener, TemporaryDirectory() as metrics_folder:
+    with _listen(settings) as listener, TemporaryDirectory() as metrics_folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
-        config = _config(partial(_worker_app, settings), workers)
+        config = _config(partial(_worker_app, settings), settings.workers)
         Multiprocess(config, sockets=[listener]).run()
 
 
@@ -48,7 +48,8 @@ def _worker_app(settings: Settings) -> ASGIApp:
     return app
 
 
-def _listen(host: str, port: int, settings: Settings) -> socket.socket:
+def _listen(settings: Settings) -> socket.socket:
+    host, port = settings.host, settings.port
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -57,7 +58,8 @@ def _listen(host: str, port: int, settings: Settings) -> socket.socket:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"[{host}]" if family == socket.AF_INET6 else host
     url = f"http://{address}:{listener.getsockname()[1]}"
-    print(f"Serving {', '.join(settings.models)} at {url}", file=sys.stderr, flush=True)
+    names = ", ".join(model.name for model in settings.models)
+    print(f"Serving {names} at {url}", file=sys.stderr, flush=True)
     return listener
 
 
@@ -70,7 +72,7 @@ def _config(make_app: Callable[[], ASGIApp], workers: int) -> uvicorn.Config:
         ws="none",
         lifespan="off",
         access_log=False,
-        log_level="error",  # its warnings are about clients, and one comes with every upgrade offer
+        log_level="error",  # its warnings are about clients
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,

@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-MAX_MESSAGES = 20_000
-MAX_PROMPTS = 100_000
+from isotok.server.limits import MAX_MESSAGES, MAX_PROMPTS
 
 Object = dict[str, Any]
 TokenId = Annotated[int, Meta(ge=0)]

@@ -1,26 +1,27 @@
-"""What /tokenize and /detokenize do, from a body to a body, on any thread."""
+"""What each POST does, from a body to a body, on any thread."""
 
+from collections import Counter
 from collections.abc import Callable
 
-import msgspec
-
 from isotok.encoding.encoding import Encoding
-from isotok.server import protocol
 from isotok.server.chat import chat_arguments
 from isotok.server.details import describe
 from isotok.server.errors import RequestError
+from isotok.server.limits import allowance_for
 from isotok.server.models import Models, ServedModel
-from isotok.server.parsing import parse
-from isotok.server.protocol import Object, TokenizeRequest
+from isotok.server.parsing import read_object, validate
+from isotok.server.protocol import DetokenizeRequest, TokenizeRequest
+from isotok.server.reply import Reply, slices
+from isotok.server.unread_fields import refuse_unread_fields
 
-_TOKENIZE = msgspec.json.Decoder(TokenizeRequest)
-_DETOKENIZE = msgspec.json.Decoder(protocol.DetokenizeRequest)
 _LARGEST_ID = 2**32 - 1
 # Makes a prompt a chat of one message, for `encode_chat` to sanitize.
 _BARE_TEMPLATE = "{{ messages[0].content }}"
 
 
 class Service:
+    """Its methods are `lanes.Work`."""
+
     def __init__(
         self, models: Models, trust_templates: bool, count_tokens: Callable[[str, int], None]
     ) -> None:
@@ -28,40 +29,42 @@ class Service:
         self.trust_templates = trust_templates
         self.count_tokens = count_tokens
 
-    def tokenize(self, body: bytes) -> bytes:
-        request = parse(body, _TOKENIZE)
+    def tokenize(self, body: bytes, on_progress: Callable[[], None]) -> memoryview:
+        fields = read_object(body)
+        request = validate(fields, TokenizeRequest)
         model = self.models.pick(request.model)
         if (request.prompt is None) == (request.messages is None):
             raise RequestError("the request needs exactly one of `prompt` and `messages`")
+        refuse_unread_fields(fields, is_chat=request.prompt is None)
+        reply = Reply(allowance_for(body), on_progress)
         try:
             if request.prompt is None:
-                fields = self._chat_fields(model, request)
+                count = self._describe_chat(reply, model, request)
             else:
-                fields = _prompt_fields(model, request, request.prompt)
+                count = _describe_prompt(reply, model, request, request.prompt)
         except (ValueError, TypeError) as error:  # the tokenizer's or the template's refusal
             field = "messages" if request.prompt is None else "prompt"
             raise RequestError(str(error), field) from None
-        self.count_tokens(model.name, fields["count"])
-        reply = protocol.TokenizeResponse(**fields, max_model_len=model.max_model_len)
-        return msgspec.json.encode(reply)
+        reply.add("max_model_len", model.max_model_len)
+        self.count_tokens(model.name, count)
+        return reply.finish()
 
-    def detokenize(self, body: bytes) -> bytes:
-        request = parse(body, _DETOKENIZE)
-        model, ids = self.models.pick(request.model), request.tokens
-        lookup = model.tokenizer.id_to_token
-        if unknown := {i for i in set(ids) if i > _LARGEST_ID or lookup(i) is None}:
-            index = next(index for index, token_id in enumerate(ids) if token_id in unknown)
-            raise RequestError(
-                f"tokens[{index}] is out of range: {model.name} has no id {ids[index]}",
-                f"tokens[{index}]",
-            )
+    def detokenize(self, body: bytes, on_progress: Callable[[], None]) -> memoryview:
+        request = validate(read_object(body), DetokenizeRequest)
+        model = self.models.pick(request.model)
+        reply = Reply(allowance_for(body), on_progress)
+        size = _decoded_size(model, request.tokens, on_progress)
+        if size > (limit := reply.allowance.text_size):
+            message = f"the text would be larger than the limit of {limit} bytes"
+            raise RequestError(message, "tokens", 413)
         try:
-            text = model.tokenizer.decode(ids, request.skip_special_tokens)
+            text = model.tokenizer.decode(request.tokens, request.skip_special_tokens)
         except ValueError as error:
             raise RequestError(str(error), "tokens") from None
-        return msgspec.json.encode(protocol.DetokenizeResponse(text))
+        reply.add_long("prompt", text)
+        return reply.finish()
 
-    def _chat_fields(self, model: ServedModel, request: TokenizeRequest) -> Object:
+    def _describe_chat(self, reply: Reply, model: ServedModel, request: TokenizeRequest) -> int:
         tokenizer = model.tokenizer
         arguments = chat_arguments(request, tokenizer, self.trust_templates)
         encoding = tokenizer.encode_chat(
@@ -72,14 +75,25 @@ class Service:
         )
         needs_text = request.return_prompt or request.return_dropped
         text = tokenizer.render_chat(**arguments) if needs_text else ""
-        return describe(model, request, encoding, text)
+        describe(reply, model, request, encoding, text)
+        return len(encoding)
 
 
-def _prompt_fields(model: ServedModel, request: TokenizeRequest, prompt: str | list[str]) -> Object:
+def _describe_prompt(
+    reply: Reply, model: ServedModel, request: TokenizeRequest, prompt: str | list[str]
+) -> int:
+    """Returns the number of tokens."""
     if isinstance(prompt, str):
-        return describe(model, request, _encode(model, request, prompt), prompt)
-    results = [protocol.Tokens(**_prompt_fields(model, request, text)) for text in prompt]
-    return {"count": sum(result.count for result in results), "results": results}
+        encoding = _encode(model, request, prompt)
+        describe(reply, model, request, encoding, prompt)
+        return len(encoding)
+    counts: list[int] = []
+    reply.add_objects(
+        "results", prompt, lambda text: counts.append(_describe_prompt(reply, model, request, text))
+    )
+    reply.add("count", sum(counts))
+    reply.add("token_strs", None)
+    return sum(counts)
 
 
 def _encode(model: ServedModel, request: TokenizeRequest, text: str) -> Encoding:
@@ -93,3 +107,19 @@ def _encode(model: ServedModel, request: TokenizeRequest, text: str) -> Encoding
         add_special_tokens=add_special_tokens,
         encode_special_tokens=request.sanitize_control_tokens,
     )
+
+
+def _decoded_size(model: ServedModel, ids: list[int], on_progress: Callable[[], None]) -> int:
+    """About how many bytes the text has. Refuses an id that is past the model's range."""
+    size = 0
+    for part in slices(ids):
+        for token_id, count in Counter(part).items():
+            if token_id <= _LARGEST_ID and model.tokenizer.id_to_token(token_id) is not None:
+                size += count * len(model.tokenizer.token_bytes(token_id))
+            elif token_id >= model.embedding_rows:
+                field = f"tokens[{ids.index(token_id)}]"
+                raise RequestError(
+                    f"{field} is out of range: {model.name} has no id {token_id}", field
+                )
+        on_progress()
+    return size

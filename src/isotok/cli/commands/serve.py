@@ -1,12 +1,16 @@
 """Serve vLLM's tokenize API, and a playground page at /."""
 
 import os
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from typing import Any
 
 from isotok.cli.arguments import add_model, load_options, read_text
 from isotok.extras import needs_extra
-from isotok.server.settings import DEFAULT_MAX_BODY_BYTES, Settings
+from isotok.server.settings import DEFAULT_MAX_BODY_BYTES, ModelSettings, Settings
+
+_FOR_EACH = "once for all or once for each MODEL"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,14 +39,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--max-model-len",
         metavar="TOKENS",
-        type=_between(1, 2**63 - 1),
-        help="the length that replies report (default: the tokenizer's model_max_length)",
+        action="append",
+        type=_or_auto(_between(1, 2**63 - 1)),
+        help=f"the length that replies report, {_FOR_EACH} (default: auto, from config.json)",
     )
-    add("--chat-template", metavar="FILE", help="a Jinja file to use in place of the models' own")
+    add(
+        "--chat-template",
+        metavar="FILE",
+        action="append",
+        type=_or_auto(str),
+        help=f"a Jinja file, {_FOR_EACH} (default: auto, the model's own)",
+    )
     add(
         "--trust-request-chat-template",
         action="store_true",
-        help="run templates that requests bring, which can take any amount of time and memory",
+        help="run templates that requests bring",
+    )
+    add(
+        "--allow-host",
+        metavar="NAME",
+        action="append",
+        type=_matching(r"\*|[\w.-]+|\[[\da-f:.]+\]", "a host's name without a port, or *"),
+        help="answer under this name too, such as a proxy's; * allows all",
+    )
+    add(
+        "--allow-origin",
+        metavar="ORIGIN",
+        action="append",
+        type=_matching(r"\*|[\w+.-]+://[^/*\s]+", "an origin such as https://example.com, or *"),
+        help="let the pages of this site call the server; * allows all",
     )
     add(
         "--max-body-bytes",
@@ -68,17 +93,48 @@ def run(arguments: Namespace) -> None:
     key = arguments.api_key
     if key is not None and not (key.strip() and key.isascii() and key.strip().isprintable()):
         raise ValueError("the API key must be printable ASCII, and not empty")
-    template = arguments.chat_template
+    lengths = _one_for_each(arguments.max_model_len, "--max-model-len", len(names))
+    files = _one_for_each(arguments.chat_template, "--chat-template", len(names))
+    templates = {file: read_text(file) for file in set(files) - {None}}
+    models = [
+        ModelSettings(
+            name=name, source=source, chat_template=templates.get(file), max_model_len=length
+        )
+        for name, source, file, length in zip(names, arguments.model, files, lengths, strict=True)
+    ]
     settings = Settings(
-        models=dict(zip(names, arguments.model, strict=True)),
+        models=models,
         load_options=load_options(arguments),
-        chat_template=None if template is None else read_text(template),
-        max_model_len=arguments.max_model_len,
+        host=arguments.host,
+        port=arguments.port,
+        workers=arguments.workers,
         api_key=key and key.strip(),
+        allowed_hosts=arguments.allow_host or (),
+        allowed_origins=arguments.allow_origin or (),
         trust_request_chat_template=arguments.trust_request_chat_template,
         max_body_bytes=arguments.max_body_bytes,
     )
-    serve(settings, arguments.host, arguments.port, arguments.workers)
+    serve(settings)
+
+
+def _one_for_each(values: list[Any] | None, option: str, models: int) -> list[Any]:
+    values = values or [None]
+    if len(values) not in (1, models):
+        raise ValueError(f"give {option} {_FOR_EACH}; `auto` keeps a model's own")
+    return values * (models // len(values))
+
+
+def _or_auto(read: Callable[[str], object]) -> Callable[[str], object]:
+    return lambda text: None if text == "auto" else read(text)
+
+
+def _matching(pattern: str, meaning: str) -> Callable[[str], str]:
+    def name(text: str) -> str:
+        if not re.fullmatch(pattern, found := text.lower().removesuffix("/")):
+            raise ArgumentTypeError(f"expected {meaning}, not {text!r}")
+        return found
+
+    return name
 
 
 def _between(low: int, high: int) -> Callable[[str], int]:

@@ -1,0 +1,24 @@
+"""What one request may cost. Together these keep it under 50 times its body, or 200 MiB."""
+
+from typing import NamedTuple
+
+MAX_HEADER_BYTES = 64 << 10
+MAX_NESTING = 64
+MAX_CONTAINERS = 200_000
+"""JSON arrays and objects. Each takes a few bytes of a body and hundreds of bytes of memory."""
+MAX_MESSAGES = 20_000
+MAX_PROMPTS = 100_000
+
+
+class Allowance(NamedTuple):
+    """The limits that grow with the body."""
+
+    reply_bytes: int
+    text_size: int
+    """Characters that a template renders, or bytes that ids decode to."""
+    offsets: int
+
+
+def allowance_for(body: bytes) -> Allowance:
+    size = max(len(body), 4 << 20)
+    return Allowance(reply_bytes=8 * size, text_size=2 * size, offsets=size // 4)

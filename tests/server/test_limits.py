@@ -1,0 +1,71 @@
+import json
+import random
+import re
+from pathlib import Path
+
+import folders
+import pytest
+from serving import serving
+
+from isotok.server.errors import RequestError
+from isotok.server.limits import MAX_CONTAINERS, MAX_NESTING
+from isotok.server.parsing import read_object
+
+MIB = 1 << 20
+PER_TOKEN = {f"return_{name}": True for name in ("token_strs", "token_labels", "token_bytes")}
+
+
+def nested(rng, depth):
+    """JSON of that depth, with strings that look like structure."""
+    noise = "".join(rng.choices('[]{}"\\n', k=rng.randrange(6)))
+    if depth == 0:
+        return noise
+    inner = nested(rng, depth - 1)
+    return rng.choice([[noise, inner, noise], {noise: inner}, [inner, *[[]][: depth - 1]]])
+
+
+def test_the_limit_on_nesting_is_exact_whatever_the_strings_hold():
+    rng = random.Random(0)
+    for _ in range(100):
+        allowed = {"a": nested(rng, MAX_NESTING - 1)}
+        assert read_object(json.dumps(allowed).encode()) == allowed
+        with pytest.raises(RequestError, match=f"limit of {MAX_NESTING}"):
+            read_object(json.dumps({"a": nested(rng, MAX_NESTING)}).encode())
+
+
+def test_arrays_and_objects_are_counted_outside_strings(server):
+    assert server.tokenize(prompt="[{" * MAX_CONTAINERS, x=[[]] * (MAX_CONTAINERS - 2))["count"]
+    error = server.refusal(413, prompt="", x=[[]] * (MAX_CONTAINERS - 1))
+    assert f"limit of {MAX_CONTAINERS} arrays" in error["message"]
+
+
+def peak_mib(server):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) >> 10
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads the peak from /proc")
+def test_requests_at_the_limits_take_bounded_memory_and_past_them_are_refused(tmp_path):
+    tokenizer = folders.small_tokenizer(
+        *map(folders.added, ["<|start|>", "<|end|>", "😀" + "w" * 996])
+    )
+    long_id = 265
+    chat = [{"role": "user", "content": "<|end|>" + "1" * (2 * MIB)}]
+    letters = "".join(map(chr, range(32, 127)))
+    cases = [
+        ("/tokenize", {"prompt": "1" * MIB, "return_offsets": True}, None),
+        ("/tokenize", {"prompt": "1" * (4 * MIB - 99)}, None),
+        ("/tokenize", {"messages": chat, "return_offsets": True}, "return_offsets is 1048576"),
+        ("/tokenize", {"prompt": "1" * (3 * MIB), **PER_TOKEN}, "limit of 33554432 bytes"),
+        ("/tokenize", {"prompt": [letters] * 8000, "return_vocab": True}, "33554432 bytes"),
+        ("/detokenize", {"tokens": [long_id] * 8000}, None),
+        ("/detokenize", {"tokens": [long_id] * 500_000}, "limit of 8388608 bytes"),
+    ]
+    model = folders.small_model(tmp_path, tokenizer, chat_template=folders.CHATML)
+    with serving({"small": model}) as server:
+        server.get("/health")
+        before = peak_mib(server)
+        for path, body, limit in cases:
+            reply = server.post(path, body)
+            assert limit in reply.error(413)["message"] if limit else reply.status == 200
+            assert peak_mib(server) - before < 200
