@@ -1,16 +1,31 @@
 """Oniguruma itself, for the patterns that no automaton matches exactly."""
 
-from _onigurumacffi import ffi, lib
+from functools import cache
+from typing import Any
 
 MISMATCH = -1
+REQUIREMENT = "onigurumacffi==1.4.1"
 
-lib.onigcffi_initialize()
+
+@cache
+def _binding() -> tuple[Any, Any]:
+    try:
+        from _onigurumacffi import ffi, lib
+    except ImportError as error:
+        raise ValueError(
+            "this pattern is malformed, or is one of the few that need Oniguruma, which is not"
+            f" installed ({error}). `pip install {REQUIREMENT}` adds it; where that has no wheel,"
+            " install Oniguruma's headers first (Debian: libonig-dev)"
+        ) from None
+    lib.onigcffi_initialize()
+    return ffi, lib
 
 
 class Program:
     """A pattern compiled as the reference does it: UTF-8, Oniguruma's own syntax, no options.
 
-    Raises ValueError with Oniguruma's message if the pattern is malformed.
+    Raises ValueError with Oniguruma's message if the pattern is malformed, and with the way to
+    install Oniguruma if that is missing.
 
     The attributes are addresses for compiled code, which needs no GIL to call them. `regex` lives
     as long as this object, and threads may share it if each has its own region.
@@ -34,6 +49,7 @@ class Program:
     """
 
     def __init__(self, pattern: str) -> None:
+        ffi, lib = _binding()
         source = pattern.encode()
         compiled = ffi.new("regex_t *[1]")
         details = ffi.new("OnigErrorInfo[1]")
@@ -49,6 +65,7 @@ class Program:
 
 def error_message(code: int) -> str:
     """Oniguruma's words for an error that `search` returned."""
+    ffi, _ = _binding()
     return _message(code, ffi.new("OnigErrorInfo[1]"))
 
 
@@ -58,10 +75,12 @@ def escape(text: str) -> str:
 
 
 def _message(code: int, details: object) -> str:
+    ffi, lib = _binding()
     buffer = ffi.new("OnigUChar[ONIG_MAX_ERROR_MESSAGE_LEN]")
     length = lib.onig_error_code_to_str(buffer, code, details)
     return bytes(buffer[0:length]).decode(errors="replace")
 
 
 def _address(pointer: object) -> int:
+    ffi, _ = _binding()
     return int(ffi.cast("uintptr_t", pointer))
