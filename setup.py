@@ -1,13 +1,16 @@
 """Compiles every module that has a .pxd file beside it, and links them all into one library.
 
 With ISOTOK_SANITIZE=1 it builds with bounds checks, AddressSanitizer and UBSan, in its own folder.
+ISOTOK_CFLAGS holds compiler flags that override the usual ones, such as -O0 for a quick build.
 """
 
 import compileall
 import os
+import platform
 import re
 import sys
 import sysconfig
+import tomllib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -30,6 +33,7 @@ DIRECTIVES = {
     "auto_pickle": False,
     "boundscheck": CHECKED,
     "cdivision": True,
+    "freethreading_compatible": True,
     "initializedcheck": False,
     "wraparound": False,
 }
@@ -39,12 +43,30 @@ FLAGS += ["-fno-tree-slp-vectorize"] if FLAGS else []
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 if CHECKED:
     FLAGS += ["-O0", "-g1", *SANITIZERS]
+FLAGS += os.environ.get("ISOTOK_CFLAGS", "").split()
 KERNELS = {"portable": []}
 # On macOS, ARCHFLAGS can ask for another processor than the one that Python was built for.
 PLATFORM = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
-if PLATFORM.endswith("x86_64"):
+if PLATFORM.endswith(("x86_64", "amd64")) and "arm64" not in PLATFORM and sys.platform != "win32":
     KERNELS["avx2"] = ["-DISOTOK_AVX2", "-mavx2", "-mbmi", "-mbmi2"]
     KERNELS["avx512"] = ["-DISOTOK_AVX512", "-mavx512bw", "-mbmi", "-mbmi2"]
+
+
+def dependencies() -> Iterator[str]:
+    """onigurumacffi needs a system package where it has no wheel, and no marker tells all such."""
+    project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))
+    is_musl = sys.platform == "linux" and platform.libc_ver()[0] != "glibc"
+    for requirement in project["dependency-groups"]["runtime"]:
+        if not requirement.startswith("onigurumacffi"):
+            yield requirement
+        elif sysconfig.get_config_var("Py_GIL_DISABLED") or is_musl:
+            continue
+        elif sys.platform == "darwin":
+            # macOS 14 on Arm and 13 on Intel. Elsewhere, pip cannot read a release as a version.
+            release = 23 if platform.machine() == "arm64" else 22
+            yield f"{requirement.partition(';')[0]}; platform_release >= '{release}'"
+        else:
+            yield requirement
 
 
 def extension(name: str, source: Path, flags: list[str]) -> Extension:
@@ -149,6 +171,7 @@ class CythonBuild(build_ext):
 
 if __name__ == "__main__":
     setup(
+        install_requires=list(dependencies()),
         ext_modules=[extension(module_name(IMPORTER), IMPORTER, [])],
         cmdclass={"build_ext": CythonBuild},
         options={"build": {"build_base": str(BUILD)}},

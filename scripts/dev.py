@@ -23,6 +23,8 @@ import tomllib
 
 ROOT = Path(__file__).resolve().parent.parent
 PROJECT = ROOT / "pyproject.toml"
+SETTINGS = tomllib.loads(PROJECT.read_text("utf-8"))
+EXTRAS = SETTINGS["project"]["optional-dependencies"]
 LOCK = ROOT / "requirements.lock"
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
@@ -30,20 +32,28 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 def requirements(command: list[str]) -> list[str]:
     """`isotok` gets the extra that is named after its subcommand; other commands get all."""
-    settings = tomllib.loads(PROJECT.read_text("utf-8"))
-    extras = settings["project"]["optional-dependencies"]
-    needed = settings["build-system"]["requires"] + settings["project"]["dependencies"]
+    needed = list(SETTINGS["build-system"]["requires"])
     if command[0] == "isotok":
-        needed += extras.get("".join(command[1:2]), [])
+        needed += EXTRAS.get("".join(command[1:2]), [])
     else:
-        groups = [*extras.values(), settings["dependency-groups"]["dev"]]
-        needed += [entry for group in groups for entry in group if not entry.startswith("isotok[")]
+        needed += [*packages_of_extras(), *packages_of_group("dev")]
     return sorted(set(needed))
+
+
+def packages_of_extras() -> list[str]:
+    return [entry for extra in EXTRAS.values() for entry in extra if "isotok[" not in entry]
+
+
+def packages_of_group(name: str) -> list[str]:
+    packages = []
+    for entry in SETTINGS["dependency-groups"][name]:
+        packages += [entry] if isinstance(entry, str) else packages_of_group(entry["include-group"])
+    return packages
 
 
 def build_files() -> Iterable[Path]:
     """What the build reads and writes."""
-    yield from (PROJECT, ROOT / "setup.py")
+    yield from (PROJECT, LOCK, ROOT / "setup.py")
     for declarations in sorted(ROOT.glob("src/**/*.pxd")):
         yield from filter(Path.exists, [declarations, declarations.with_suffix(".py")])
     for suffix in (".h", sysconfig.get_config_var("EXT_SUFFIX")):
@@ -70,9 +80,9 @@ def install(what: str, arguments: list[str], files: Callable[[], Iterable[Path]]
 def set_up(command: list[str]) -> None:
     if not shutil.which("pip", path=PROGRAMS):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    packages = ["--no-compile", "--constraint", LOCK.name, *requirements(command)]
-    install("Installing dependencies", packages, lambda: [LOCK])
-    project = ["--no-build-isolation", "--no-deps", "--editable", "."]
+    locked = ["--no-compile", "--constraint", LOCK.name]
+    install("Installing dependencies", [*locked, *requirements(command)], lambda: [LOCK])
+    project = [*locked, "--no-build-isolation", "--editable", "."]
     install("Building isotok (a few minutes the first time)", project, build_files)
 
 
