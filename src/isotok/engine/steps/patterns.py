@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.steps.matcher import NOWHERE, ByteMatcher, Matcher, next_match
+from cython.cimports.isotok.engine.steps.matcher import ByteMatcher, Matcher, new_search, next_match
 from cython.cimports.isotok.engine.steps.patterns import Pending
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, replace
 from cython.cimports.isotok.engine.steps.step import Splitter
@@ -64,10 +64,9 @@ class Split(Splitter):
         pending = Pending(start, False)
         size = end - start
         covered: cython.size_t = 0
-        found = Span(NOWHERE, NOWHERE)
-        while covered < size and next_match(
-            self.matcher, text.data + start, size, cython.address(found)
-        ):
+        search = new_search(text.data + start, size)
+        while covered < size and next_match(self.matcher, cython.address(search), text.scratch):
+            found = search.found
             if covered < found.start:
                 begin_item(self, text, cython.address(pending), start + covered, self.invert)
             begin_item(self, text, cython.address(pending), start + found.start, not self.invert)
@@ -89,8 +88,9 @@ class Replace(Rewriter):
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         span = Span(text.piece.origin.start, text.piece.origin.start)
-        found = Span(NOWHERE, NOWHERE)
-        while next_match(self.matcher, text.data + start, end - start, cython.address(found)):
+        search = new_search(text.data + start, end - start)
+        while next_match(self.matcher, cython.address(search), text.scratch):
+            found = search.found
             if text.tracking and found.end:
                 span = span_at(text, start + found.end - 1)
             content = self.encoded.data
