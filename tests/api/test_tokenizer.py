@@ -35,7 +35,7 @@ def test_ways_to_load(tmp_path, monkeypatch):
     requests = []
 
     def download(*args, **keywords):
-        requests.append((args, keywords))
+        requests.append((*args, keywords["revision"], keywords["token"]))
         return str(path)
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
@@ -48,7 +48,7 @@ def test_ways_to_load(tmp_path, monkeypatch):
         isotok.Tokenizer.from_spec(load()[1].to_spec()),
     ]
     assert {tok.to_str() for tok in loaded} == {load()[0].to_str()}
-    assert requests == [(("some/model", "tokenizer.json"), {"revision": "v2", "token": None})]
+    assert requests == [("some/model", "tokenizer.json", "v2", None)]
 
 
 def test_a_fault_that_the_engine_finds_names_the_file(tmp_path):

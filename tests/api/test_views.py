@@ -150,7 +150,7 @@ def test_refused_stages_and_values_change_nothing():
             tok.pre_tokenizer = stage
     with pytest.raises(TypeError, match="must be a Model"):
         tok.model = None
-    with pytest.raises(ValueError, match=r"pre_tokenizer\.use_regex: expected true or false"):
+    with pytest.raises(ValueError, match=r"ByteLevel\.use_regex: expected true or false"):
         tok.pre_tokenizer.use_regex = "no"
     with pytest.raises(AttributeError, match="lowercase"):
         tok.pre_tokenizer.lowercase = True

@@ -1,10 +1,13 @@
 import json
 import pickle
 import random
+from array import array
 
 import tokenizers
 
 import isotok
+from isotok.spec.writing import write_stage
+from isotok.vocab.floats import parse_float
 
 
 def scores(model):
@@ -33,3 +36,22 @@ def test_scores_of_a_model_object_are_kept_exactly():
     vocab = [[f"t{i}", -20 * rng.random()] for i in range(2000)]
     tok = isotok.Tokenizer(tokenizers.models.Unigram(list(map(tuple, vocab)), 0))
     assert pickle.loads(pickle.dumps(tok)).to_spec().model.vocab == vocab
+
+
+def test_scores_get_the_shortest_digits_where_those_come_back():
+    rng = random.Random(1)
+    numbers = [rng.uniform(-1, 1) * 2 ** rng.randrange(-9, 23) for _ in range(20_000)]
+    numbers += array("f", numbers).tolist() + [round(n, rng.randrange(9)) for n in numbers]
+    numbers += [2.0**n * near for n in range(-9, 23) for near in (1, 1 - 2**-53, 1 + 2**-52)]
+    model = isotok.spec.models.Unigram([[str(i), n] for i, n in enumerate(numbers)])
+    written = json.loads(write_stage(model), parse_float=str)["vocab"]
+    for number, (_, digits) in zip(numbers, written, strict=True):
+        if parse_float(repr(number)) == number or parse_float(digits) != number:
+            assert digits == repr(number)
+
+
+def test_tokens_are_escaped_as_the_reference_does():
+    vocab = {f"{chr(code)}é": code for code in range(130)}
+    model = tokenizers.models.WordLevel(vocab, "aé")
+    for pretty in False, True:
+        assert isotok.Tokenizer(model).to_str(pretty) == tokenizers.Tokenizer(model).to_str(pretty)

@@ -96,8 +96,7 @@ def test_a_packed_vocabulary_reads_compares_and_pickles_as_the_plain_one(model):
     packed = parse_spec(text).model
     expected = json.loads(text, parse_float=parsing.parse_float)["model"]["vocab"]
     plain = packed.replace(vocab=expected)
-    assert packed.packed_vocab() is not None
-    assert plain.packed_vocab() is None
+    assert plain.packed_vocab().buffers() == packed.packed_vocab().buffers()
     assert type(packed.vocab) is type(expected)
     assert packed.vocab == expected
     assert plain == packed == parse_spec(text).model == pickle.loads(pickle.dumps(packed))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from isotok import spec
+from isotok import pickles, spec
 from isotok.api import options
 
 _FIELDS = spec.AddedToken.__match_args__
@@ -44,6 +44,13 @@ class AddedToken:
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *pickles.reduced(type(self)), self.__getstate__()
+
+    @classmethod
+    def _restore(cls) -> AddedToken:
+        return cls.__new__(cls)
 
     def __str__(self) -> str:
         return self.content

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from isotok.spec import AddedToken, Record
+from isotok.spec.fields import Id
+from isotok.spec.reading import reader
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from isotok.engine.models.model import Model
     from isotok.engine.steps.stages import Stages
+
+_Rows = tuple[
+    tuple[tuple[str, Id], ...],
+    tuple[tuple[Id, AddedToken], ...],
+    tuple[str, ...],
+    tuple[tuple[Id, str], ...],
+]
 
 
 class AddedVocabulary(Record):
@@ -19,7 +28,7 @@ class AddedVocabulary(Record):
     ids: dict[str, int]
     tokens: dict[int, AddedToken]
     special: dict[str, None]
-    """A set that pickles to the same bytes in every process."""
+    """A set that keeps its order."""
     normalized: dict[int, str]
     """What the normalizer makes of a token, where that differs from its content."""
 
@@ -53,6 +62,16 @@ class AddedVocabulary(Record):
             if token.normalized and (text := stages.normalize(token.content)) != token.content
         }
         return self.replace(normalized=normalized)
+
+    def to_rows(self) -> Any:
+        """Plain tuples, for a pickle."""
+        ids, tokens, special, normalized = vars(self).values()
+        return tuple(ids.items()), tuple(tokens.items()), tuple(special), tuple(normalized.items())
+
+    @staticmethod
+    def from_rows(rows: Any) -> AddedVocabulary:
+        ids, tokens, special, normalized = reader(_Rows)(rows, "added_tokens")
+        return AddedVocabulary(dict(ids), dict(tokens), dict.fromkeys(special), dict(normalized))
 
     def id_to_token(self, token_id: int) -> str | None:
         token = self.tokens.get(token_id)

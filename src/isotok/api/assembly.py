@@ -5,12 +5,14 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from isotok import pickles
 from isotok.api.added_vocabulary import NO_TOKENS, AddedVocabulary
 from isotok.encoding.processing import count_special_tokens
 from isotok.engine.models import compile_model
 from isotok.engine.pipeline import Pipeline
 from isotok.engine.steps.stages import Stages
 from isotok.spec import AddedToken, Spec
+from isotok.spec.packing import pack, unpack
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from isotok.decoding.detokenizer import Detokenizer
     from isotok.encoding.trimming import Trimmer
     from isotok.engine.models.model import Model
+    from isotok.engine.plan import Added
 
 
 class Assembly:
@@ -71,6 +74,11 @@ class Assembly:
             added = added.renormalized(stages)
         return Assembly(spec, model, stages, added, self)
 
+    def variant(self, patterns: Added | None = None, model: Model | None = None) -> Pipeline:
+        """A pipeline with other added tokens or another model. The same model shares the memo."""
+        patterns = self.added.patterns() if patterns is None else patterns
+        return Pipeline(model or self.model, self.stages, patterns, self.pipeline)
+
     def with_tokens(self, tokens: Iterable[AddedToken]) -> tuple[Assembly, int]:
         added, changed = self.added.extended(tokens, self.model, self.stages)
         if not changed:
@@ -110,5 +118,9 @@ class Assembly:
         return self._detokenizer[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickles the records, since no JSON text gives back every possible Unigram score."""
-        return Assembly.compile, (self.spec, self.added)
+        return pickles.reduced(Assembly, *pack((self.spec, self.added.to_rows())))
+
+    @staticmethod
+    def _restore(*buffers: bytes) -> Assembly:
+        spec, rows = unpack(*buffers)
+        return Assembly.compile(spec, AddedVocabulary.from_rows(rows))

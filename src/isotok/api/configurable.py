@@ -11,7 +11,7 @@ from cython.cimports.isotok.api.rows import plain_text
 from isotok.api import options
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from isotok.api.added_token import AddedToken
     from isotok.api.assembly import Assembly
@@ -168,9 +168,12 @@ class Configurable:
                 return changed
 
     def _set_stage(self, section: str, record: Any, in_place: bool) -> Assembly:
+        return self._change(lambda assembly: assembly.with_stage(section, record, in_place))
+
+    def _change(self, change: Callable[[Assembly], Assembly]) -> Assembly:
         while True:
             state = self.current()
-            assembly = state.assembly.with_stage(section, record, in_place)
+            assembly = change(state.assembly)
             if self.replace(state, state.replace(assembly=assembly)):
                 return assembly
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
+from isotok.arguments import choice as choice
+from isotok.arguments import flag as flag
+from isotok.arguments import text as text
+from isotok.arguments import unsigned as unsigned
+from isotok.arguments import warn_of_unknown as warn_of_unknown
 from isotok.spec import Padding, Truncation
 
 DIRECTIONS = {"left": "Left", "right": "Right"}
@@ -14,44 +18,6 @@ STRATEGIES = {
     "only_second": "OnlySecond",
 }
 KEYWORDS = {name: keyword for keyword, name in (DIRECTIONS | STRATEGIES).items()}
-
-
-def unsigned(name: str, value: Any, bits: int = 64) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"`{name}` must be an integer, not {type(value).__name__}") from None
-    if number >> bits:
-        raise OverflowError(f"`{name}` must be from 0 to 2**{bits} - 1, not {number}")
-    return number
-
-
-def text(name: str, value: Any) -> str:
-    """Returns a plain str that has a UTF-8 form."""
-    if not isinstance(value, str):
-        raise TypeError(f"`{name}` must be a str, not {type(value).__name__}")
-    value.encode()  # raises a ValueError that names a lone surrogate and its position
-    return str.__str__(value)
-
-
-def flag(name: str, value: Any) -> bool:
-    if type(value).__name__ not in ("bool", "bool_"):  # NumPy's too
-        raise TypeError(f"`{name}` must be a bool, not {type(value).__name__}")
-    return bool(value)
-
-
-def choice(name: str, value: Any, choices: dict[str, str]) -> Any:
-    if text(name, value) not in choices:
-        raise ValueError(f"Unknown `{name}`: `{value}`. Use one of {', '.join(choices)}")
-    return choices[value]
-
-
-def warn_of_unknown(options: dict[str, Any]) -> None:
-    """The reference ignores unknown keywords, and callers rely on that."""
-    if options:
-        import warnings
-
-        warnings.warn(f"Ignored unknown options: {', '.join(options)}", stacklevel=2)
 
 
 def make_truncation(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import cython
 from cython.cimports.libc.stdint import uint64_t
 
+from isotok import pickles
 from isotok.api.options import call_padding, call_truncation
 from isotok.encoding.layout import Layout, Part, Source, check_stride
 from isotok.encoding.processing import process
@@ -252,7 +253,12 @@ class State:
         return Plan(self.assembly, bool(add_special_tokens), truncation, padding, matching, detail)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return State, (self.assembly, self.truncation, self.padding, self.encode_special_tokens)
+        settings = self.truncation, self.padding, self.encode_special_tokens
+        return pickles.reduced(State, self.assembly, *settings)
+
+    @staticmethod
+    def _restore(*fields: Any) -> State:
+        return State(*fields)
 
     def __deepcopy__(self, memo: object) -> State:
         return self

@@ -16,6 +16,8 @@ from cython.cimports.isotok.decoding.window import Window, restore
 from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.libc.stdint import int64_t
 
+from isotok import pickles
+
 
 def read_step(target: IdArray, ids: Any) -> cython.int:
     try:
@@ -126,7 +128,11 @@ class DecodeStream:
         finally:
             self.busy = False
         state = saved, self.held_text(), getattr(self, "__dict__", {})
-        return DecodeStream.__new__, (type(self),), state
+        return *pickles.reduced(type(self)), state
+
+    @classmethod
+    def _restore(cls) -> DecodeStream:
+        return DecodeStream.__new__(cls)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         saved, held, attributes = state

@@ -11,7 +11,7 @@ from cython.cimports.isotok.api.configurable import Configurable
 from cython.cimports.isotok.api.plan import State
 from cython.cimports.isotok.api.rows import encode_one, encode_rows, plain_text
 
-from isotok import _without_collector
+from isotok import pickles
 from isotok.api import rows
 from isotok.api.assembly import Assembly
 from isotok.api.plan import BYTE_OFFSETS, CHAR_OFFSETS, NO_DETAIL
@@ -51,7 +51,7 @@ class Tokenizer(Configurable):
             from isotok.api.bindings import to_record
 
             model = Spec(to_record("model", model))
-        assembly = _without_collector(Assembly.compile, model)
+        assembly = Assembly.compile(model)
         self.state = State(assembly, model.truncation, model.padding, False)
 
     @classmethod
@@ -83,9 +83,11 @@ class Tokenizer(Configurable):
         cls, identifier: str, revision: str = "main", token: str | None = None
     ) -> Self:
         """Loads the tokenizer.json of a model on the Hugging Face Hub."""
-        from isotok.api.files import download
+        from isotok.hub import download_file
 
-        return cls.from_file(download(identifier, revision, token))
+        return cls.from_file(
+            download_file(identifier, "tokenizer.json", revision=revision, token=token)
+        )
 
     def encode(
         self,
@@ -239,16 +241,13 @@ class Tokenizer(Configurable):
         return _whole_spec(self.current())
 
     def to_str(self, pretty: bool = False) -> str:
-        from isotok.spec.writing import write_spec
-
-        state = self.current()
-        return write_spec(_whole_spec(state), sorted(state.assembly.added.tokens), pretty)
+        return b"".join(_written(self.current(), pretty)).decode()
 
     def save(self, path: str | os.PathLike[str], pretty: bool = True) -> None:
         """Writes tokenizer.json. If that fails, an existing file is left as it was."""
         from isotok.api.files import write_whole
 
-        write_whole(path, self.to_str(pretty))
+        write_whole(path, _written(self.current(), pretty))
 
     def train(self, files: Any, trainer: Any = None) -> NoReturn:
         refuse_training()
@@ -260,7 +259,13 @@ class Tokenizer(Configurable):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Also serves copy and deepcopy, which share the state and keep a subclass's attributes."""
-        return _restore, (type(self), self.current()), self.__getstate__()
+        return *pickles.reduced(type(self), self.current()), self.__getstate__()
+
+    @classmethod
+    def _restore(cls, state: State) -> Self:
+        tokenizer = cls.__new__(cls)
+        cython.cast(Tokenizer, tokenizer).state = state
+        return tokenizer
 
     def __repr__(self) -> str:
         return type(self).__name__ + repr(self.to_spec()).removeprefix("Spec")
@@ -293,12 +298,10 @@ def _whole_spec(state: State) -> Spec:
     )
 
 
-def _restore(kind: type[Tokenizer], state: State) -> Tokenizer:
-    tokenizer = kind.__new__(kind)
-    if not isinstance(tokenizer, Tokenizer):
-        raise TypeError(f"{kind.__name__} is not a Tokenizer")
-    cython.cast(Tokenizer, tokenizer).state = state
-    return tokenizer
+def _written(state: State, pretty: bool) -> list[bytes]:
+    from isotok.spec.writing import write_spec
+
+    return write_spec(_whole_spec(state), sorted(state.assembly.added.tokens), pretty)
 
 
 def _in_thread(function: Callable[..., Any], *args: Any) -> Coroutine[Any, Any, Any]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, NoReturn, get_args
 
+from isotok import pickles
 from isotok.api import options
 from isotok.api.bindings import Binding, to_record
 from isotok.api.tokenizer import refuse_training
@@ -16,14 +17,15 @@ from isotok.encoding.processing import count_special_tokens, process
 from isotok.engine.models import compile_model
 from isotok.engine.models.model import Model
 from isotok.engine.steps.stages import Stages
+from isotok.old_pickles import old_names
 from isotok.spec import Record, pre_tokenizers, processors
-from isotok.spec.reading import read_record
 
 _BEHAVIORS = {
     re.sub("(?<=.)(?=[A-Z])", "_", name).lower(): name for name in get_args(pre_tokenizers.Behavior)
 }
 _ALIASES = {"left": "strip_left", "right": "strip_right"}
 _HIDDEN = ("vocab", "merges")
+__getattr__ = old_names(__name__)
 
 
 class Token(NamedTuple):
@@ -34,6 +36,13 @@ class Token(NamedTuple):
     def as_tuple(self) -> tuple[int, str, tuple[int, int]]:
         return self.id, self.value, self.offsets
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickles.reduced(Token, *self)
+
+    @staticmethod
+    def _restore(*fields: Any) -> Token:
+        return Token(*fields)
+
 
 def view(binding: Binding, path: tuple[int, ...] = ()) -> Any:
     """A view of the bound stage, or of the step at `path` in its nested Sequences."""
@@ -43,10 +52,6 @@ def view(binding: Binding, path: tuple[int, ...] = ()) -> Any:
         if record is None
         else _view_class(binding.section, type(record).__name__)(binding, path)
     )
-
-
-def detached_view(section: str, record: Record) -> Any:
-    return view(Binding(section, record))
 
 
 @cache
@@ -74,17 +79,14 @@ def _changed(record: Any, path: tuple[int, ...], change: Callable[[Any], Any]) -
     return type(record)(tuple(steps))
 
 
-def _with_field(record: Any, name: str, value: Any, section: str) -> Any:
-    """Checks the value as a file's would be, by reading the record back from its JSON form."""
-    from isotok.spec.writing import to_tree
-
+def _with_field(record: Any, name: str, value: Any) -> Any:
     if name == "behavior":
         value = options.choice(name, value, _BEHAVIORS)
     elif name in ("single", "pair"):
         value = tuple(map(_parse_piece, value.split(" ") if isinstance(value, str) else value))
     elif isinstance(value, str):
         value = options.text(name, value)
-    return read_record(type(record), to_tree(record) | {name: to_tree(value)}, section)
+    return record.replace(**{name: value})
 
 
 def _parse_piece(text: str) -> Record:
@@ -124,8 +126,8 @@ class StageView:
         return value.lower() if name == "behavior" else value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        field, section = self._field(name), self._binding.section
-        self._edit((), lambda record: _with_field(record, field, value, section))
+        field = self._field(name)
+        self._edit((), lambda record: _with_field(record, field, value))
 
     def _edit(self, path: tuple[int, ...], change: Callable[[Any], Any]) -> None:
         self._binding.edit(lambda record: _changed(record, self._path + path, change))
@@ -140,7 +142,11 @@ class StageView:
         return write_stage(self._record).encode()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return detached_view, (self._binding.section, self._record)
+        return pickles.reduced(StageView, self._binding.section, self._record)
+
+    @staticmethod
+    def _restore(section: str, record: Record) -> Any:
+        return view(Binding(section, record))
 
     def __repr__(self) -> str:
         return repr(self._record)

@@ -19,6 +19,7 @@ from cython.cimports.isotok.results.lists import id_list, unpack_spans
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
+from isotok import pickles
 from isotok.api import options
 from isotok.encoding.layout import BLANKS, Layout, merge
 
@@ -188,7 +189,11 @@ class Encoding:
     def __reduce__(self) -> tuple[Any, ...]:
         from isotok.encoding.lookups import to_data
 
-        return Encoding, (), to_data(self.layout())
+        return *pickles.reduced(Encoding), to_data(self.layout())
+
+    @staticmethod
+    def _restore() -> Encoding:
+        return Encoding()
 
     def __setstate__(self, data: dict[str, Any]) -> None:
         from isotok.encoding.lookups import from_data

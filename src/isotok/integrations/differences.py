@@ -8,9 +8,9 @@ from typing import Any
 
 import tokenizers
 
-from isotok.integrations.precedence import steps
 from isotok.integrations.stock_stages import stock_stage
 from isotok.spec import Pattern, Spec, models, normalizers, pre_tokenizers
+from isotok.spec.sequences import steps_of
 
 _BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 
@@ -31,8 +31,8 @@ def frames_differ(one: Any, other: Any) -> bool:
 
 def _normalizer(spec: Spec) -> list[Any]:
     """Leaves out a last step whose work Metaspace does anyway, if no added token sees it."""
-    chain = steps(spec.normalizer)
-    first = next(iter(steps(spec.pre_tokenizer)), None)
+    chain = steps_of(spec.normalizer)
+    first = next(iter(steps_of(spec.pre_tokenizer)), None)
     if not isinstance(first, pre_tokenizers.Metaspace):
         return chain
     spaces = {" ", first.replacement}
@@ -48,7 +48,7 @@ def _normalizer(spec: Spec) -> list[Any]:
 def _pre_tokenizer(spec: Spec) -> list[Any]:
     return [
         step.replace(trim_offsets=True) if isinstance(step, pre_tokenizers.ByteLevel) else step
-        for step in steps(spec.pre_tokenizer)
+        for step in steps_of(spec.pre_tokenizer)
     ]
 
 
@@ -66,7 +66,7 @@ def _model(spec: Spec) -> Any:
 def _covers_all_bytes(spec: Spec, model: models.BPE) -> bool:
     if model.continuing_subword_prefix or model.end_of_word_suffix:
         return False
-    last = steps(spec.pre_tokenizer)[-1:]
+    last = steps_of(spec.pre_tokenizer)[-1:]
     if last and isinstance(last[0], pre_tokenizers.ByteLevel):
         return all(char in model.vocab for char in tokenizers.pre_tokenizers.ByteLevel.alphabet())
     return model.byte_fallback and all(token in model.vocab for token in _BYTE_TOKENS)

@@ -7,6 +7,7 @@ with it and with another value, and that difference is made to the file's stage,
 from typing import Any
 
 from isotok.spec import Spec, decoders, normalizers, pre_tokenizers
+from isotok.spec.sequences import steps_of
 
 _SEQUENCES: dict[str, Any] = {
     "normalizer": normalizers.Sequence,
@@ -16,20 +17,13 @@ _SEQUENCES: dict[str, Any] = {
 _ONE_SPACE = pre_tokenizers.Metaspace(" ", "always", split=False)
 
 
-def steps(stage: Any) -> list[Any]:
-    if type(stage).__name__ != "Sequence":
-        return [] if stage is None else [stage]
-    (inner,) = vars(stage).values()
-    return [step for each in inner for step in steps(each)]
-
-
 def with_defaults(file: Spec, built: Spec) -> Spec:
     nulls = [name for name in (*_SEQUENCES, "post_processor") if getattr(file, name) is None]
     spec = file.replace(**{name: getattr(built, name) for name in nulls})
     if file.pre_tokenizer is None and _adds_prefix(built) and not _adds_prefix(file):
         # The file's decoder knows nothing of this prefix, and would leave it in the text.
-        chain = steps(spec.decoder)
-        strips = [step for step in steps(built.decoder) if isinstance(step, decoders.Strip)]
+        chain = steps_of(spec.decoder)
+        strips = [step for step in steps_of(built.decoder) if isinstance(step, decoders.Strip)]
         if strips and strips[0] not in chain:
             return spec.replace(decoder=decoders.Sequence((*chain, *strips)))
     return spec
@@ -38,7 +32,7 @@ def with_defaults(file: Spec, built: Spec) -> Spec:
 def _adds_prefix(spec: Spec) -> bool:
     return any(
         isinstance(step, normalizers.Prepend) or getattr(step, "prepend_scheme", "never") != "never"
-        for step in steps(spec.normalizer) + steps(spec.pre_tokenizer)
+        for step in steps_of(spec.normalizer) + steps_of(spec.pre_tokenizer)
     )
 
 
@@ -46,7 +40,9 @@ def with_argument(spec: Spec, built: Spec, other: Spec) -> Spec:
     """`built` is the class's backend for the caller's value of an argument, `other` for another."""
     edited = {
         name: _edited(
-            steps(getattr(spec, name)), steps(getattr(built, name)), steps(getattr(other, name))
+            steps_of(getattr(spec, name)),
+            steps_of(getattr(built, name)),
+            steps_of(getattr(other, name)),
         )
         for name in _SEQUENCES
     }
@@ -54,17 +50,17 @@ def with_argument(spec: Spec, built: Spec, other: Spec) -> Spec:
     if pre_tokenizer is None:
         return spec  # it tunes a step of the class that has no place in this file
     if normalizer is None:
-        normalizer = steps(built.normalizer)
-    for step in steps(built.pre_tokenizer):
+        normalizer = steps_of(built.normalizer)
+    for step in steps_of(built.pre_tokenizer):
         # Older files add their prefix in the normalizer, out of the reach of Metaspace's scheme.
-        if isinstance(step, pre_tokenizers.Metaspace) and step not in steps(other.pre_tokenizer):
+        if isinstance(step, pre_tokenizers.Metaspace) and step not in steps_of(other.pre_tokenizer):
             normalizer = [s for s in normalizer if s != normalizers.Prepend(step.replacement)]
     edited["normalizer"] = normalizer
     edited["pre_tokenizer"] = _with_one_prefix(
-        pre_tokenizer, steps(spec.pre_tokenizer), built, other
+        pre_tokenizer, steps_of(spec.pre_tokenizer), built, other
     )
     for name, new in edited.items():
-        if new is not None and new != steps(getattr(spec, name)):
+        if new is not None and new != steps_of(getattr(spec, name)):
             stage = new[0] if len(new) == 1 else _SEQUENCES[name](tuple(new))
             spec = spec.replace(**{name: stage})
     if type(spec.model) is type(built.model):
@@ -109,5 +105,5 @@ def _with_one_prefix(new: list[Any], old: list[Any], built: Spec, other: Spec) -
 
 
 def _starts_with_prefix(spec: Spec) -> bool:
-    first = next(iter(steps(spec.pre_tokenizer)), None)
+    first = next(iter(steps_of(spec.pre_tokenizer)), None)
     return isinstance(first, pre_tokenizers.ByteLevel) and first.add_prefix_space

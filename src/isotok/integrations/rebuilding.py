@@ -13,10 +13,11 @@ import tokenizers
 from isotok.errors import SpecError
 from isotok.integrations.backend import CANNOT_RUN, Backend, bare_spec, token_record
 from isotok.integrations.differences import changed_sections, frames_differ
-from isotok.integrations.precedence import steps, with_argument, with_defaults
+from isotok.integrations.precedence import with_argument, with_defaults
 from isotok.integrations.stock_stages import stock_stage
 from isotok.integrations.tables import LazyMerges, SharedDict, class_vocab
 from isotok.spec import Spec, models, normalizers, read_spec
+from isotok.spec.sequences import steps_of
 from isotok.spec.writing import to_tree
 
 _FRAME_SWITCHES = ("add_bos_token", "add_eos_token")
@@ -64,7 +65,7 @@ class Rebuild:
         if isinstance(model, models.BPE) and class_model == "BPE":
             kwargs["merges"] = [] if is_builtin else list(model.merges)
         kwargs["post_processor"] = stock_stage("post_processor", self.file.post_processor)
-        for step in reversed(steps(self.file.normalizer)):
+        for step in reversed(steps_of(self.file.normalizer)):
             if isinstance(step, normalizers.Precompiled):
                 kwargs["_spm_precompiled_charsmap"] = base64.b64decode(step.precompiled_charsmap)
         self.kwargs = _own_lists(kwargs)
@@ -139,7 +140,7 @@ class Rebuild:
             return self.changed
         final = backend.to_spec()
         for section in ("normalizer", "pre_tokenizer", "decoder"):
-            self.drop_repeats(backend, section, steps(getattr(final, section)))
+            self.drop_repeats(backend, section, steps_of(getattr(final, section)))
         own, wanted = final.post_processor, self.file.post_processor
         if wanted not in (None, own) and not self.keeps_post_processor(own):
             backend.post_processor = wanted
@@ -150,7 +151,7 @@ class Rebuild:
     def drop_repeats(self, backend: Backend, section: str, final: list[Any]) -> None:
         """A class may add steps to the loaded stage. A file that it saved has them already."""
         stage = getattr(self.file, section)
-        file, built = steps(stage), steps(getattr(self.built, section, None))
+        file, built = steps_of(stage), steps_of(getattr(self.built, section, None))
         for size in range(1, len(file) + 1):
             if final in (file[:size] + file, file + file[-size:]):
                 setattr(backend, section, stage)

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import tokenizers
 from tokenizers import decoders, normalizers, pre_tokenizers, processors
 
-from isotok.spec import Record
+from isotok.spec.json_record import JsonRecord
 from isotok.spec.writing import write_stage
 
 STOCK_BASES = {
@@ -34,7 +34,7 @@ _lock = threading.RLock()
 _is_hooked = False
 
 
-def stock_stage(section: str, record: Record | None) -> Any:
+def stock_stage(section: str, record: JsonRecord | None) -> Any:
     sections = {"model": _NO_MODEL, section: "null" if record is None else write_stage(record)}
     text = "{" + ",".join(f'"{name}":{value}' for name, value in sections.items()) + "}"
     return getattr(tokenizers.Tokenizer.from_str(text), section)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers.decoders import DecodeStream as StockStream
 
-from isotok import decoders
+from isotok import decoders, pickles
 from isotok.api.tokenizer import Tokenizer
 from isotok.integrations.backend import unwrap
 
@@ -43,6 +43,13 @@ class DecodeStream:
                 stream.step(tokenizer, ids)
             self._stream = stream
         self._served = type(tokenizer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *pickles.reduced(type(self)), vars(self) | {"_served": None}
+
+    @classmethod
+    def _restore(cls) -> "DecodeStream":
+        return cls.__new__(cls)
 
     def __copy__(self) -> "DecodeStream":
         return copy.deepcopy(self)

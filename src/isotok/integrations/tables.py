@@ -4,10 +4,12 @@ A class only reads them after `__init__`, so copies of a tokenizer can share the
 would take a hundred times as long as all the rest.
 """
 
+import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
+from isotok import pickles
 from isotok.spec import Model, models
 from isotok.vocab.merges import Merges
 
@@ -20,22 +22,50 @@ class Shared:
 
 
 class SharedDict(Shared, dict[Any, Any]):
-    pass
+    """A vocabulary is pickled as one string, since `datasets` hashes a pickle object by object."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        is_vocab = set(map(type, self)) == {str} and set(map(type, self.values())) == {int}
+        return pickles.reduced(SharedDict, json.dumps(self) if is_vocab else dict(self))
+
+    @staticmethod
+    def _restore(items: Any) -> "SharedDict":
+        return SharedDict(json.loads(items) if isinstance(items, str) else items)
 
 
 class SharedList(Shared, list[Any]):
-    pass
+    """Merges, or pieces with their scores. These too are pickled as one string."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        is_table = set(map(type, self)) == {tuple}
+        is_table = is_table and set(map(type, chain.from_iterable(self))) <= {str, float, int}
+        return pickles.reduced(SharedList, json.dumps(self) if is_table else list(self))
+
+    @staticmethod
+    def _restore(items: Any) -> "SharedList":
+        return SharedList(map(tuple, json.loads(items)) if isinstance(items, str) else items)
 
 
 class LazyMerges(Shared, Sequence[Any]):
     """The pairs of a compiled model, which only `save_vocabulary` is likely to ask for."""
 
+    _pairs: list[tuple[str, str]] | None = None
+
     def __init__(self, merges: Merges) -> None:
         self.merges = merges
 
-    @cached_property
+    @property
     def pairs(self) -> list[tuple[str, str]]:
-        return list(self.merges)
+        if self._pairs is None:
+            self._pairs = list(self.merges)
+        return self._pairs
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickles.reduced(LazyMerges, self.merges)
+
+    @staticmethod
+    def _restore(merges: Merges) -> "LazyMerges":
+        return LazyMerges(merges)
 
     def __getitem__(self, index: Any) -> Any:
         return self.pairs[index]

@@ -1,6 +1,6 @@
 """tokenizer.json as immutable, typed records.
 
-`read_spec` and `parse_spec` check what they read; the constructors trust their arguments.
+`read_spec`, `parse_spec` and the constructors check each field, and raise SpecError.
 `isotok.Tokenizer.from_spec` runs a Spec, and `isotok.spec.writing` writes one.
 """
 

@@ -1,10 +1,10 @@
 """The `decoder` section."""
 
 from isotok.spec.fields import ByteLevelFields, Char, MetaspaceFields, ReplaceFields
-from isotok.spec.record import Record
+from isotok.spec.json_record import JsonRecord
 
 
-class BPEDecoder(Record, tag="ignored"):
+class BPEDecoder(JsonRecord, tag="ignored"):
     suffix: str
 
 
@@ -12,7 +12,7 @@ class ByteLevel(ByteLevelFields):
     pass
 
 
-class WordPiece(Record, tag="ignored"):
+class WordPiece(JsonRecord, tag="ignored"):
     prefix: str
     cleanup: bool
 
@@ -21,13 +21,13 @@ class Metaspace(MetaspaceFields):
     pass
 
 
-class CTC(Record, tag="ignored"):
+class CTC(JsonRecord, tag="ignored"):
     pad_token: str
     word_delimiter_token: str
     cleanup: bool
 
 
-class Sequence(Record):
+class Sequence(JsonRecord):
     decoders: tuple["Decoder", ...]
 
 
@@ -35,21 +35,21 @@ class Replace(ReplaceFields, tag="ignored"):
     pass
 
 
-class Fuse(Record):
+class Fuse(JsonRecord):
     pass
 
 
-class Strip(Record, tag="ignored"):
+class Strip(JsonRecord, tag="ignored"):
     content: Char
     start: int
     stop: int
 
 
-class ByteFallback(Record):
+class ByteFallback(JsonRecord):
     pass
 
 
-class SentencePiece(Record):
+class SentencePiece(JsonRecord):
     """isotok's own: the decoder of the `sentencepiece` library."""
 
     unk_piece: str

@@ -1,22 +1,22 @@
 """The top level of tokenizer.json."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from isotok.errors import SpecError
 from isotok.spec.decoders import Decoder
 from isotok.spec.fields import Id
+from isotok.spec.json_record import JsonRecord
 from isotok.spec.models import Model
 from isotok.spec.normalizers import Normalizer
 from isotok.spec.pre_tokenizers import PreTokenizer
 from isotok.spec.processors import Processor
 from isotok.spec.reading import child, mismatch, read_unsigned
-from isotok.spec.record import Record
 
 VERSION = "1.0"
 Direction = Literal["Left", "Right"]
 
 
-class AddedToken(Record, tag="absent", complete=True):
+class AddedToken(JsonRecord, tag="absent", complete=True):
     """A file also gives each token an id, but the reference assigns its own, and so do we."""
 
     content: str
@@ -32,7 +32,7 @@ class AddedToken(Record, tag="absent", complete=True):
         return fields
 
 
-class Truncation(Record, tag="absent", complete=True):
+class Truncation(JsonRecord, tag="absent", complete=True):
     direction: Direction = "Right"
     max_length: int = 512
     strategy: Literal["LongestFirst", "OnlyFirst", "OnlySecond"] = "LongestFirst"
@@ -51,8 +51,8 @@ def _read_padded_length(value: Any, path: str) -> int | None:
     raise mismatch(path, '"BatchLongest" or {"Fixed": length}', value)
 
 
-class Padding(Record, tag="absent", complete=True):
-    strategy: Annotated[int | None, _read_padded_length] = None
+class Padding(JsonRecord, tag="absent", complete=True):
+    strategy: int | None = None
     """The length to pad to, or None for the longest in the batch."""
     direction: Direction = "Right"
     pad_to_multiple_of: int | None = None
@@ -60,12 +60,19 @@ class Padding(Record, tag="absent", complete=True):
     pad_type_id: Id = 0
     pad_token: str = "[PAD]"
 
+    @classmethod
+    def upgrade_json(cls, fields: dict[str, Any], path: str) -> dict[str, Any]:
+        if "strategy" not in fields:
+            raise SpecError(path, "missing field `strategy`")
+        length = _read_padded_length(fields["strategy"], child(path, "strategy"))
+        return fields | {"strategy": length}
+
     def wrap_json(self, fields: dict[str, Any]) -> Any:
         fixed = self.strategy is not None
         return fields | {"strategy": {"Fixed": self.strategy} if fixed else "BatchLongest"}
 
 
-class Spec(Record, tag="absent"):
+class Spec(JsonRecord, tag="absent"):
     """A whole tokenizer.json."""
 
     model: Model

@@ -4,14 +4,14 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from isotok.errors import SpecError
-from isotok.spec.reading import child, mismatch, read_unsigned, reader
-from isotok.spec.record import Record
+from isotok.spec.json_record import JsonRecord
+from isotok.spec.reading import child, mismatch, read_text, read_unsigned, reader
 
 
 def _read_char(value: Any, path: str) -> str:
-    if type(value) is not str or len(value) != 1:
+    if not isinstance(value, str) or len(value) != 1:
         raise mismatch(path, "a single character", value)
-    return value
+    return read_text(value, path)
 
 
 Id = Annotated[int, partial(read_unsigned, 32)]
@@ -19,7 +19,7 @@ Char = Annotated[str, _read_char]
 PrependScheme = Literal["first", "never", "always"]
 
 
-class Pattern(Record, tag="absent"):
+class Pattern(JsonRecord, tag="absent"):
     text: str
     is_regex: bool
 
@@ -34,18 +34,18 @@ class Pattern(Record, tag="absent"):
         return {"Regex" if self.is_regex else "String": self.text}
 
 
-class ReplaceFields(Record):
+class ReplaceFields(JsonRecord):
     pattern: Pattern
     content: str
 
 
-class ByteLevelFields(Record):
+class ByteLevelFields(JsonRecord):
     add_prefix_space: bool
     trim_offsets: bool
     use_regex: bool = True
 
 
-class MetaspaceFields(Record):
+class MetaspaceFields(JsonRecord):
     replacement: Char
     prepend_scheme: PrependScheme = "always"
     split: bool = True

@@ -1,49 +1,56 @@
-"""The `model` section. The engine checks the entries of a vocabulary while it builds its tables."""
+"""The `model` section. That the merges fit the vocabulary is checked when a model is compiled."""
 
-from functools import partial
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-from isotok.spec.reading import mismatch, read_exactly
-from isotok.spec.record import Record
+from isotok.spec.json_record import JsonRecord
+from isotok.spec.reading import mismatch, read_array
 from isotok.vocab.merges import Merges
 from isotok.vocab.vocabulary import Vocabulary
 
 
 def _read_merges(value: Any, path: str) -> Merges:
-    return value if isinstance(value, Merges) else Merges(read_exactly(list, value, path))
+    return value if isinstance(value, Merges) else Merges(read_array(value, path))
 
 
 def _read_probability(value: Any, path: str) -> float | None:
-    if value is not None and (type(value) not in (int, float) or not 0 <= value <= 1):
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if value is not None and (not is_number or not 0 <= value <= 1):
         raise mismatch(path, "a number from 0 to 1", value)
     return None if value is None else float(value)
 
 
-def _read_vocab(kind: type, value: Any, path: str) -> Any:
-    if isinstance(value, Vocabulary):
-        if value.has_scores() == (kind is list):
-            return value
-        value = [] if value.has_scores() else {}
-    return read_exactly(kind, value, path)
+def _read_ids(value: Any, path: str) -> Vocabulary:
+    if isinstance(value, Vocabulary) and not value.has_scores:
+        return value
+    if not isinstance(value, Mapping):
+        raise mismatch(path, "an object", [] if isinstance(value, Vocabulary) else value)
+    return Vocabulary.from_ids(value)
 
 
-Vocab = Annotated[dict[str, int], partial(_read_vocab, dict)]
+def _read_scores(value: Any, path: str) -> Vocabulary:
+    if isinstance(value, Vocabulary) and (value.has_scores or not len(value)):
+        return value if value.has_scores else Vocabulary.from_scores(())
+    return Vocabulary.from_scores(read_array({} if isinstance(value, Vocabulary) else value, path))
 
 
-class _HasVocab(Record):
-    """A file's vocabulary stays packed for the engine. Python objects are made on first use."""
+Vocab = Annotated[dict[str, int], _read_ids]
+
+
+class _HasVocab(JsonRecord):
+    """The vocabulary is kept packed for the engine. Python objects are made on first use."""
 
     @property
     def vocab(self) -> Any:
-        packed = self.packed_vocab()
-        return vars(self)["vocab"] if packed is None else packed.unpacked()
+        return self.packed_vocab().unpacked()
 
-    def packed_vocab(self) -> Vocabulary | None:
-        stored = vars(self)["vocab"]
-        return stored if isinstance(stored, Vocabulary) else None
+    def packed_vocab(self) -> Vocabulary:
+        packed: Vocabulary = vars(self)["vocab"]
+        return packed
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"vocab": self.vocab}
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        """For the pickles of isotok 0.1, which hold a dict or a list."""
+        JsonRecord.__init__(self, **fields)
 
 
 class BPE(_HasVocab, tag="optional"):
@@ -75,7 +82,7 @@ class WordLevel(_HasVocab, tag="optional", complete=True):
 
 
 class Unigram(_HasVocab, tag="optional"):
-    vocab: Annotated[list[list[Any]], partial(_read_vocab, list)]
+    vocab: Annotated[list[list[Any]], _read_scores]
     """[piece, score] by id."""
     unk_id: int | None = None
     byte_fallback: bool = False

@@ -3,54 +3,54 @@
 from typing import Literal
 
 from isotok.spec.fields import ReplaceFields
-from isotok.spec.record import Record
+from isotok.spec.json_record import JsonRecord
 
 
-class BertNormalizer(Record, tag="ignored", selected_by="Bert"):
+class BertNormalizer(JsonRecord, tag="ignored", selected_by="Bert"):
     clean_text: bool
     handle_chinese_chars: bool
     strip_accents: bool | None
     lowercase: bool
 
 
-class Strip(Record, tag="ignored"):
+class Strip(JsonRecord, tag="ignored"):
     strip_left: bool
     strip_right: bool
 
 
-class StripAccents(Record):
+class StripAccents(JsonRecord):
     pass
 
 
-class NFC(Record):
+class NFC(JsonRecord):
     pass
 
 
-class NFD(Record):
+class NFD(JsonRecord):
     pass
 
 
-class NFKC(Record):
+class NFKC(JsonRecord):
     pass
 
 
-class NFKD(Record):
+class NFKD(JsonRecord):
     pass
 
 
-class Sequence(Record, tag="ignored"):
+class Sequence(JsonRecord, tag="ignored"):
     normalizers: tuple["Normalizer", ...]
 
 
-class Lowercase(Record):
+class Lowercase(JsonRecord):
     pass
 
 
-class Nmt(Record):
+class Nmt(JsonRecord):
     pass
 
 
-class Precompiled(Record, tag="ignored"):
+class Precompiled(JsonRecord, tag="ignored"):
     precompiled_charsmap: str
 
 
@@ -58,15 +58,15 @@ class Replace(ReplaceFields, tag="ignored"):
     pass
 
 
-class Prepend(Record, tag="ignored"):
+class Prepend(JsonRecord, tag="ignored"):
     prepend: str
 
 
-class ByteLevel(Record):
+class ByteLevel(JsonRecord):
     pass
 
 
-class SentencePiece(Record):
+class SentencePiece(JsonRecord):
     """isotok's own: the normalizer of the `sentencepiece` library."""
 
     precompiled_charsmap: str

@@ -4,7 +4,6 @@ import json
 import os
 from typing import Any
 
-from isotok import _without_collector
 from isotok.errors import SpecError
 from isotok.spec.document import Spec
 from isotok.spec.reading import child, read_exactly, read_record
@@ -27,13 +26,9 @@ def parse_spec(content: str | bytes, source: str = "") -> Spec:
     """Raises SpecError, with `source` as the name of the file."""
     _check_size(len(content), source)
     try:
-        return _without_collector(_read_document, content)
+        return read_record(Spec, read_exactly(dict, _parse_document(content), ""), "")
     except SpecError as error:
         raise SpecError(error.path, error.cause, source) from None
-
-
-def _read_document(content: str | bytes) -> Spec:
-    return read_record(Spec, read_exactly(dict, _parse_document(content), ""), "")
 
 
 def _check_size(size: int, source: str) -> None:

@@ -3,12 +3,12 @@
 from typing import Literal
 
 from isotok.spec.fields import ByteLevelFields, Char, Id, MetaspaceFields, Pattern
-from isotok.spec.record import Record
+from isotok.spec.json_record import JsonRecord
 
 Behavior = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 
 
-class BertPreTokenizer(Record):
+class BertPreTokenizer(JsonRecord):
     pass
 
 
@@ -16,7 +16,7 @@ class ByteLevel(ByteLevelFields):
     pass
 
 
-class CharDelimiterSplit(Record):
+class CharDelimiterSplit(JsonRecord):
     delimiter: Char
 
 
@@ -24,41 +24,41 @@ class Metaspace(MetaspaceFields):
     pass
 
 
-class Whitespace(Record):
+class Whitespace(JsonRecord):
     pass
 
 
-class Sequence(Record):
+class Sequence(JsonRecord):
     pretokenizers: tuple["PreTokenizer", ...]
 
 
-class Split(Record):
+class Split(JsonRecord):
     pattern: Pattern
     behavior: Behavior
     invert: bool
 
 
-class Punctuation(Record):
+class Punctuation(JsonRecord):
     behavior: Behavior = "Isolated"
 
 
-class WhitespaceSplit(Record):
+class WhitespaceSplit(JsonRecord):
     pass
 
 
-class Digits(Record):
+class Digits(JsonRecord):
     individual_digits: bool
 
 
-class UnicodeScripts(Record):
+class UnicodeScripts(JsonRecord):
     pass
 
 
-class FixedLength(Record):
+class FixedLength(JsonRecord):
     length: int = 5
 
 
-class UserPieces(Record):
+class UserPieces(JsonRecord):
     """isotok's own: takes out SentencePiece's user-defined pieces, each a text and its id."""
 
     pieces: tuple[tuple[str, Id], ...]

@@ -8,18 +8,18 @@ from typing import Annotated, Any, Literal
 
 from isotok.errors import SpecError
 from isotok.spec.fields import ByteLevelFields, Id
+from isotok.spec.json_record import JsonRecord
 from isotok.spec.reading import child, read_exactly, read_record
-from isotok.spec.record import Record
 
 
-class RobertaProcessing(Record, tag="ignored", selected_by=None):
+class RobertaProcessing(JsonRecord, tag="ignored", selected_by=None):
     sep: tuple[str, Id]
     cls: tuple[str, Id]
     trim_offsets: bool
     add_prefix_space: bool
 
 
-class BertProcessing(Record, tag="ignored", selected_by=None):
+class BertProcessing(JsonRecord, tag="ignored", selected_by=None):
     sep: tuple[str, Id]
     cls: tuple[str, Id]
 
@@ -28,7 +28,7 @@ class ByteLevel(ByteLevelFields, selected_by=None):
     pass
 
 
-class SequencePiece(Record, tag="absent"):
+class SequencePiece(JsonRecord, tag="absent"):
     """Where a template puts the first text (A) or the second (B)."""
 
     id: Literal["A", "B"]
@@ -38,7 +38,7 @@ class SequencePiece(Record, tag="absent"):
         return {"Sequence": fields}
 
 
-class SpecialTokenPiece(Record, tag="absent"):
+class SpecialTokenPiece(JsonRecord, tag="absent"):
     """Where a template puts the entry `id` of its `special_tokens`."""
 
     id: str
@@ -48,7 +48,9 @@ class SpecialTokenPiece(Record, tag="absent"):
         return {"SpecialToken": fields}
 
 
-def _read_piece(value: Any, path: str) -> Record:
+def _read_piece(value: Any, path: str) -> JsonRecord:
+    if isinstance(value, SequencePiece | SpecialTokenPiece):
+        return value
     match list(read_exactly(dict, value, path).items()):
         case [("Sequence", fields)]:
             return read_record(SequencePiece, fields, child(path, "Sequence"))
@@ -60,13 +62,13 @@ def _read_piece(value: Any, path: str) -> Record:
 Piece = Annotated[SequencePiece | SpecialTokenPiece, _read_piece]
 
 
-class SpecialToken(Record, tag="absent"):
+class SpecialToken(JsonRecord, tag="absent"):
     id: str
     ids: tuple[Id, ...]
     tokens: tuple[str, ...]
 
 
-class TemplateProcessing(Record, tag="ignored", selected_by=None):
+class TemplateProcessing(JsonRecord, tag="ignored", selected_by=None):
     single: tuple[Piece, ...]
     pair: tuple[Piece, ...]
     special_tokens: dict[str, SpecialToken]
@@ -75,7 +77,7 @@ class TemplateProcessing(Record, tag="ignored", selected_by=None):
         return fields | {"special_tokens": dict(sorted(fields["special_tokens"].items()))}
 
 
-class Sequence(Record, selected_by=None):
+class Sequence(JsonRecord, selected_by=None):
     processors: tuple["Processor", ...]
 
 

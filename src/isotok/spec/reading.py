@@ -1,5 +1,10 @@
-"""Checks JSON values against annotations and makes records of them, as the reference does."""
+"""Checks values against annotations and makes records of them, as the reference does with JSON.
 
+The same readers check the arguments of constructors. So they also take what JSON never gives:
+tuples, records that are already made, and NumPy's integers.
+"""
+
+import operator
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -35,7 +40,25 @@ def read_exactly(kind: type, value: Any, path: str) -> Any:
     return value
 
 
+def read_text(value: Any, path: str) -> str:
+    if not isinstance(value, str):
+        raise mismatch(path, _KINDS[str], value)
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise SpecError(path, "holds a lone surrogate, which is not text") from None
+    return str.__str__(value)
+
+
+def read_array(value: Any, path: str) -> list[Any] | tuple[Any, ...]:
+    if not isinstance(value, list | tuple):
+        raise mismatch(path, _KINDS[list], value)
+    return value
+
+
 def read_unsigned(bits: int, value: Any, path: str) -> int:
+    if not isinstance(value, bool) and hasattr(value, "__index__"):
+        value = operator.index(value)
     if type(value) is not int or value >> bits:
         raise mismatch(path, f"a whole number from 0 to 2**{bits} - 1", value)
     return value
@@ -51,27 +74,30 @@ def _read_choice(choices: tuple[str, ...], value: Any, path: str) -> str:
 def _read_items(read: Reader, value: Any, path: str) -> tuple[Any, ...]:
     if path.count("[") > MAX_NESTING:
         raise SpecError(f"{path:.60}...", f"nested more than {MAX_NESTING} levels deep")
-    items = read_exactly(list, value, path)
-    return tuple([read(item, f"{path}[{i}]") for i, item in enumerate(items)])
+    return tuple([read(item, f"{path}[{i}]") for i, item in enumerate(read_array(value, path))])
 
 
 def _read_row(readers: list[Reader], value: Any, path: str) -> tuple[Any, ...]:
-    if type(value) is not list or len(value) != len(readers):
+    if not isinstance(value, list | tuple) or len(value) != len(readers):
         raise mismatch(path, f"an array of {len(readers)} items", value)
     return tuple(read(value[i], f"{path}[{i}]") for i, read in enumerate(readers))
 
 
 def _read_mapping(read: Reader, value: Any, path: str) -> dict[str, Any]:
     items = read_exactly(dict, value, path).items()
-    return {key: read(item, f"{path}[{key!r}]") for key, item in items}
+    return {read_text(key, path): read(item, f"{path}[{key!r}]") for key, item in items}
 
 
 def _read_optional(read: Reader, value: Any, path: str) -> Any:
     return None if value is None else read(value, path)
 
 
-def _read_union(options: tuple[type[Record], ...], value: Any, path: str) -> Record:
+def _read_union(options: tuple[Any, ...], value: Any, path: str) -> Any:
     """Takes the record that `type` selects or else, as old files need, the first that fits."""
+    if isinstance(value, options):
+        return value
+    if isinstance(value, Record):
+        raise mismatch(path, f"a record of {options[0].__module__}", value)
     tag = value.get("type") if type(value) is dict else None
     for option in options:
         if tag is not None and tag == option._selected_by:
@@ -113,6 +139,8 @@ def reader(annotation: Any) -> Reader:
         return partial(_read_mapping, reader(args[1]))
     if annotation is int:
         return partial(read_unsigned, 64)
+    if annotation is str:
+        return read_text
     return partial(read_exactly if annotation in _KINDS else read_record, annotation)
 
 
@@ -121,6 +149,7 @@ def _field_types(kind: type[Record]) -> dict[str, Any]:
     types = {}
     for base in reversed(kind.__mro__[: kind.__mro__.index(Record)]):
         types.update(base.__annotations__)
+    types = {name: types[name] for name in kind.__match_args__}
     for name, hint in types.items():
         match get_args(hint):
             case (str(union), EllipsisType()):  # a Sequence names its union before that exists
@@ -129,35 +158,43 @@ def _field_types(kind: type[Record]) -> dict[str, Any]:
 
 
 @cache
-def _plan(kind: Any) -> tuple[dict[str, Any], list[tuple[str, Any, Reader]]]:
-    """Returns the values of fields that a file may leave out, and how to read each field."""
+def _field_readers(kind: Any) -> dict[str, Reader]:
+    return {name: reader(hint) for name, hint in _field_types(kind).items()}
+
+
+@cache
+def _optional_fields(kind: Any) -> dict[str, Any]:
+    """The values of the fields that a file may leave out."""
     types = _field_types(kind)
     nullable = {name: None for name, hint in types.items() if NoneType in get_args(hint)}
-    defaults = nullable if kind._complete else nullable | kind._defaults
-    return defaults, [
-        (name, hint if hint in (bool, str) else None, reader(hint)) for name, hint in types.items()
-    ]
+    return nullable if kind._complete else nullable | kind._defaults
+
+
+def checked_fields(kind: Any, fields: dict[str, Any], path: str | None = None) -> dict[str, Any]:
+    """A fault's path starts with `path`, or else with the name of the class."""
+    readers, start = _field_readers(kind), kind.__name__ if path is None else path
+    start += "." if start else ""
+    return {name: readers[name](value, start + name) for name, value in fields.items()}
 
 
 def read_record(kind: type[_R], value: Any, path: str) -> _R:
+    """`kind` is a class of JsonRecord."""
+    if isinstance(value, kind):
+        return value
+    record = object.__new__(kind)
+    vars(record).update(checked_fields(kind, _given_fields(kind, value, path), path))
+    return record
+
+
+def _given_fields(kind: Any, value: Any, path: str) -> dict[str, Any]:
     if type(value) is list and kind._tag != "checked" and len(value) == len(kind.__match_args__):
         value = dict(zip(kind.__match_args__, value, strict=True))
     read_exactly(dict, value, path)
     must_match = kind._tag == "checked" or (kind._tag == "optional" and "type" in value)
     if must_match and value.get("type") != kind.__name__:
         raise mismatch(path, f"`type` to be {kind.__name__}", value.get("type"))
-    value = kind.upgrade_json(value, path)
-    defaults, fields = _plan(kind)  # type: ignore[arg-type]
+    value = _optional_fields(kind) | kind.upgrade_json(value, path)
     for name in kind.__match_args__:
-        if name not in value and name not in defaults:
-            raise SpecError(path, f"missing field `{name}`")
-    record = object.__new__(kind)
-    values = vars(record)
-    for name, plain, read in fields:
         if name not in value:
-            values[name] = defaults[name]
-        elif type(value[name]) is plain:
-            values[name] = value[name]
-        else:
-            values[name] = read(value[name], child(path, name))
-    return record
+            raise SpecError(path, f"missing field `{name}`")
+    return {name: value[name] for name in kind.__match_args__}

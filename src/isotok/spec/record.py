@@ -3,41 +3,20 @@
 `dataclasses` would do, but importing it takes longer than loading a small tokenizer.
 """
 
-from typing import Any, ClassVar, Literal, NoReturn, Self, dataclass_transform
+from typing import Any, ClassVar, NoReturn, Self, dataclass_transform
 
 
 @dataclass_transform(frozen_default=True)
 class Record:
-    """An immutable value whose fields are the annotations of its class.
-
-    Class keywords say how the reference reads the record from JSON:
-
-    - `tag`: its `type` key is "checked", written but "ignored" on reading, "optional" (checked
-      if it is there), or "absent".
-    - `selected_by`: the `type` that picks it from a union without trying the others. By default
-      this is the name of the class.
-    - `complete`: a file must give even the fields that have a default here, unless they can
-      be null.
-    """
+    """An immutable value whose fields are the annotations of its class."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
-    _tag: ClassVar[str]
-    _selected_by: ClassVar[str | None]
-    _complete: ClassVar[bool]
 
-    def __init_subclass__(
-        cls,
-        tag: Literal["checked", "ignored", "optional", "absent"] = "checked",
-        selected_by: str | None = "",
-        complete: bool = False,
-    ) -> None:
-        own = tuple(cls.__annotations__)
+    def __init_subclass__(cls) -> None:
+        own = tuple(name for name in cls.__annotations__ if not name.startswith("_"))
         cls.__match_args__ += own  # type: ignore[misc]
         cls._defaults = cls._defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
-        cls._tag = tag
-        cls._selected_by = cls.__name__ if selected_by == "" else selected_by
-        cls._complete = complete
 
     def __init__(self, *args: Any, **named: Any) -> None:
         names = self.__match_args__
@@ -53,15 +32,6 @@ class Record:
     def replace(self, **changes: Any) -> Self:
         """Returns a copy with some fields changed."""
         return type(self)(**vars(self) | changes)
-
-    @classmethod
-    def upgrade_json(cls, fields: dict[str, Any], path: str) -> dict[str, Any]:
-        """Rewrites a JSON object that is not laid out as the record is."""
-        return fields
-
-    def wrap_json(self, fields: dict[str, Any]) -> Any:
-        """The inverse of `upgrade_json`."""
-        return fields
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"{type(self).__name__} is immutable: use replace({name}=...)")

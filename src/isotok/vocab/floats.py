@@ -12,6 +12,10 @@ from cython.cimports.libc.stdint import INT32_MAX, UINT64_MAX, int64_t, uint64_t
 POWERS_OF_TEN = cython.declare(Powers, [float(f"1e{n}") for n in range(309)])
 
 
+def power_of_ten(exponent: cython.int) -> cython.double:
+    return POWERS_OF_TEN[exponent]
+
+
 def scale(digits: uint64_t, exponent: int64_t) -> cython.double:
     value: cython.double = digits
     while exponent < -308 and value:

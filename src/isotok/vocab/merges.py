@@ -4,10 +4,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import cython
 from cython.cimports.isotok.native.strings import Strings
+from cython.cimports.isotok.vocab.packing import string_buffers, strings_from
 
+from isotok import pickles
 from isotok.errors import SpecError
 
 
@@ -52,11 +55,26 @@ class Merges:
         text = self.parts
         return iter([(text.text(i), text.text(i + 1)) for i in range(0, text.count, 2)])
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Merges) and list(self) == list(other))
+    def buffers(self) -> tuple[bytes, bytes]:
+        return string_buffers(self.parts)
 
-    def __reduce__(self) -> tuple[type[Merges], tuple[list[tuple[str, str]]]]:
-        return Merges, (list(self),)
+    @staticmethod
+    def from_buffers(text: bytes, ends: bytes) -> Merges:
+        merges = Merges()
+        merges.parts = strings_from(text, ends)
+        if merges.parts.count % 2:
+            raise ValueError("the last merge has only one token")
+        return merges
+
+    @staticmethod
+    def _restore(*buffers: bytes) -> Merges:
+        return Merges.from_buffers(*buffers)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Merges) and self.buffers() == other.buffers())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickles.reduced(Merges, *self.buffers())
 
     def __repr__(self) -> str:
         return f"<{len(self)} merges>"

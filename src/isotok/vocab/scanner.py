@@ -114,6 +114,7 @@ class Scanner:
                 if not self.take(ord(",")):
                     return vocabulary if self.take(ord("}")) and vocabulary.index() else None
         elif self.take(ord("[")):
+            vocabulary.has_scores = True
             while self.take(ord("[")) and self.read_token(tokens) and self.take(ord(",")):
                 if not self.read_score(vocabulary) or not self.take(ord("]")):
                     break

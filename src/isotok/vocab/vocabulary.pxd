@@ -1,12 +1,19 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from isotok.native.buffers cimport Buffer, Table
 from isotok.native.hashing cimport first_bytes, hash_bytes, place_in, scatter
 from isotok.native.simd cimport Bytes
 from isotok.native.strings cimport Slice, Strings, string_at
-from isotok.engine.steps.text cimport NO_TOKEN
+
+cdef extern from "stdint.h":
+    const uint32_t NO_TOKEN "UINT32_MAX"
+
+cdef enum:
+    SHORT_TOKEN = 64  # characters
+
+ctypedef uint8_t ShortText[4 * SHORT_TOKEN + 8]
 
 ctypedef struct Entry:
     uint64_t key  # zero in a free slot
@@ -18,18 +25,20 @@ ctypedef struct Entry:
 cdef class Vocabulary:
     cdef Strings strings
     cdef Buffer ids, scores
+    cdef readonly bint has_scores
     cdef size_t id_limit, longest
     cdef Table table
     cdef uint32_t capacity
     cdef dict ids_by_token
     cdef list entries
+    cdef list tokens_by_id
 
-    cdef int add_all(self, object tokens, size_t highest_id) except -1
     cdef int add_scored(self, object entries) except -1
     cdef int add_id(self, uint32_t id) except -1
     cdef bint index(self) except -1
     cdef uint32_t find(self, str token) except? 0
     cdef bint has_shared_ids(self) except -1
+    cpdef list by_id(self)
 
 
 cdef Vocabulary vocabulary_of(object spec, size_t highest_id)

@@ -3,15 +3,20 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import cython
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN
 from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend
 from cython.cimports.isotok.native.simd import prefetch, store32
 from cython.cimports.isotok.native.strings import Strings, append_utf8, string_at, units_in
+from cython.cimports.isotok.native.utf8 import write_char
+from cython.cimports.isotok.vocab.packing import buffer_from, string_buffers, strings_from
 from cython.cimports.isotok.vocab.vocabulary import (
+    NO_TOKEN,
+    SHORT_TOKEN,
     Entry,
+    ShortText,
     entry_for,
     home_of,
     id_of,
@@ -25,51 +30,102 @@ from isotok.errors import SpecError
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from isotok.spec import models
 
-
-def vocabulary_of(
-    spec: models.BPE | models.WordPiece | models.WordLevel, highest_id: cython.size_t
-) -> Vocabulary:
-    """The one that was read from the file, or else one made from the dict."""
-    vocabulary = spec.packed_vocab()
-    if vocabulary is None or cython.cast(Vocabulary, vocabulary).id_limit > highest_id + 1:
-        vocabulary = Vocabulary()
-        cython.cast(Vocabulary, vocabulary).add_all(spec.vocab, highest_id)
+def vocabulary_of(model: Any, highest_id: cython.size_t) -> Vocabulary:
+    """That of a model's record, for an algorithm that takes no id above `highest_id`."""
+    vocabulary: Vocabulary = model.packed_vocab()
+    if vocabulary.id_limit > highest_id + 1:
+        for token, token_id in vocabulary.as_dict().items():
+            check_id(token, token_id, highest_id)
     return vocabulary
 
 
+def check_id(token: object, token_id: Any, highest: int) -> None:
+    if type(token_id) is not int or not 0 <= token_id <= highest:
+        cause = f"expected an id from 0 to {highest}, not {token_id!r:.40}"
+        raise SpecError(f"model.vocab[{token!a:.80}]", cause)
+
+
 class Vocabulary:
-    """Unchanging once filled. It stands for the JSON value that `unpacked` makes on first use."""
+    """Unchanging once filled. It stands for the JSON value that `unpacked` makes on first use.
+
+    What is made on first use is stored only once, so a thread that has it can keep reading it.
+    """
+
+    if TYPE_CHECKING:
+        capacity: int
+        ids_by_token: dict[str, int] | None
+        entries: list[list[Any]] | None
+        tokens_by_id: list[str | None] | None
 
     def __init__(self) -> None:
         self.strings = Strings()
         self.ids, self.scores = Buffer(), Buffer()
+        self.has_scores = False
         self.table = Table()
         self.id_limit = self.longest = 0
-        self.ids_by_token: dict[str, int] = {}
-        self.entries: list[list[Any]] = []
 
-    def add_all(self, tokens: Mapping[str, Any], highest_id: cython.size_t) -> cython.int:
-        highest: object = highest_id
-        for token, token_id in tokens.items():
+    @staticmethod
+    def from_ids(ids: Mapping[str, Any]) -> Vocabulary:
+        vocabulary = Vocabulary()
+        for token, token_id in ids.items():
+            if type(token_id) is not int or not 0 <= token_id <= 0xFFFFFF:
+                check_id(token, token_id, NO_TOKEN - 1)
             try:
-                if type(token_id) is not int or not 0 <= token_id <= cython.cast(int, highest):
-                    raise ValueError(f"expected an id from 0 to {highest}, not {token_id!r:.40}")
-                self.strings.add(token, 0, -1)
+                vocabulary.strings.add(token, 0, -1)
             except (TypeError, ValueError) as error:
                 raise SpecError(f"model.vocab[{token!a:.80}]", str(error)) from None
-            self.add_id(token_id)
-        self.index()
-        return 0
+            vocabulary.add_id(token_id)
+        vocabulary.index()
+        return vocabulary
+
+    @staticmethod
+    def from_scores(entries: Iterable[Any]) -> Vocabulary:
+        vocabulary = Vocabulary()
+        vocabulary.add_scored(entries)
+        return vocabulary
+
+    @staticmethod
+    def from_buffers(text: bytes, ends: bytes, ids: bytes, scores: bytes) -> Vocabulary:
+        """The inverse of `buffers`. Raises ValueError if they do not fit together."""
+        vocabulary = Vocabulary()
+        vocabulary.strings = strings_from(text, ends)
+        count = vocabulary.strings.count
+        vocabulary.has_scores = bool(scores)
+        if ids is None or len(ids) != 4 * count or (scores and len(scores) != 8 * count):
+            raise ValueError("the tokens, ids and scores differ in number")
+        vocabulary.ids, vocabulary.scores = buffer_from(ids), buffer_from(scores or b"")
+        for number in range(count):
+            token_id = ids_of(vocabulary)[number]
+            if token_id == NO_TOKEN or (vocabulary.has_scores and token_id != number):
+                raise ValueError(f"token {number} cannot have the id {token_id}")
+            vocabulary.id_limit = max(vocabulary.id_limit, token_id + 1)
+            vocabulary.longest = max(vocabulary.longest, string_at(vocabulary.strings, number).size)
+        if not vocabulary.has_scores and not vocabulary.index():
+            raise ValueError("the vocabulary has a token twice")
+        return vocabulary
+
+    def buffers(self) -> tuple[bytes, bytes, bytes, bytes]:
+        """In the order of ids: the tokens' two buffers, the uint32 ids, and any double scores."""
+        ordered: Vocabulary = self.in_id_order()
+        text, ends = string_buffers(ordered.strings)
+        return text, ends, ordered.ids.to_bytes(), ordered.scores.to_bytes()
+
+    def in_id_order(self) -> Vocabulary:
+        ids = ids_of(self)
+        for number in range(1, self.strings.count):
+            if ids[number] < ids[number - 1]:
+                return Vocabulary.from_ids(dict(sorted(self.as_dict().items(), key=itemgetter(1))))
+        return self
 
     def add_scored(self, entries: Iterable[Any]) -> cython.int:
         """Takes a Unigram's pieces, each with its score."""
+        self.has_scores = True
         for entry in entries:
             index = self.strings.count
             try:
                 is_pair = isinstance(entry, (list, tuple)) and len(entry) == 2
-                if not is_pair or type(entry[1]) not in (float, int):
+                if not is_pair or type(entry[1]) is bool or not isinstance(entry[1], (float, int)):
                     raise ValueError(f"expected a piece and its score, not {entry!a:.80}")
                 score: cython.double = entry[1]
                 self.strings.add(entry[0], 0, -1)
@@ -90,8 +146,8 @@ class Vocabulary:
         """Builds the table for `id_of`. Returns whether all tokens differ."""
         all_differ: cython.bint = True
         count = self.strings.count
+        self.table.allocate((2 * count + 8) * cython.sizeof(Entry))
         self.capacity = 2 * count + 8
-        self.table.allocate(self.capacity * cython.sizeof(Entry))
         for number in range(count):
             ahead = string_at(self.strings, min(number + 8, count - 1))
             prefetch(home_of(self, key_of(ahead.data, ahead.size)))
@@ -103,12 +159,18 @@ class Vocabulary:
         return all_differ
 
     def find(self, token: str) -> uint32_t:
-        if self.ids_by_token or not self.capacity:
-            return self.as_dict().get(token, NO_TOKEN)
-        text = Buffer()
-        if not append_utf8(self.strings.kernel, text, units_in(token, 0, -1)):
-            return NO_TOKEN
-        return id_of(self, text.data, text.size)
+        with cython.critical_section(self):
+            if not self.capacity:  # a Unigram encodes without the table
+                self.index()
+        if len(token) > SHORT_TOKEN:
+            text = Buffer()
+            is_text = append_utf8(self.strings.kernel, text, units_in(token, 0, -1))
+            return id_of(self, text.data, text.size) if is_text else NO_TOKEN
+        short = cython.declare(ShortText)
+        size: cython.size_t = 0
+        for char in token:  # a surrogate gives bytes that no token has
+            size += write_char(short + size, ord(char))
+        return id_of(self, short, size)
 
     def has_shared_ids(self) -> cython.bint:
         seen = Table()
@@ -119,35 +181,43 @@ class Vocabulary:
             seen.data[ids_of(self)[number]] = 1
         return False
 
-    def has_scores(self) -> bool:
-        return self.scores.size > 0
-
     def as_dict(self) -> dict[str, int]:
-        if not self.ids_by_token:
+        if self.ids_by_token is None:
             ids = {}
             for number in range(self.strings.count):
                 ids[self.strings.text(number)] = ids_of(self)[number]
-            self.ids_by_token = ids
+            with cython.critical_section(self):
+                if self.ids_by_token is None:
+                    self.ids_by_token = ids
         return self.ids_by_token
 
     def by_id(self) -> list[str | None]:
-        tokens: list[str | None] = [None] * self.id_limit
-        for number in range(self.strings.count):
-            tokens[ids_of(self)[number]] = self.strings.text(number)
-        return tokens
+        if self.tokens_by_id is None:
+            tokens: list[str | None] = [None] * self.id_limit
+            for number in range(self.strings.count):
+                tokens[ids_of(self)[number]] = self.strings.text(number)
+            with cython.critical_section(self):
+                if self.tokens_by_id is None:
+                    self.tokens_by_id = tokens
+        return self.tokens_by_id
 
     def unpacked(self) -> dict[str, int] | list[list[Any]]:
-        if not self.scores.size:
+        if not self.has_scores:
             return self.as_dict()
-        if not self.entries:
+        if self.entries is None:
             scores = cython.cast(cython.pointer[cython.double], self.scores.data)
-            self.entries = [[self.strings.text(i), scores[i]] for i in range(self.strings.count)]
+            entries = [[self.strings.text(i), scores[i]] for i in range(self.strings.count)]
+            with cython.critical_section(self):
+                if self.entries is None:
+                    self.entries = entries
         return self.entries
 
     def __len__(self) -> int:
         return self.strings.count
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Vocabulary) and (self is other or self.buffers() == other.buffers()):
+            return True
         return self.unpacked() == (other.unpacked() if isinstance(other, Vocabulary) else other)
 
     def __repr__(self) -> str:

@@ -1,0 +1,6 @@
+from isotok.native.buffers cimport Buffer
+from isotok.native.strings cimport Strings
+
+cdef tuple string_buffers(Strings strings)
+cdef Strings strings_from(bytes text, bytes ends)
+cdef Buffer buffer_from(bytes data)
