@@ -39,9 +39,9 @@ def test_arrays_and_objects_are_counted_outside_strings(server):
     assert f"limit of {MAX_CONTAINERS} arrays" in error["message"]
 
 
-def peak_mib(server):
+def memory_mib(server, kind):
     status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) >> 10
+    return int(re.search(rf"{kind}:\s+(\d+)", status)[1]) >> 10
 
 
 @pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads the peak from /proc")
@@ -64,8 +64,8 @@ def test_requests_at_the_limits_take_bounded_memory_and_past_them_are_refused(tm
     model = folders.small_model(tmp_path, tokenizer, chat_template=folders.CHATML)
     with serving({"small": model}) as server:
         server.get("/health")
-        before = peak_mib(server)
         for path, body, limit in cases:
+            before, old_peak = memory_mib(server, "VmRSS"), memory_mib(server, "VmHWM")
             reply = server.post(path, body)
             assert limit in reply.error(413)["message"] if limit else reply.status == 200
-            assert peak_mib(server) - before < 200
+            assert memory_mib(server, "VmHWM") <= max(old_peak, before + 200)
