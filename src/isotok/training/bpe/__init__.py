@@ -1,0 +1,1 @@
+"""Learns merges, for BPE and WordPiece."""

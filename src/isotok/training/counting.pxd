@@ -1,0 +1,88 @@
+cimport cython
+from cpython.object cimport PyObject
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from isotok.engine.memo.pool cimport ChunkEncoder
+from isotok.engine.steps.step cimport Chain
+from isotok.engine.steps.text cimport Text
+from isotok.native.buffers cimport Buffer
+from isotok.native.kernel cimport WINDOW
+from isotok.native.simd cimport Bytes
+from isotok.native.strings cimport Units
+from isotok.native.threads cimport Job
+from isotok.training.words cimport Words, WordTable
+
+cdef enum:
+    # In characters: what a thread takes at a time, and the longest text that is not divided.
+    TASK_SIZE = 1 << 16
+    # What a text costs beyond its length.
+    TEXT_COST = 16
+    # How many words ahead a table's slot is fetched.
+    AHEAD = 8
+    # `find_cuts` writes a little past a window's places.
+    PLACES = WINDOW + 128
+
+# A text, the part of one between two seams, or lines of UTF-8 that are each a text.
+ctypedef struct Passage:
+    Units units
+    bint continues, is_lines
+
+ctypedef struct Found:
+    Bytes text
+    uint64_t hashed
+    uint64_t count
+    uint32_t size
+    uint32_t shard
+
+ctypedef struct Window:
+    unsigned short cuts[PLACES]
+    uint64_t unused[PLACES]
+    uint64_t hashes[PLACES]
+
+
+@cython.final
+cdef class Round:
+    cdef Buffer passages, task_ends
+    cdef list sources
+    cdef readonly size_t cost
+    cdef size_t task_cost
+
+    cdef int add_row(self, object plan, Passage row) except -1
+    cdef int add(self, Passage passage) except -1
+    cdef int end_task(self) except -1
+
+
+@cython.final
+cdef class Reader:
+    cdef Text text
+    cdef WordTable chunks, added
+    cdef Buffer chunk_counts, found
+    cdef Window window
+
+    cdef int count_chunks(self, ChunkEncoder cutter, Bytes data, size_t size) except -1 nogil
+    cdef int find_words(self, Chain steps, uint32_t shard_count) except -1 nogil
+    cdef int add_found(
+        self, Bytes text, size_t size, uint64_t count, uint32_t shard_count) except -1 nogil
+
+
+cdef class WordCounter(Job):
+    cdef readonly object plan
+    cdef readonly size_t threads
+    cdef Chain first_steps, chunk_steps
+    cdef ChunkEncoder cutter
+    cdef bint tracks, counts_added, is_merging
+    cdef list readers, shards
+    cdef PyObject** reader_items
+    cdef PyObject** shard_items
+    cdef Round round
+    cdef int64_t next_ticket
+
+    cdef int share_out(self, bint is_merging, size_t threads) except -1
+    cdef int run(self, size_t thread) except -1 nogil
+    cdef int read_tasks(self, Reader reader) except -1 nogil
+    cdef int read_lines(self, Reader reader, Units units) except -1 nogil
+    cdef int read(self, Reader reader, Units units, bint continues) except -1 nogil
+    cdef int merge_shard(self, size_t shard) except -1 nogil
+
+
+cdef int merge_found(WordTable table, size_t shard, Found* found, size_t count) except -1 nogil

@@ -1,0 +1,348 @@
+# cython: infer_types=True
+"""Counts the words of a corpus with the engine's steps and cuts, on all cores.
+
+The corpus comes a round at a time, and a round has two phases.
+
+1. Each thread takes texts through the first steps, cuts them into chunks and counts those in a
+   table of its own. Then it takes each distinct chunk through the other steps, which gives words.
+   The plan's model allows no cut, so a chunk ends only where a word always does.
+2. Each word belongs to one shard, by its hash. Each thread takes a shard, and adds to it what all
+   threads have found.
+
+So a word is stored once however many threads there are, and no table needs a lock.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.isotok.engine.batch import View
+from cython.cimports.isotok.engine.memo.pool import ChunkEncoder
+from cython.cimports.isotok.engine.models.model import Model
+from cython.cimports.isotok.engine.steps.added import MATCH_ALL
+from cython.cimports.isotok.engine.steps.step import Chain, run_chain
+from cython.cimports.isotok.engine.steps.text import (
+    NO_TOKEN,
+    Piece,
+    Span,
+    Text,
+    check_size,
+    piece_count,
+    pieces_of,
+)
+from cython.cimports.isotok.native.buffers import Buffer, append
+from cython.cimports.isotok.native.hashing import combine, hash_bytes, place_in
+from cython.cimports.isotok.native.kernel import WINDOW
+from cython.cimports.isotok.native.simd import Bytes, load64, take_ticket
+from cython.cimports.isotok.native.strings import (
+    UTF8,
+    Units,
+    has_surrogate,
+    refuse_surrogate,
+    units_in,
+)
+from cython.cimports.isotok.native.threads import Job, run_together
+from cython.cimports.isotok.native.utf8 import is_continuation, previous_char
+from cython.cimports.isotok.native.validation import is_utf8
+from cython.cimports.isotok.results.lists import list_items
+from cython.cimports.isotok.training.counting import (
+    AHEAD,
+    TASK_SIZE,
+    TEXT_COST,
+    Found,
+    Passage,
+    Window,
+)
+from cython.cimports.isotok.training.words import (
+    Words,
+    WordTable,
+    count_word,
+    first_word,
+    next_word,
+    prefetch_word,
+    word_text,
+)
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.string import memchr
+
+from isotok.engine.cuts.seams import seams_every, utf8_seams_every
+from isotok.engine.plan import Plan
+from isotok.engine.settings import get_threads
+from isotok.training.words import words_of
+
+if TYPE_CHECKING:
+    from isotok.engine.plan import Added
+    from isotok.engine.steps.stages import Stages
+
+
+class Round:
+    """Texts that are counted together."""
+
+    def __init__(self) -> None:
+        self.passages, self.task_ends = Buffer(), Buffer()
+        self.sources: list[object] = []  # keeps the passages' memory alive
+        self.cost = self.task_cost = 0
+
+    def add_text(self, plan: Plan, text: str) -> None:
+        units = units_in(text, 0, -1)
+        if has_surrogate(units):
+            refuse_surrogate(text)
+        self.sources.append(text)
+        if units.count <= TASK_SIZE:
+            self.add(Passage(units, False, False))
+            return
+        for start, end in pairwise(seams_every(plan, text, TASK_SIZE)):
+            self.add(Passage(units_in(text, start, end), start > 0, False))
+
+    def add_utf8(self, plan: Plan, data: object, offsets: object, continues: bool = False) -> None:
+        """Rows of valid UTF-8 between int64 offsets. The first may continue a text from a seam."""
+        text, edges = View(data), View(offsets)
+        self.sources.append(text)
+        for row in range(edges.size // 8 - 1):
+            start, end = load64(edges.data + 8 * row), load64(edges.data + 8 * row + 8)
+            if not start <= end <= text.size:
+                raise ValueError(f"the offsets of text {row} are not within the data")
+            units = Units(text.data + start, end - start, UTF8)
+            self.add_row(plan, Passage(units, continues and not row, False))
+
+    def add_lines(self, plan: Plan, data: bytes) -> None:
+        """Each line, with its line end, is a text."""
+        text = View(data)
+        if not is_utf8(text.data, text.size):
+            data.decode()  # raises the error, with its place
+        self.sources.append(text)
+        start: cython.size_t = 0
+        while start < text.size:
+            end: cython.size_t = data.rfind(b"\n", start, start + TASK_SIZE) + 1
+            if end:
+                self.add(Passage(Units(text.data + start, end - start, UTF8), False, True))
+            else:
+                end = data.find(b"\n", start) + 1 or text.size
+                self.add_row(
+                    plan, Passage(Units(text.data + start, end - start, UTF8), False, False)
+                )
+            start = end
+
+    def add_row(self, plan: Plan, row: Passage) -> cython.int:
+        """One text of UTF-8, which is divided if it is long."""
+        if row.units.count <= TASK_SIZE:
+            return self.add(row)
+        data = cython.cast(Bytes, row.units.data)
+        first: cython.size_t
+        seams = utf8_seams_every(plan, memoryview(data[: row.units.count]), TASK_SIZE)
+        for first, last in pairwise(seams):
+            units = Units(data + first, last - first, UTF8)
+            self.add(Passage(units, row.continues or first > 0, False))
+        return 0
+
+    def add(self, passage: Passage) -> cython.int:
+        append(self.passages, cython.address(passage), cython.sizeof(Passage))
+        self.cost += passage.units.count + TEXT_COST
+        self.task_cost += passage.units.count + TEXT_COST
+        return self.end_task() if 2 * self.task_cost >= TASK_SIZE else 0
+
+    def end_task(self) -> cython.int:
+        end: uint64_t = self.passages.size // cython.sizeof(Passage)
+        self.task_cost = 0
+        return append(self.task_ends, cython.address(end), 8)
+
+
+class Reader:
+    """One thread's memory for the first phase."""
+
+    def __init__(self) -> None:
+        self.text = Text()
+        self.chunks, self.added = WordTable(), WordTable()
+        self.chunk_counts, self.found = Buffer(), Buffer()
+        self.window: Window
+
+    def count_chunks(self, cutter: ChunkEncoder, data: Bytes, size: cython.size_t) -> cython.int:
+        """Those of one piece. Hashing all of a window first lets the table's reads overlap."""
+        if not cutter.has_cuts:
+            return count_word(self.chunks, hash_bytes(data, size), data, size, 1)
+        cuts, hashes = self.window.cuts, self.window.hashes
+        start: cython.size_t = 0  # of the chunk
+        window: cython.size_t = 0
+        while True:
+            width: cython.size_t = min(size - window, WINDOW)
+            while window + width < size and is_continuation(data[window + width]):
+                width -= 1
+            count = cutter.kernel.find_cuts(
+                cython.address(cutter.rules), data + window, width, cuts, self.window.unused
+            )
+            is_last: cython.bint = window + width == size
+            cuts[count] = width
+            count += is_last
+            at = start
+            for i in range(count):
+                hashes[i] = hash_bytes(data + at, window + cuts[i] - at)
+                prefetch_word(self.chunks, hashes[i])
+                at = window + cuts[i]
+            for i in range(count):
+                count_word(self.chunks, hashes[i], data + start, window + cuts[i] - start, 1)
+                start = window + cuts[i]
+            if is_last:
+                return 0
+            window = previous_char(data, window + width)  # windows share a character
+
+    def find_words(self, steps: Chain, shard_count: uint32_t) -> cython.int:
+        """Takes all chunks through the steps at once, as the pieces of one text."""
+        records = self.chunks.words.records.data
+        check_size(self.chunks.words.records.size)
+        self.text.view(records, 0, False)
+        self.chunk_counts.size = 0
+        chunk = first_word(self.chunks.words)
+        for number in range(self.chunks.words.count):
+            span = Span(word_text(chunk) - records, word_text(chunk) - records + chunk.size)
+            piece = Piece(span.start, span.end, NO_TOKEN, number, span)
+            append(self.text.pieces, cython.address(piece), cython.sizeof(Piece))
+            append(self.chunk_counts, cython.address(chunk.count), 8)
+            chunk = next_word(chunk)
+        run_chain(steps, self.text)
+        for i in range(piece_count(self.text)):
+            piece = pieces_of(self.text)[i]
+            count = load64(self.chunk_counts.data + 8 * cython.cast(cython.size_t, piece.chunk))
+            self.add_found(
+                self.text.data + piece.start, piece.end - piece.start, count, shard_count
+            )
+        token = first_word(self.added.words)
+        for _ in range(self.added.words.count):
+            self.add_found(word_text(token), token.size, token.count, shard_count)
+            token = next_word(token)
+        return 0
+
+    def add_found(
+        self, text: Bytes, size: cython.size_t, count: uint64_t, shard_count: uint32_t
+    ) -> cython.int:
+        hashed = hash_bytes(text, size)
+        # Hashed again, or a shard's words would crowd into one part of its table.
+        found = Found(text, hashed, count, size, place_in(combine(hashed, 0), shard_count))
+        return append(self.found, cython.address(found), cython.sizeof(Found)) if size else 0
+
+
+class WordCounter(Job):
+    """As in the reference, an added token in the text is a word too, if it `counts_added`."""
+
+    def __init__(self, stages: Stages, added: Added, counts_added: bool = True) -> None:
+        plan = Plan(Model(Vocabulary()), stages, added, None)
+        self.plan: Plan = plan
+        self.first_steps, self.chunk_steps = plan.first_steps, Chain(plan.rest)
+        self.cutter, self.tracks = plan.chunks, plan.needs_tracking
+        self.counts_added = counts_added
+        self.threads = get_threads()
+        self.readers = [Reader() for _ in range(self.threads)]
+        self.shards = [WordTable() for _ in range(self.threads)]
+        self.reader_items, self.shard_items = list_items(self.readers), list_items(self.shards)
+        self.round = Round()
+        self.next_ticket = 0
+        self.is_merging: cython.bint = False
+
+    def count(self, texts: Round) -> None:
+        texts.end_task()
+        self.round = texts
+        threads = min(self.threads, texts.task_ends.size // 8)
+        self.share_out(False, threads)
+        self.share_out(True, threads)
+        self.round = Round()
+
+    def add(self, words: Words) -> None:
+        """Takes in what another counter has counted."""
+        reader: Reader = self.readers[0]
+        word = first_word(words)
+        for _ in range(words.count):
+            reader.add_found(word_text(word), word.size, word.count, self.threads)
+            word = next_word(word)
+        self.share_out(True, self.threads)
+
+    def finish(self) -> Words:
+        """Gives up the words. The counter is of no use afterwards."""
+        self.threads, self.readers = 0, []
+        shards, self.shards = self.shards, []
+        return words_of(map(shards.pop, [0] * len(shards)))
+
+    def share_out(self, is_merging: cython.bint, threads: cython.size_t) -> cython.int:
+        if not self.shards:
+            raise RuntimeError("the counter has finished")
+        self.is_merging, self.next_ticket = is_merging, 0
+        run_together(self, threads)
+        reader: Reader
+        for reader in self.readers if is_merging else ():
+            reader.found.size = 0
+        return 0
+
+    def run(self, thread: cython.size_t) -> cython.int:
+        if not self.is_merging:
+            return self.read_tasks(cython.cast(Reader, self.reader_items[thread]))
+        shard: cython.size_t = take_ticket(cython.address(self.next_ticket))
+        while shard < self.threads:
+            self.merge_shard(shard)
+            shard = take_ticket(cython.address(self.next_ticket))
+        return 0
+
+    def read_tasks(self, reader: Reader) -> cython.int:
+        reader.chunks.clear()
+        reader.added.clear()
+        passages = cython.cast(cython.pointer[Passage], self.round.passages.data)
+        ends = cython.cast(cython.pointer[uint64_t], self.round.task_ends.data)
+        task: cython.size_t = take_ticket(cython.address(self.next_ticket))
+        while task < self.round.task_ends.size // 8:
+            first: cython.size_t = ends[task - 1] if task else 0
+            for i in range(first, ends[task]):
+                if passages[i].is_lines:
+                    self.read_lines(reader, passages[i].units)
+                else:
+                    self.read(reader, passages[i].units, passages[i].continues)
+            task = take_ticket(cython.address(self.next_ticket))
+        return reader.find_words(self.chunk_steps, self.threads)
+
+    def read_lines(self, reader: Reader, units: Units) -> cython.int:
+        """The last line has its line end too."""
+        line = cython.cast(Bytes, units.data)
+        end = line + units.count
+        while line < end:
+            size = cython.cast(Bytes, memchr(line, 0x0A, end - line)) - line + 1
+            self.read(reader, Units(line, size, UTF8), False)
+            line += size
+        return 0
+
+    def read(self, reader: Reader, units: Units, continues: cython.bint) -> cython.int:
+        reader.text.load(units, self.tracks)
+        reader.text.continues, reader.text.matching = continues, MATCH_ALL
+        run_chain(self.first_steps, reader.text)
+        for i in range(piece_count(reader.text)):
+            piece = pieces_of(reader.text)[i]
+            data, size = reader.text.data + piece.start, piece.end - piece.start
+            if piece.token != NO_TOKEN:
+                if self.counts_added:
+                    count_word(reader.added, hash_bytes(data, size), data, size, 1)
+            elif size:
+                reader.count_chunks(self.cutter, data, size)
+        return 0
+
+    def merge_shard(self, shard: cython.size_t) -> cython.int:
+        for thread in range(self.threads):
+            found = cython.cast(
+                cython.pointer[Found], cython.cast(Reader, self.reader_items[thread]).found.data
+            )
+            size = cython.cast(Reader, self.reader_items[thread]).found.size
+            merge_found(
+                cython.cast(WordTable, self.shard_items[shard]),
+                shard,
+                found,
+                size // cython.sizeof(Found),
+            )
+        return 0
+
+
+def merge_found(
+    table: WordTable, shard: cython.size_t, found: cython.pointer[Found], count: cython.size_t
+) -> cython.int:
+    for i in range(count):
+        if i + AHEAD < count and found[i + AHEAD].shard == shard:
+            prefetch_word(table, found[i + AHEAD].hashed)
+        if found[i].shard == shard:
+            count_word(table, found[i].hashed, found[i].text, found[i].size, found[i].count)
+    return 0

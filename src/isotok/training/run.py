@@ -1,0 +1,57 @@
+"""One training run. The tokenizer changes in a single step, at the very end."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sized
+from typing import TYPE_CHECKING, Any
+
+from isotok import arguments
+from isotok.api.added_token import to_records
+from isotok.api.inner import assembly_of, change_assembly
+from isotok.training.counting import WordCounter
+from isotok.training.feeding import feed_files, feed_texts
+from isotok.training.trainers import default_trainer, to_trainer
+
+if TYPE_CHECKING:
+    from isotok.api.tokenizer import Tokenizer
+
+
+class Run:
+    """Feed its `counter`, then call `finish`."""
+
+    def __init__(self, tokenizer: Tokenizer, trainer: Any) -> None:
+        self.tokenizer = tokenizer
+        self.assembly = assembly = assembly_of(tokenizer)
+        model = assembly.spec.model
+        self.trainer = default_trainer(model) if trainer is None else to_trainer(trainer)
+        self.trainer._check(model)
+        self.progress = self.trainer._progress()
+        self.counter = WordCounter(
+            assembly.stages, assembly.added.patterns(), self.trainer._counts_added
+        )
+
+    def finish(self) -> None:
+        model = self.trainer._learn(self.counter.finish(), self.assembly)
+        special = to_records(self.trainer.special_tokens, special=True)
+        change_assembly(
+            self.tokenizer, lambda old: old.with_stage("model", model).with_tokens(special)[0]
+        )
+
+
+def train_from_files(tokenizer: Tokenizer, files: Any, trainer: Any) -> None:
+    if isinstance(files, (str, os.PathLike)):
+        raise TypeError("`files` must be a list of paths, not one path")
+    run = Run(tokenizer, trainer)
+    feed_files(run.counter, list(map(os.fspath, files)), run.progress)
+    run.finish()
+
+
+def train_from_texts(tokenizer: Tokenizer, items: Iterable[Any], trainer: Any, length: Any) -> None:
+    if length is not None:
+        length = arguments.unsigned("length", length)
+    elif isinstance(items, Sized):
+        length = len(items)
+    run = Run(tokenizer, trainer)
+    feed_texts(run.counter, items, length, run.progress)
+    run.finish()

@@ -1,0 +1,1 @@
+"""Learns the pieces and scores of a Unigram model."""
