@@ -1,5 +1,6 @@
 """The real hub client, against a hub on loopback."""
 
+import contextlib
 import hashlib
 import json
 import threading
@@ -8,7 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from folders import MERGES, VOCAB, small_tokenizer
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download
+from transformers import AutoTokenizer
 
 import isotok
 
@@ -24,6 +26,14 @@ REPOSITORIES = {
     "org/chat": CHAT,
     "org/gated": CHAT,
     "org/weights": OTHER_FILES,
+    "org/plain": {name: CHAT[name] for name in ("tokenizer.json", "tokenizer_config.json")}
+    | {"config.json": '{"model_type": "phi3"}'},
+    "org/vision": CHAT
+    | {
+        "tokenizer_config.json": '{"processor_class": "LlavaProcessor"}',
+        "chat_template.json": '{"chat_template": "{{ 2 }}"}',
+    },
+    "org/diffusion": {f"text[2]/{name}": text for name, text in CHAT.items()},
     "org/old": OTHER_FILES
     | {
         "config.json": '{"model_type": "gpt2"}',
@@ -39,7 +49,7 @@ class Hub(BaseHTTPRequestHandler):
         name, action, revision = "/".join(parts[:2]), *[*parts[2:], "revision", "main"][:2]
         files = REPOSITORIES.get(name)
         if self.server.is_down:
-            return self.reply(500)
+            return self.reply(418)  # one that the client does not try again
         if files is None:
             return self.reply(404, error="RepoNotFound")
         if revision not in ("main", COMMIT):
@@ -47,6 +57,8 @@ class Hub(BaseHTTPRequestHandler):
         if action == "revision":
             siblings = [{"rfilename": file} for file in files]
             return self.reply(200, json.dumps({"id": name, "sha": COMMIT, "siblings": siblings}))
+        if action == "tree" and parts[4:]:
+            return self.reply(404, error="EntryNotFound")
         if action == "tree":
             tree = [
                 {"type": "file", "path": file, "size": len(text.encode()), "oid": digest(text)}
@@ -55,6 +67,8 @@ class Hub(BaseHTTPRequestHandler):
             return self.reply(200, json.dumps(tree))
         if name == "org/gated":
             return self.reply(403, error="GatedRepo")
+        if "/".join(parts[4:]) not in files:
+            return self.reply(404, error="EntryNotFound")
         self.server.fetched.add("/".join(parts[4:]))
         return self.reply(200, files["/".join(parts[4:])])
 
@@ -136,8 +150,56 @@ def test_each_failure_has_its_message(hub, name, options, error, message):
 
 def test_an_uncached_model_names_why_it_cannot_be_fetched(hub, monkeypatch):
     hub.is_down = True
-    with pytest.raises(ConnectionError, match="status 500"):
+    with pytest.raises(ConnectionError, match="status 418"):
         isotok.load("org/chat")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(ConnectionError, match="HF_HUB_OFFLINE"):
         isotok.load("org/chat")
+
+
+def test_a_file_that_was_never_fetched_is_not_taken_for_absent(hub):
+    hf_hub_download("org/chat", "tokenizer.json")
+    missing = "tokenizer_config.json of org/chat is not in the hub cache"
+    with pytest.raises(ConnectionError, match=f"{missing}, and downloads are turned off"):
+        isotok.load("org/chat", local_files_only=True)
+    hub.is_down = True
+    with pytest.raises(ConnectionError, match=f"{missing}, and the hub answered with status"):
+        isotok.load("org/chat")
+    hub.is_down = False
+    assert isotok.load("org/chat").eos_token == "<|end|>"
+
+
+def test_an_older_vocabulary_does_not_stand_in_for_an_unfetched_tokenizer_json(hub):
+    hf_hub_download("org/chat", "vocab.json")
+    with pytest.raises(ConnectionError, match=r"tokenizer\.json of org/chat"):
+        isotok.load("org/chat", local_files_only=True)
+
+
+def test_a_cache_that_transformers_filled_serves_offline(hub):
+    AutoTokenizer.from_pretrained("org/plain")
+    assert isotok.load("org/plain", local_files_only=True).eos_token == "<|end|>"
+
+
+def test_a_processors_template_must_have_been_asked_for(hub):
+    absent = ("config.json", "special_tokens_map.json", "added_tokens.json", "chat_template.jinja")
+    for file in ("tokenizer.json", "tokenizer_config.json", *absent):
+        with contextlib.suppress(OSError):
+            hf_hub_download("org/vision", file)
+    with pytest.raises(ConnectionError, match=r"chat_template\.json of org/vision"):
+        isotok.load("org/vision", local_files_only=True)
+    assert isotok.load("org/vision").chat_template == "{{ 2 }}"
+
+
+def test_a_client_that_keeps_no_listing_learns_what_is_absent(hub, monkeypatch):
+    monkeypatch.setattr("isotok.hub._cached_listing", lambda *_, **__: None)
+    online = isotok.load("org/old").to_str()
+    assert isotok.load("org/old", local_files_only=True).to_str() == online
+
+
+def test_a_subfolder_is_fetched_alone(hub):
+    with pytest.raises(FileNotFoundError, match="subfolder="):
+        isotok.load("org/diffusion")
+    assert isotok.load("org/diffusion", subfolder="text[2]/").eos_token == "<|end|>"
+    assert len(hub.fetched) == 3
+    with pytest.raises(ValueError, match="inside"):
+        isotok.load("org/diffusion", subfolder="../other")

@@ -220,3 +220,20 @@ def test_loading_imports_no_heavy_library_and_runs_no_code(tmp_path):
     heavy = {"transformers", "tokenizers", "torch", "jinja2", "huggingface_hub", "numpy"}
     assert "isotok" in modules
     assert heavy.isdisjoint(modules)
+
+
+def test_a_processors_template_goes_over_the_tokenizers(tmp_path):
+    small_model(tmp_path, chat_template={"default": "{{ 1 }}", "tool_use": "{{ 2 }}"})
+    write(tmp_path, {"chat_template.json": {"chat_template": "{{ 3 }}"}})
+    assert isotok.load(tmp_path).chat_templates == {"default": "{{ 3 }}", "tool_use": "{{ 2 }}"}
+    write(tmp_path, {"chat_template.jinja": "{{ 4 }}", "processor_config.json": {}})
+    assert isotok.load(tmp_path).chat_template == "{{ 3 }}"
+    write(tmp_path, {"processor_config.json": {"chat_template": "{{ 5 }}"}})
+    assert isotok.load(tmp_path).chat_template == "{{ 5 }}"
+
+
+def test_a_subfolder_holds_the_whole_tokenizer(tmp_path):
+    small_model(tmp_path / "inner", eos_token="<|end|>")
+    assert isotok.load(tmp_path, subfolder="inner").eos_token_id == END
+    with pytest.raises(FileNotFoundError, match="no subfolder other"):
+        isotok.load(tmp_path, subfolder="other")

@@ -5,23 +5,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from isotok.api.tokenizer import Tokenizer
+from isotok.loading.families.family import is_byte_level, model_kind
+from isotok.loading.families.names import family_of
+from isotok.loading.families.table import FAMILIES
 from isotok.loading.formats.ranks import BYTE_STAND_INS
 from isotok.loading.loader import Checkpoint
-from isotok.spec import models, normalizers, pre_tokenizers
-from isotok.spec.sequences import steps_of
+from isotok.spec import models
 
-# What transformers' classes build, whatever the file says.
-_BYTE_LEVEL, _PIECES = "byte-level BPE", "BPE on characters"
-_CLASS_MODELS = {
-    name: kind
-    for kind, names in {
-        _BYTE_LEVEL: "Bart CLIP CodeGen Cohere GPT2 GPTNeoX Qwen2 Roberta Whisper",
-        _PIECES: "CodeLlama Gemma Llama",
-        "Unigram": "Albert Camembert DebertaV2 MBart Pegasus T5 XLMRoberta XLNet",
-        "WordPiece": "Bert DistilBert Electra MPNet",
-    }.items()
-    for name in names.split()
-}
 # Together they use every byte of UTF-8.
 _CHARACTERS = "".join(
     map(chr, [*range(0x100), *range(0x100, 0x800, 0x40), 0x905, *range(0x1000, 0x10000, 0x1000)])
@@ -51,17 +41,11 @@ def own_findings(checkpoint: Checkpoint) -> Iterator[Finding]:
     yield from _left_settings(checkpoint)
 
 
-def _is_byte_level(tokenizer: Tokenizer) -> bool:
-    spec = tokenizer.to_spec()
-    steps = (*steps_of(spec.normalizer), *steps_of(spec.pre_tokenizer))
-    return any(isinstance(s, (normalizers.ByteLevel, pre_tokenizers.ByteLevel)) for s in steps)
-
-
 def _lost_characters(tokenizer: Tokenizer) -> Iterator[Finding]:
     model = tokenizer.to_spec().model
     missing: set[int] = set()
     has_no_fallback = isinstance(model, models.BPE) and not (model.unk_token or model.byte_fallback)
-    if has_no_fallback and _is_byte_level(tokenizer):
+    if has_no_fallback and is_byte_level(tokenizer.to_spec()):
         missing = {b for b in set(_CHARACTERS.encode()) if BYTE_STAND_INS[b] not in model.vocab}
     if missing:
         char = next(char for char in _CHARACTERS if missing.intersection(char.encode()))
@@ -106,10 +90,9 @@ def _collisions(tokenizer: Tokenizer) -> Iterator[Finding]:
 
 def _class_conflict(checkpoint: Checkpoint) -> Iterator[Finding]:
     tokenizer, name = checkpoint.tokenizer, checkpoint.config.class_name or ""
-    expected = _CLASS_MODELS.get(name.removesuffix("Fast").removesuffix("Tokenizer"))
-    actual = type(tokenizer.to_spec().model).__name__.removeprefix("SentencePiece")
-    if actual == "BPE":
-        actual = _BYTE_LEVEL if _is_byte_level(tokenizer) else _PIECES
+    family = family_of(name, None, has_code=False)
+    expected = FAMILIES[family].model if family else None
+    actual = model_kind(tokenizer.to_spec())
     if expected not in (None, actual):
         message = (
             f"the config names {name}, which builds {expected}, but the file has {actual};"

@@ -1,33 +1,51 @@
 """The files around a vocabulary, combined as transformers' generic tokenizer class does."""
 
 from collections.abc import Collection, Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from isotok.loading.formats.files import blame, read_object, read_text
-from isotok.loading.source import TEMPLATE_FOLDER
+from isotok.loading.families.names import family_of
+from isotok.loading.families.table import FAMILIES, GENERIC
+from isotok.loading.formats.files import blame
+from isotok.loading.source import Source
+from isotok.loading.templates import read_templates
 from isotok.spec import AddedToken
 from isotok.spec.reading import mismatch, read_exactly, read_unsigned, reader
+
+T = TypeVar("T")
 
 STANDARD_NAMES = tuple(
     f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 )
 _FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
+_PASSED_ON = (
+    "padding_side",
+    "truncation_side",
+    "model_input_names",
+    "clean_up_tokenization_spaces",
+    "processor_class",
+    "response_template",
+)
 # transformers writes 1e30 for "no limit".
 _NO_LIMIT = 1e20
 
 
 class Config:
-    """Empty for `folder=None`."""
+    """Empty for a file that stands alone."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder
-        self.settings = self._read("tokenizer_config.json")
-        self.model_settings = self._read("config.json")
+    def __init__(self, source: Source) -> None:
+        self.folder = folder = source.folder
+        self.settings = source.read_object("tokenizer_config.json")
+        # Beside a named class, config.json changes nothing that a tokenizer.json does not settle.
+        is_needed = "tokenizer_class" not in self.settings or not source.is_tokenizer_json
+        self.model_settings = source.read_object("config.json", is_needed)
         self.named: dict[str, AddedToken | None] = dict.fromkeys(STANDARD_NAMES)
         self.extra: list[AddedToken] = []
         self.numbered: dict[int, AddedToken] = {}
+        self.renamed: set[str] = set()
+        """Tokens of the vocabulary whose ids `numbered` gives to others."""
         self.lists_added_tokens = "added_tokens_decoder" in self.settings
+        self.without_flags: set[str] = set()
+        """The names whose tokens are given as bare strings."""
         self._mentioned: set[str] = set()
         self.chat_templates: dict[str, str] = {}
         self.max_length: int | None = None
@@ -38,13 +56,12 @@ class Config:
             self._read_settings()
         if not self.lists_added_tokens:
             with blame(folder / "special_tokens_map.json"):
-                self._read_special_tokens(self._read("special_tokens_map.json"), is_map=True)
+                self._read_special_tokens(
+                    source.read_object("special_tokens_map.json"), is_map=True
+                )
             with blame(folder / "added_tokens.json"):
-                self._read_old_added_tokens()
-        files = {"default": folder / "chat_template.jinja"}
-        files |= {path.stem: path for path in sorted(folder.glob(f"{TEMPLATE_FOLDER}/*.jinja"))}
-        saved = {name: read_text(path) for name, path in files.items() if path.exists()}
-        self.chat_templates = saved or self.chat_templates
+                self._read_old_added_tokens(source.read_object("added_tokens.json"))
+        self.chat_templates = read_templates(source, self.settings, self.model_settings)
 
     @property
     def exists(self) -> bool:
@@ -64,18 +81,40 @@ class Config:
     def token_names(self) -> dict[str, str]:
         return {name: token.content for name, token in self.named.items() if token}
 
-    def flag(self, name: str) -> bool | None:
-        value = self.settings.get(name)
+    @property
+    def points_to_code(self) -> bool:
+        """Whether the repository has a tokenizer class of its own."""
+        classes = self.settings.get("auto_map")
+        return bool(classes.get("AutoTokenizer") if isinstance(classes, dict) else classes)
+
+    @property
+    def family(self) -> str | None:
+        return family_of(self.class_name, self.model_type, self.points_to_code)
+
+    @property
+    def passed_on(self) -> dict[str, Any]:
+        """The settings that only transformers acts on, with those that the class implies."""
+        implied = FAMILIES[self.family or GENERIC].settings
+        found = {**implied, **self.settings}
+        kept = {key: found[key] for key in _PASSED_ON if key in found}
+        if self.extra:
+            kept["additional_special_tokens"] = list(dict.fromkeys(t.content for t in self.extra))
+        return kept
+
+    def setting(self, name: str, kind: type[T]) -> T | None:
+        value: T | None = self.settings.get(name)
         if value is not None and self.folder:
             with blame(self.folder / "tokenizer_config.json"):
-                read_exactly(bool, value, name)
+                read_exactly(kind, value, name)
         return value
+
+    def flag(self, name: str) -> bool | None:
+        return self.setting(name, bool)
 
     def set_default(self, name: str, content: str) -> None:
         """Names a token, unless the files do, or say that the model has none."""
         if name not in self._mentioned:
-            self._mentioned.add(name)
-            self.named[name] = _read_token(content, name, special=True)
+            self._name(name, content)
 
     def tokens_to_add(self, present: Collection[AddedToken]) -> Iterator[AddedToken]:
         """In order: entries that are new or have other flags, then named and extra tokens."""
@@ -91,12 +130,6 @@ class Config:
             if token.content not in contents:
                 contents.add(token.content)
                 yield token
-
-    def _read(self, name: str) -> dict[str, Any]:
-        if self.folder is None:
-            return {}
-        path = self.folder / name
-        return read_object(path) if path.exists() or path.is_symlink() else {}
 
     def _read_settings(self) -> None:
         settings = self.settings
@@ -116,25 +149,6 @@ class Config:
         if (listed := settings.get("chat_control_tokens")) is not None:
             self.control_tokens = reader(tuple[str, ...])(listed, "chat_control_tokens")
 
-        match settings.get("chat_template"):
-            case None:
-                pass
-            case str(source):
-                self.chat_templates = {"default": source}
-            case list(entries) if all(isinstance(entry, dict) for entry in entries):
-                self._keep_templates([(e.get("name"), e.get("template")) for e in entries])
-            case dict(sources):
-                self._keep_templates(list(sources.items()))
-            case other:
-                raise mismatch("chat_template", "a string or a list of named templates", other)
-
-    def _keep_templates(self, pairs: list[tuple[Any, Any]]) -> None:
-        for index, (name, source) in enumerate(pairs):
-            name = read_exactly(str, name, f"chat_template[{index}].name")
-            self.chat_templates[name] = read_exactly(
-                str, source, f"chat_template[{index}].template"
-            )
-
     def _read_special_tokens(self, fields: dict[str, Any], is_map: bool) -> None:
         named = {
             name: value
@@ -149,15 +163,21 @@ class Config:
         is_overruled = is_map and key == "additional_special_tokens" and key in self.settings
         extra = [] if is_overruled else read_exactly(list, fields.get(key) or [], key)
         for name, value in named.items():
-            self._mentioned.add(name)
-            self.named[name] = _read_token(value, name, special=True) if value else None
+            self._name(name, value)
         for index, value in enumerate(extra):
             special = is_map or not isinstance(value, dict) or None
             self.extra.append(_read_token(value, f"{key}[{index}]", special))
 
-    def _read_old_added_tokens(self) -> None:
+    def _name(self, name: str, value: Any) -> None:
+        self._mentioned.add(name)
+        self.named[name] = _read_token(value, name, special=True) if value else None
+        self.without_flags.discard(name)
+        if isinstance(value, str):
+            self.without_flags.add(name)
+
+    def _read_old_added_tokens(self, numbers: dict[str, Any]) -> None:
         special = {*self.token_names.values(), *(token.content for token in self.extra)}
-        for content, number in self._read("added_tokens.json").items():
+        for content, number in numbers.items():
             token = _read_token(content, content, special=content in special)
             self.numbered[read_unsigned(32, number, f"[{content!r:.40}]")] = token
 

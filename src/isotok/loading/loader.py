@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from isotok.errors import SpecError
 from isotok.loading.config import Config
-from isotok.loading.families.table import FAMILIES, family_of
+from isotok.loading.families.completion import name_class_tokens
 from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.files import blame
 from isotok.loading.model_tokenizer import ModelTokenizer
+from isotok.loading.own_code import refuse_unknown_tokens
 from isotok.loading.reader import read_contents
-from isotok.loading.source import Source, find_source
+from isotok.loading.source import EXACT_FILE, Source, find_source
 
 
 class Checkpoint(NamedTuple):
@@ -27,6 +28,7 @@ def load(
     name_or_path: str | os.PathLike[str],
     *,
     revision: str | None = None,
+    subfolder: str | None = None,
     family: str | None = None,
     pattern: str | None = None,
     token: str | bool | None = None,
@@ -35,12 +37,14 @@ def load(
 ) -> ModelTokenizer:
     """Loads a tokenizer file, a model's folder, or a model on the Hugging Face Hub.
 
-    `family` names the pipeline of a vocabulary that has no config, and `pattern` is the split
-    regex of a tiktoken rank file. The other options are the hub client's. Raises OSError if the
-    files cannot be had, and SpecError, a ValueError, if they cannot be used.
+    `subfolder` holds the tokenizer inside the model. `family` names the pipeline of a vocabulary
+    that has no config, and `pattern` is the split regex of a tiktoken rank file. The other options
+    are the hub client's. Raises OSError if the files cannot be had, and SpecError, a ValueError,
+    if they cannot be used.
     """
     return read_checkpoint(
         name_or_path,
+        subfolder=subfolder,
         family=family,
         pattern=pattern,
         revision=revision,
@@ -53,42 +57,50 @@ def load(
 def read_checkpoint(
     name_or_path: str | os.PathLike[str],
     *,
+    subfolder: str | None = None,
     family: str | None = None,
     pattern: str | None = None,
     **hub_options: Any,
 ) -> Checkpoint:
-    source = find_source(name_or_path, **hub_options)
-    config = Config(source.folder)
+    source = find_source(name_or_path, subfolder, **hub_options)
+    config = Config(source)
+    contents = read_contents(source, config, family, pattern)
     with blame(source.vocabulary):
-        contents = read_contents(source.vocabulary, config, family, pattern)
         tokenizer = _assemble(contents, config)
+    _describe(tokenizer, contents, config)
     tokenizer.name_or_path = os.fspath(name_or_path)
     return Checkpoint(source, config, contents, tokenizer)
 
 
 def _assemble(contents: Contents, config: Config) -> ModelTokenizer:
+    """The pipeline, with the config's tokens in it."""
     spec = contents.spec
     tokenizer = ModelTokenizer.from_spec(spec.replace(truncation=None, padding=None))
-    if spec.padding and tokenizer.token_to_id(spec.padding.pad_token) is not None:
+
+    def has(token: str) -> bool:
+        return tokenizer.token_to_id(token) is not None
+
+    if spec.padding and has(spec.padding.pad_token):
         config.set_default("pad_token", spec.padding.pad_token)
-    if new_tokens := list(config.tokens_to_add(spec.added_tokens)):
-        tokenizer.add_tokens(new_tokens)
+    if contents.format == "tokenizer.json":
+        name_class_tokens(spec, config, has)
+    elif contents.format != EXACT_FILE:
+        refuse_unknown_tokens(config, has, is_ranked=contents.format in ("tiktoken", "Tekken"))
+    if contents.format != EXACT_FILE and (new := list(config.tokens_to_add(spec.added_tokens))):
+        tokenizer.add_tokens(new)
     if contents.make_processor:
         tokenizer.post_processor = contents.make_processor(partial(_id_of, tokenizer))
     if contents.specials_are_text or config.flag("split_special_tokens"):
         tokenizer.encode_special_tokens = True
+    return tokenizer
 
-    # Old configs, such as GPT-2's, leave the names to the class. These defaults come last, and
-    # only name tokens that are there, so that a class never changes the pipeline.
-    defaults = dict(contents.named_tokens)
-    if family := family_of(config.class_name, config.model_type):
-        special = {token.content for token in spec.added_tokens if token.special}
-        defaults |= {
-            name: text for name, text in FAMILIES[family].tokens.items() if text in special
-        }
-    for name, text in defaults.items():
-        config.set_default(name, text)
 
+def _describe(tokenizer: ModelTokenizer, contents: Contents, config: Config) -> None:
+    """Sets what a ModelTokenizer knows besides its pipeline."""
+    # The file's own names come last, so that they never make a token special.
+    for name, text in contents.named_tokens.items():
+        if text not in config.renamed:
+            config.set_default(name, text)
     tokenizer.special_tokens_map = config.token_names
     for name, text in config.token_names.items():
         if name.endswith("_token") and not hasattr(tokenizer, name):
@@ -96,7 +108,7 @@ def _assemble(contents: Contents, config: Config) -> ModelTokenizer:
     tokenizer.model_max_length = config.max_length
     tokenizer.chat_templates = config.chat_templates
     tokenizer.chat_control_tokens = config.control_tokens
-    return tokenizer
+    vars(tokenizer).update(transformers_settings=config.passed_on)
 
 
 def _id_of(tokenizer: ModelTokenizer, token: str) -> int:

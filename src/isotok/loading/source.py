@@ -1,12 +1,18 @@
 """Finds the files that a name or a path stands for."""
 
 import os
-from pathlib import Path
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from isotok.errors import SpecError
+from isotok.loading.formats.files import read_object
 
 TEMPLATE_FOLDER = "additional_chat_templates"
+EXACT_FILE = "isotok_tokenizer.json"
+"""What `save_pretrained` writes where a tokenizer.json cannot say all."""
+EXACT_KEY = "isotok_tokenizer_replaces"
+"""In the config: the SHA-256 of the tokenizer.json that was written with the exact file."""
 
 _MAIN_FILES = (
     "tokenizer.json",
@@ -17,12 +23,17 @@ _MAIN_FILES = (
     "sentence_bert_config.json",
     "chat_template.jinja",
     f"{TEMPLATE_FOLDER}/*.jinja",
+    "chat_template.json",
+    "processor_config.json",
+    EXACT_FILE,
 )
 # In order of preference. `*.model` is left out on the hub, where it can match weights.
 _VOCABULARIES = (
     "tokenizer.json",
     "tekken.json",
     "tokenizer.model",
+    "tokenizer.model.v*",
+    "tekken*.json",
     "spiece.model",
     "sentencepiece.bpe.model",
     "sentencepiece.model",
@@ -32,6 +43,7 @@ _VOCABULARIES = (
     "vocab.json",
     "vocab.txt",
 )
+_COMPANIONS = ("merges.txt", "params.json")
 _FILE_SUFFIXES = (".json", ".model", ".tiktoken", ".txt", ".gguf")
 
 
@@ -39,27 +51,50 @@ class Source(NamedTuple):
     vocabulary: Path
     folder: Path | None
     """Where the config is, or None for a file that stands alone."""
+    confirm_absent: Callable[[str], None] | None = None
+    """For the hub's cache, which may lack a file only because nobody has fetched it."""
+
+    @property
+    def is_tokenizer_json(self) -> bool:
+        return self.vocabulary.name == "tokenizer.json"
+
+    def find(self, name: str, is_needed: bool = True) -> Path | None:
+        """A file of the folder. If it `is_needed`, None is proof that the model has none."""
+        if self.folder is None:
+            return None
+        path = self.folder / name
+        if is_needed and self.confirm_absent and not path.exists():
+            self.confirm_absent(name)
+        # A broken link must be reported, not passed over.
+        return path if os.path.lexists(path) else None
+
+    def read_object(self, name: str, is_needed: bool = True) -> dict[str, Any]:
+        path = self.find(name, is_needed)
+        return read_object(path) if path else {}
 
 
-def find_source(name_or_path: str | os.PathLike[str], **hub_options: Any) -> Source:
+def find_source(
+    name_or_path: str | os.PathLike[str], subfolder: str | None = None, **hub_options: Any
+) -> Source:
     name = os.fspath(name_or_path)
     if not name:
         raise FileNotFoundError("the model's name is empty")
+    inner = PurePosixPath(subfolder or "")
+    if inner.is_absolute() or ".." in inner.parts:
+        raise ValueError(
+            f"subfolder must lie inside the model's folder, and {subfolder!r} does not"
+        )
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
     if path.exists():
         if hub_options.get("revision") is not None:
             raise ValueError(f"{name} is a local path, which has no revisions")
-        return _local_source(path)
+        if inner.parts and not (path / inner).is_dir():
+            raise FileNotFoundError(f"{name} has no subfolder {subfolder}")
+        return _local_source(path / inner)
     is_path = name.startswith((".", "/", "~")) or name.endswith(_FILE_SUFFIXES)
     if is_path or not isinstance(name_or_path, str):
         raise FileNotFoundError(f"{name}: no such file or folder")
-
-    from isotok.hub import download_matching as download
-
-    folder = download(name, _MAIN_FILES, **hub_options)
-    if not (folder / "tokenizer.json").exists():
-        folder = download(name, (*_MAIN_FILES, *_VOCABULARIES, "merges.txt"), **hub_options)
-    return Source(_find_vocabulary(folder, name), folder)
+    return _hub_source(name, inner, hub_options)
 
 
 def _local_source(path: Path) -> Source:
@@ -69,6 +104,29 @@ def _local_source(path: Path) -> Source:
         return Source(path.with_name("vocab.json"), path.parent)
     # These two mean nothing without the config beside them.
     return Source(path, path.parent if path.name in ("vocab.json", "vocab.txt") else None)
+
+
+def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> Source:
+    from glob import escape
+
+    from isotok import hub
+
+    def download(*patterns: str) -> Path:
+        prefix = PurePosixPath(escape(str(inner)))
+        return hub.download_matching(name, [str(prefix / each) for each in patterns], **options)
+
+    snapshot = download(*_MAIN_FILES)
+
+    def confirm_absent(file: str) -> None:
+        hub.confirm_absent(name, str(inner / file), snapshot, **options)
+
+    folder = snapshot / inner
+    source = Source(folder / "tokenizer.json", folder, confirm_absent)
+    if source.find("tokenizer.json"):
+        return source
+    options = options | {"revision": snapshot.name}  # the branch may have moved meanwhile
+    download(*_VOCABULARIES, *_COMPANIONS)
+    return source._replace(vocabulary=_find_vocabulary(folder, str(name / inner)))
 
 
 def _find_vocabulary(folder: Path, name: str) -> Path:
@@ -82,6 +140,7 @@ def _find_vocabulary(folder: Path, name: str) -> Path:
         if found:
             return found[0]
     raise FileNotFoundError(
-        f"{name} has no tokenizer that isotok reads: no tokenizer.json, tekken.json,"
-        " .model, .tiktoken, vocab.json or vocab.txt"
+        f"{name} has no tokenizer that isotok reads: no tokenizer.json, tekken.json, .model,"
+        " .tiktoken, vocab.json or vocab.txt. For one in a subfolder, as in diffusers, pass"
+        " subfolder= (--subfolder)"
     )

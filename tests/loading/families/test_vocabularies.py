@@ -24,6 +24,8 @@ FOLDERS = [
     ("Llama", LLAMA, {"add_bos_token": True}),
     ("Llama", LLAMA, {"add_eos_token": True, "legacy": True}),
     ("Gemma", {"tokenizer.model": "sentencepiece/yi.model"}, {"mask_token": "<fim_pad>"}),
+    ("Albert", {"spiece.model": "sentencepiece/albert.model"}, {}),
+    ("PreTrained", {"tokenizer.model": "sentencepiece/mistral-v3.model"}, {"legacy": False}),
     ("T5", {"spiece.model": "sentencepiece/t5.model"}, {}),
     ("XLMRoberta", {"sentencepiece.bpe.model": "sentencepiece/xlm-roberta.model"}, {}),
 ]
@@ -36,12 +38,12 @@ def unpack(folder, files, **config):
 
 @pytest.mark.parametrize(("name", "files", "config"), FOLDERS, ids=[row[0] for row in FOLDERS])
 def test_each_family_runs_as_in_transformers(tmp_path, name, files, config):
-    unpack(tmp_path, files, tokenizer_class=f"{name}Tokenizer", **config)
+    unpack(tmp_path, files, tokenizer_class=f"{name}TokenizerFast", **config)
     ours, theirs = isotok.load(tmp_path), AutoTokenizer.from_pretrained(tmp_path)
     assert ours.special_tokens_map == theirs.special_tokens_map
     assert ours.get_added_tokens_decoder() == theirs.added_tokens_decoder
     texts = sample_texts([*ours.special_tokens_map.values(), "<extra_id_0>"], size=10_000)
-    if name == "Llama":  # see the next test
+    if name in ("Llama", "PreTrained"):  # see the next test
         texts = [
             text for text in texts if "▁▁" not in f"▁{text}".replace(" ", "▁")[text[:1] == " " :]
         ]
@@ -88,15 +90,54 @@ def test_files_as_editors_save_them(tmp_path, files, family):
 def test_the_model_type_chooses_only_without_a_class(tmp_path):
     write(tmp_path, SMALL | {"config.json": {"model_type": "gpt2"}})
     assert isotok.load(tmp_path).eos_token == "<|endoftext|>"
-    write(tmp_path, {"tokenizer_config.json": {"tokenizer_class": "Qwen2Tokenizer"}})
-    with pytest.raises(SpecError, match="does not know that of Qwen2Tokenizer"):
+    write(tmp_path, {"tokenizer_config.json": {"tokenizer_class": "CTRLTokenizer"}})
+    with pytest.raises(SpecError, match="cannot build that of CTRLTokenizer") as caught:
         isotok.load(tmp_path)
+    assert "family=" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "class_name"),
+    [
+        ("llama", None),
+        ("llama", "LlamaTokenizer"),
+        ("mistral", "LlamaTokenizer"),
+        ("phi3", "LlamaTokenizer"),
+        ("idefics", "PreTrainedTokenizerFast"),
+        ("gemma", "LlamaTokenizerFast"),
+    ],
+)
+def test_class_and_type_choose_as_in_auto_tokenizer(tmp_path, model_type, class_name):
+    unpack(tmp_path, LLAMA, add_bos_token=True, tokenizer_class=class_name)
+    write(tmp_path, {"config.json": {"model_type": model_type}})
+    ours, theirs = isotok.load(tmp_path), AutoTokenizer.from_pretrained(tmp_path)
+    assert ours.special_tokens_map == theirs.special_tokens_map
+    for text in (" a</s>b <s> c", "Hello ☃\n"):
+        assert ours.encode(text).ids == theirs.encode(text)
+
+
+@pytest.mark.parametrize(
+    ("files", "model_type", "class_name"),
+    [
+        (SMALL, "granite", "GPT2Tokenizer"),
+        ({"spiece.model": "t5"}, "umt5", "T5Tokenizer"),
+        ({"spiece.model": "t5"}, "siglip", None),
+        ({"tokenizer.model": "llama2"}, "chatglm", "ChatGLMTokenizer"),
+    ],
+)
+def test_a_class_that_would_give_other_ids_is_not_used(tmp_path, files, model_type, class_name):
+    if files is not SMALL:
+        files = {n: zoo.read(f"native/sentencepiece/{name}.model") for n, name in files.items()}
+    config = {"model_type": model_type, "tokenizer_class": class_name}
+    with pytest.raises(SpecError, match=model_type) as caught:
+        isotok.load(write(tmp_path, files | {"config.json": config}))
+    assert "family=" not in str(caught.value)
 
 
 @pytest.mark.parametrize(
     ("files", "family", "message"),
     [
-        (SMALL, None, "no config names the model's family.*gpt2, roberta, clip"),
+        (SMALL, None, "no config names the model's family"),
         (SMALL, "bert", "bert uses a vocab.txt"),
         (SMALL, "qwen", "family must be one of"),
         (SMALL | {"merges.txt": "h e\nl l l\n"}, "gpt2", r"merges\.txt: line 2: expected two"),
@@ -116,8 +157,6 @@ def test_a_model_file_of_another_family_is_refused_in_its_folder(tmp_path):
     unpack(
         tmp_path, {"spiece.model": "sentencepiece/albert.model"}, tokenizer_class="AlbertTokenizer"
     )
-    with pytest.raises(SpecError, match=r"AlbertTokenizer.*load this file by its path"):
-        isotok.load(tmp_path)
     with pytest.raises(SpecError, match="a Unigram model, but its family uses BPE"):
         isotok.load(tmp_path, family="llama")
 

@@ -1,0 +1,34 @@
+"""Refuses a folder whose special tokens get their ids in code, which isotok never runs."""
+
+import re
+from collections.abc import Callable
+
+from isotok.errors import SpecError
+from isotok.loading.config import Config
+
+_MARKER = re.compile(r"<\|[\w.:/▁-]+\|>")
+
+
+def has_own_class(config: Config) -> bool:
+    return config.points_to_code or (config.class_name is not None and config.family is None)
+
+
+def refusal(config: Config, what: str) -> SpecError:
+    owner = config.class_name or "the repository's class"
+    return SpecError("", f"{what}: {owner} defines that in code, which isotok does not run")
+
+
+def refuse_unknown_tokens(config: Config, has: Callable[[str], bool], is_ranked: bool) -> None:
+    """transformers' classes append a token that only has a name. No other tool does."""
+    is_own = has_own_class(config)
+    if not (is_own or is_ranked):
+        return
+    named = [*config.token_names.values(), *(token.content for token in config.extra)]
+    if is_own:
+        named += _MARKER.findall(" ".join(config.chat_templates.values()))
+    for text in named:
+        if not has(text):
+            what = f"no file gives the id of the special token {text!r}"
+            if is_own:
+                raise refusal(config, what)
+            raise SpecError("", f"{what}: list it in the config's added_tokens_decoder")

@@ -1,0 +1,115 @@
+"""Folders whose vocabulary is no tokenizer.json, so that the config must give the other ids."""
+
+import base64
+
+import pytest
+import zoo
+from folders import MERGES, VOCAB, write
+from mistral_common.tokens.tokenizers.sentencepiece import SentencePieceTokenizer
+from transformers import AutoTokenizer, TokenizersBackend
+
+import isotok
+from isotok.errors import SpecError
+
+CONFIG = "tokenizer_config.json"
+RANKS = "".join(f"{base64.b64encode(bytes([byte])).decode()} {byte}\n" for byte in range(256))
+PAIR = {"vocab.json": VOCAB, "merges.txt": "".join(f"{a} {b}\n" for a, b in MERGES)}
+OWN_CLASS = {"tokenizer_class": "OwnTokenizer", "auto_map": {"AutoTokenizer": ["own.Own", None]}}
+
+
+def listing(tokens, **config):
+    entries = {i: {"content": text, "special": True} for i, text in tokens.items()}
+    return {CONFIG: {"added_tokens_decoder": entries, **config}}
+
+
+def pieces(name):
+    return zoo.read(f"native/sentencepiece/{name}.model")
+
+
+def test_a_rank_file_has_the_ids_between_the_listed_ones(tmp_path):
+    config = listing({256: "<a>", 260: "<b>"}, bos_token="<a>", add_bos_token=True)
+    write(tmp_path, {"tiktoken.model": RANKS} | config)
+    ours = isotok.load(tmp_path, pattern="cl100k_base")
+    theirs = TokenizersBackend.from_pretrained(tmp_path)
+    assert ours.get_vocab() == theirs.get_vocab()
+    assert ours.encode("x<b>").ids == theirs.encode("x<b>") == [256, 120, 260]
+    assert ours.decode([258, 120], False) == "<|reserved_token_258|>x"
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (listing({}, **OWN_CLASS), "ids of the special tokens: OwnTokenizer defines"),
+        (listing({}, tokenizer_class="QWenTokenizer"), "QWenTokenizer defines"),
+        (listing({256: "<a>"}, eos_token="<b>", **OWN_CLASS), "'<b>': OwnTokenizer"),
+        (listing({256: "<a>"}, chat_template="<|user|>", **OWN_CLASS), r"'<\|user\|>'"),
+        (listing({}, eos_token="<b>"), "'<b>': list it"),
+        (listing({10**9: "<a>"}), "far past"),
+    ],
+)
+def test_special_tokens_without_ids_are_refused_beside_ranks(tmp_path, config, message):
+    with pytest.raises(SpecError, match=message):
+        isotok.load(write(tmp_path, {"a.tiktoken": RANKS} | config), pattern="cl100k_base")
+
+
+def test_no_pattern_is_advised_where_code_would_do_more(tmp_path):
+    with pytest.raises(SpecError, match="OwnTokenizer defines") as caught:
+        isotok.load(write(tmp_path, {"a.tiktoken": RANKS} | listing({256: "<a>"}, **OWN_CLASS)))
+    assert "pattern=" not in str(caught.value)
+
+
+def test_a_family_does_not_spell_out_the_tokens_of_a_repositorys_code(tmp_path):
+    config = listing({}, chat_template="<|user|>{{ x }}", **OWN_CLASS)
+    with pytest.raises(SpecError, match="OwnTokenizer defines"):
+        isotok.load(write(tmp_path, {"tokenizer.model": pieces("llama2")} | config), family="llama")
+
+
+@pytest.mark.parametrize("class_name", ["PreTrainedTokenizerFast", "LlamaTokenizer"])
+def test_a_config_renames_pieces_and_reserves_skipped_ids(tmp_path, class_name):
+    names = {2: "<|stop|>", 10: "<|go|>", 751: "[new]", 32770: "<late>"}
+    files = {"tokenizer.model": pieces("mistral-v3")} | listing(names, tokenizer_class=class_name)
+    ours = isotok.load(write(tmp_path, files))
+    assert ours.encode("".join(names.values())).ids == list(names)
+    assert (ours.get_vocab_size(), ours.eos_token_id) == (32771, 2)
+    assert ours.id_to_token(32768) == "<|reserved_token_32768|>"
+    assert ours.token_to_id("</s>") is None
+
+
+def test_a_misnamed_type_with_its_own_code_renames_as_in_transformers(tmp_path):
+    config = listing({31999: "<|im_end|>", 278: "<|go|>"}, eos_token="<|im_end|>", **OWN_CLASS)
+    model = {"tokenizer.model": pieces("llama2"), "config.json": {"model_type": "internlm2"}}
+    write(tmp_path, model | config)
+    ours, theirs = isotok.load(tmp_path), AutoTokenizer.from_pretrained(tmp_path)
+    assert ours.get_vocab() == theirs.get_vocab()
+    text = "the other theme<|im_end|> 给<|go|>"
+    assert ours.encode(text).ids == theirs.encode(text)
+
+
+def test_a_config_renames_and_swaps_tokens_of_other_vocabularies(tmp_path):
+    config = listing({VOCAB["ll"]: "<go>"}, tokenizer_class="GPT2Tokenizer")
+    merged = isotok.load(write(tmp_path / "a", PAIR | config))
+    assert merged.encode("hello<go>").ids == [VOCAB[t] for t in ("he", "l", "l", "o", "ll")]
+    config = listing({1: "[SEP]", 2: "[CLS]", 3: "[GO]"}, tokenizer_class="BertTokenizer")
+    words = isotok.load(write(tmp_path / "b", {"vocab.txt": "[UNK]\n[CLS]\n[SEP]\n[x]\n"} | config))
+    assert words.encode("[GO]").ids == [2, 3, 1]
+
+
+def test_a_folder_with_tekken_starts_a_text_with_bos(tmp_path):
+    write(tmp_path, {"tekken.json": zoo.read("native/tekken/tekken.json")})
+    alone = isotok.load(tmp_path / "tekken.json").encode("Name a <s> river.").ids
+    assert isotok.load(tmp_path).encode("Name a <s> river.").ids == [1, *alone]
+
+
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("tokenizer.model.v3", {}),
+        ("tokenizer.model.v7m1", {"config.json": {"model_type": "mistral"}}),
+        ("tokenizer.model", {"params.json": {}}),
+    ],
+)
+def test_mistrals_own_folders_run_as_in_mistral_common(tmp_path, name, others):
+    ours = isotok.load(write(tmp_path, {name: pieces("mistral-v3")} | others))
+    theirs = SentencePieceTokenizer(tmp_path / name, tokenizer_version="v3")
+    for text in (" a [INST]  b", ""):
+        assert ours.encode(text).ids == theirs.encode(text, bos=True, eos=False)
