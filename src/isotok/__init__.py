@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
     from isotok import decoders as decoders
     from isotok import spec as spec
+    from isotok import trainers as trainers
     from isotok.api.added_token import AddedToken as AddedToken
+    from isotok.api.chunks import Chunk as Chunk
     from isotok.api.tokenizer import Tokenizer as Tokenizer
     from isotok.encoding.encoding import Encoding as Encoding
     from isotok.engine.settings import get_memo_bytes as get_memo_bytes
@@ -36,6 +38,7 @@ _compiled.install()
 # The module of each public name. It is imported on first use, which keeps start-up short.
 _MODULES = {
     "AddedToken": "api.added_token",
+    "Chunk": "api.chunks",
     "Encoding": "encoding.encoding",
     "ModelTokenizer": "loading.model_tokenizer",
     "SpecError": "errors",
@@ -49,6 +52,7 @@ _MODULES = {
     "set_threads": "engine.settings",
     "spec": "spec",
     "top_logprobs": "logprobs",
+    "trainers": "trainers",
     "unpatch_transformers": "integrations",
 }
 

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 from typing import Any
 
-from isotok import Encoding
 from isotok.cli.printing import quote
+from isotok.encoding.encoding import Encoding
 from isotok.loading.loader import load
 from isotok.loading.model_tokenizer import ModelTokenizer
 
@@ -23,13 +23,15 @@ def add_model(parser: ArgumentParser, several: bool = False, optional: bool = Fa
     )
     group = parser.add_argument_group("loading")
     group.add_argument("--revision", help="the branch, tag or commit on the hub")
+    group.add_argument("--subfolder", help="the folder inside the model that holds the tokenizer")
     group.add_argument("--family", help="the pipeline of a vocabulary without a tokenizer.json")
     group.add_argument("--pattern", help="the split regex of a tiktoken rank file")
 
 
 def load_options(arguments: Namespace) -> dict[str, Any]:
     """The keywords for `isotok.load`."""
-    return {name: getattr(arguments, name) for name in ("revision", "family", "pattern")}
+    names = ("revision", "subfolder", "family", "pattern")
+    return {name: getattr(arguments, name) for name in names}
 
 
 def load_model(arguments: Namespace) -> ModelTokenizer:
