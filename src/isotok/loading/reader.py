@@ -131,7 +131,7 @@ def _choose_family(path: Path, kind: str, config: Config, given: str | None) -> 
     if given or declared:
         # No advice of `family=`: with any other family's pipeline the ids would be wrong.
         reason = f"isotok cannot build that of {given or declared} from it"
-        advice = "use the model's tokenizer.json, which transformers' `save_pretrained` writes"
+        advice = "only a tokenizer.json from the model's makers would load"
     else:
         reason = "no config names the model's family"
         advice = "put the model's own config files beside it, or name its family= (--family)"
