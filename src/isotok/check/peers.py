@@ -62,7 +62,10 @@ def _transformers(checkpoint: Checkpoint, revision: str | None) -> Peer:
     name = checkpoint.tokenizer.name_or_path
     location = checkpoint.source.folder if os.path.exists(os.path.expanduser(name)) else name  # noqa: PTH110, PTH111
     theirs = library.AutoTokenizer.from_pretrained(
-        os.fspath(location or name), revision=revision, trust_remote_code=False
+        os.fspath(location or name),
+        subfolder=checkpoint.source.hub_subfolder,
+        revision=revision,
+        trust_remote_code=False,
     )
     return Peer(
         f"transformers {library.__version__} ({type(theirs).__name__})",

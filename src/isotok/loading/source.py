@@ -53,10 +53,16 @@ class Source(NamedTuple):
     """Where the config is, or None for a file that stands alone."""
     confirm_absent: Callable[[str], None] | None = None
     """For the hub's cache, which may lack a file only because nobody has fetched it."""
+    hub_subfolder: str = ""
 
     @property
     def is_tokenizer_json(self) -> bool:
         return self.vocabulary.name == "tokenizer.json"
+
+    @property
+    def has_mistrals_name(self) -> bool:
+        """Only Mistral's own library reads such a .model, whatever config lies beside it."""
+        return self.vocabulary.name.startswith("tokenizer.model.v")
 
     def find(self, name: str, is_needed: bool = True) -> Path | None:
         """A file of the folder. If it `is_needed`, None is proof that the model has none."""
@@ -121,7 +127,7 @@ def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> Sou
         hub.confirm_absent(name, str(inner / file), snapshot, **options)
 
     folder = snapshot / inner
-    source = Source(folder / "tokenizer.json", folder, confirm_absent)
+    source = Source(folder / "tokenizer.json", folder, confirm_absent, "/".join(inner.parts))
     if source.find("tokenizer.json"):
         return source
     options = options | {"revision": snapshot.name}  # the branch may have moved meanwhile

@@ -31,6 +31,7 @@ CLASSES = {
     and isinstance(kind := tokenization_auto.tokenizer_class_from_name(name), type)
     and issubclass(kind, TokenizersBackend)
 }
+GENERIC = "TokenizersBackend"
 REFUSED = {"Barthez", "Esmc", "FNet", "Lasr", "MLuke", "Nougat", "RemBert", "RoFormer"}
 REFUSED |= {"SeamlessM4T", "XGLM"}
 # Where each class expects its unknown piece. The rest have SentencePiece's own order.
@@ -118,7 +119,7 @@ def vocabulary_files(kind):
         options["user_defined_symbols"] = "<user>"
     if name == "Pegasus":
         del options["control_symbols"]
-    if kind.model is tokenizers.models.BPE or name == "TokenizersBackend":
+    if kind.model is tokenizers.models.BPE or name == GENERIC:
         has_bytes = name not in ("Reformer", "Nllb")
         return {file: pieces("bpe", byte_fallback=has_bytes, **options)}
     return {file: pieces("unigram", **options)}
@@ -138,17 +139,17 @@ def assert_same(ours, theirs):
     assert (pair.ids, pair.type_ids, pair.offsets) == (there.ids, there.type_ids, there.offsets)
 
 
-def their_tokenizer(folder, model_type):
-    # Many types have no config class without torch, or none at all.
-    if model_type in tokenization_auto.CONFIG_MAPPING_NAMES:
-        return AutoTokenizer.from_pretrained(folder, tokenizer_type=model_type)
-    return CLASSES[model_type].from_pretrained(folder)
+def naming(model_type):
+    """A few types have no config class, so that only a class's name reaches their tokenizer."""
+    if model_type in tokenization_auto.CONFIG_MAPPING_NAMES or stem(CLASSES[model_type]) == GENERIC:
+        return {"model_type": model_type}
+    return {"model_type": model_type, "tokenizer_class": CLASSES[model_type].__name__}
 
 
 def small_folder(folder, model_type, **settings):
     kind = CLASSES[model_type]
     settings |= SETTINGS.get(stem(kind), {})
-    files = vocabulary_files(kind) | {"config.json": {"model_type": model_type}}
+    files = vocabulary_files(kind) | {"config.json": naming(model_type)}
     if stem(kind) == "Qwen3_5":  # the class finds these two only when it is told of them
         settings |= {"merges": str(folder / "merges.txt"), "vocab": str(folder / "vocab.json")}
     return write(folder, files | ({"tokenizer_config.json": settings} if settings else {}))
@@ -162,7 +163,6 @@ def test_nine_in_ten_types_load():
 
 @pytest.mark.parametrize("kind", sorted(set(CLASSES.values()), key=stem), ids=stem)
 def test_each_type_runs_as_in_transformers_or_is_refused_by_name(tmp_path, kind):
-    theirs = None
     for model_type in (name for name in CLASSES if CLASSES[name] is kind):
         folder = small_folder(tmp_path, model_type)
         if stem(kind) in REFUSED:
@@ -170,7 +170,8 @@ def test_each_type_runs_as_in_transformers_or_is_refused_by_name(tmp_path, kind)
                 isotok.load(folder)
             assert "family=" not in str(caught.value)
             continue
-        theirs = theirs or their_tokenizer(folder, model_type)
+        theirs = AutoTokenizer.from_pretrained(folder)
+        assert type(theirs) is kind
         assert_same(isotok.load(folder), theirs)
 
 
@@ -192,8 +193,17 @@ def test_each_class_obeys_the_settings_that_it_obeys_in_transformers(tmp_path, m
 
 @pytest.mark.parametrize("model_type", ONE_TYPE_EACH.values(), ids=ONE_TYPE_EACH)
 def test_a_tokenizer_json_without_its_config_gets_the_names_of_the_class(tmp_path, model_type):
-    theirs = their_tokenizer(small_folder(tmp_path / "bare", model_type), model_type)
-    folder = write(tmp_path / "json", {"config.json": {"model_type": model_type}})
+    theirs = AutoTokenizer.from_pretrained(small_folder(tmp_path / "bare", model_type))
+    folder = write(tmp_path / "json", {"config.json": naming(model_type)})
     theirs.backend_tokenizer.save(str(folder / "tokenizer.json"))
     settings = SETTINGS.get(stem(type(theirs)), {})
-    assert_same(isotok.load(folder), type(theirs).from_pretrained(folder, **settings))
+    assert_same(isotok.load(folder), AutoTokenizer.from_pretrained(folder, **settings))
+
+
+@pytest.mark.parametrize("name", sorted(REFUSED - {"RoFormer"}))
+def test_a_class_that_needs_its_tokenizer_json_still_names_its_tokens(tmp_path, name):
+    (kind,) = {kind for kind in CLASSES.values() if stem(kind) == name}
+    theirs = kind()
+    theirs.backend_tokenizer.save(str(tmp_path / "tokenizer.json"))
+    write(tmp_path, {"tokenizer_config.json": {"tokenizer_class": kind.__name__}})
+    assert isotok.load(tmp_path).special_tokens_map == theirs.special_tokens_map

@@ -93,7 +93,7 @@ MODEL_TYPES = {
     "cohere": "aya_vision cohere cohere2",
     "whisper": "whisper",
     "roberta": (
-        "bart bridgetower clap data2vec-text florence2 ibert led lilt longformer mega mra mvp"
+        "bart bridgetower clap data2vec-text florence2 ibert led lilt longformer mra mvp"
         " roberta roberta-prelayernorm"
     ),
     "layoutlmv3": "layoutlmv3",
@@ -105,18 +105,15 @@ MODEL_TYPES = {
         "aimv2 clip clipseg groupvit omdet-turbo oneformer owlv2 owlvit sam3 sam3_video xclip"
     ),
     "openai-gpt": "openai-gpt",
-    "herbert": "herbert",
     "bert": (
         "align bark bert blip bros chinese_clip convbert distilbert dpr electra ernie flava git"
         " grounding-dino layoutlm layoutlmv2 lxmert megatron-bert mm-grounding-dino mobilebert"
-        " nezha nomic_bert qdqbert realm retribert squeezebert tvp vilt visual_bert"
+        " nomic_bert squeezebert tvp vilt visual_bert"
     ),
-    "distilbert": "",
     "funnel": "funnel",
     "mpnet": "mpnet",
     "splinter": "splinter",
     "llama": "idefics idefics2",
-    "code-llama": "code_llama",
     "gemma": (
         "diffusion_gemma gemma gemma2 gemma3 gemma3_text gemma3n gemma3n_text recurrent_gemma"
         " shieldgemma2 t5gemma zaya"
@@ -125,7 +122,7 @@ MODEL_TYPES = {
     "ergo": "ergo",
     "reformer": "reformer",
     "tipsv2": "tipsv2",
-    "nllb": "nllb nllb-moe",
+    "nllb": "nllb-moe",
     "t5": "mt5 musicgen musicgen_melody switch_transformers t5",
     "videoprism": "videoprism",
     "udop": "udop",
@@ -140,15 +137,13 @@ MODEL_TYPES = {
     "layoutxlm": "layoutxlm",
     "camembert": "camembert",
     "mbart": "mbart",
-    "mbart50": "mbart50",
-    "barthez": "barthez",
-    "mluke": "mluke",
     "xglm": "xglm",
     "lasr": "lasr_ctc lasr_encoder",
     "seamless-m4t": "seamless_m4t seamless_m4t_v2",
     "nougat": "nougat pp_formulanet",
     "esmc": "esmc esmfold2",
 }
+"""Without the few that have no config class, which AutoTokenizer takes for unknown."""
 
 PYTHON_TYPES = (
     "bartpho bert-generation bert-japanese bertweet biogpt blenderbot-small byt5 canine"
