@@ -28,6 +28,10 @@ from cython.cimports.isotok.api.breaks import (
     WIDE_STOP,
     WORD,
     Break,
+    code_at,
+    kind_at,
+    units_of,
+    width_of,
 )
 from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.graphemes import LINKER, REGIONAL, ZWJ, always_joins
@@ -70,20 +74,17 @@ class Breaks:
     """A place is an index into the text. `end` is where the text ends, less its white space."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text, self.units, self.width = text, units_of(text), width_of(text)
         self.kinds, self.clusters = _tables()
         self.end = self.trim_space(len(text))
 
-    def kind(self, at: cython.Py_ssize_t) -> cython.int:
-        return value_of(self.kinds, ord(self.text[at]))
-
     def skip_space(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        while at < self.end and self.kind(at) >= SPACE:
+        while at < self.end and kind_at(self, at) >= SPACE:
             at += 1
         return at
 
     def trim_space(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        while at and self.kind(at - 1) >= SPACE:
+        while at and kind_at(self, at - 1) >= SPACE:
             at -= 1
         return at
 
@@ -91,7 +92,7 @@ class Breaks:
         """No chunk ends in white space, so the break at a run of it is at the run's start."""
         if at == self.end:
             return TEXT_END
-        before, after = self.kind(at - 1), self.kind(at)
+        before, after = kind_at(self, at - 1), kind_at(self, at)
         if before >= SPACE:
             return NO_BREAK
         if after >= SPACE:
@@ -108,7 +109,7 @@ class Breaks:
     def rank_of_space(self, at: cython.Py_ssize_t) -> cython.int:
         lines: cython.int = 0
         following = at
-        while (kind := self.kind(following)) >= SPACE:
+        while (kind := kind_at(self, following)) >= SPACE:
             is_cr_lf = self.text[following] == "\n" and self.text[following - 1] == "\r"
             lines += kind == LINE_END and not is_cr_lf
             if kind == PARAGRAPH_END or lines == 2:
@@ -123,44 +124,65 @@ class Breaks:
     def kind_before_closers(self, at: cython.Py_ssize_t) -> cython.int:
         lowest = max(at - 1 - MOST_CLOSERS, 0)
         at -= 1
-        while at > lowest and self.kind(at) == CLOSER:
+        while at > lowest and kind_at(self, at) == CLOSER:
             at -= 1
-        return self.kind(at)
+        return kind_at(self, at)
 
     def is_in_cluster(self, at: cython.Py_ssize_t) -> cython.bint:
         """Whether a reader may see one character here, such as a letter and its accent."""
-        before: cython.int = value_of(self.clusters, ord(self.text[at - 1]))
-        after: cython.int = value_of(self.clusters, ord(self.text[at]))
+        before: cython.int = value_of(self.clusters, code_at(self, at - 1))
+        after: cython.int = value_of(self.clusters, code_at(self, at))
         if before == after == REGIONAL:  # Flags are pairs. A long row is not counted back.
             count: cython.Py_ssize_t = 1
             while count < min(at, 1000):
-                if value_of(self.clusters, ord(self.text[at - 1 - count])) != REGIONAL:
+                if value_of(self.clusters, code_at(self, at - 1 - count)) != REGIONAL:
                     break
                 count += 1
             return count % 2 == 1
         return before in (ZWJ, LINKER) or always_joins(before, after)
 
     def last_best(
-        self, low: cython.Py_ssize_t, high: cython.Py_ssize_t, least: cython.int, enough: cython.int
+        self, low: cython.Py_ssize_t, high: cython.Py_ssize_t, least: cython.int
     ) -> Break:
-        """The last place of the best rank above `low` and up to `high`, or NO_BREAK below `least`.
-
-        Ranks from `enough` up count as equal.
-        """
-        best = Break(high, NO_BREAK)
+        """The last place of the best rank above `low` and up to `high`, if that reaches `least`."""
+        if low < high == self.end:
+            return Break(high, TEXT_END)
+        best = self.last_line_end(low, high, least)
+        if best.rank != NO_BREAK or least >= LINE:
+            return best
         at: cython.Py_ssize_t
         for at in range(high, low, -1):
-            # Nearly all places are after a letter, where only white space makes a good break.
-            if least > AFTER_SIGN and at < self.end:
-                kind = self.kind(at)
-                if kind < SPACE and self.kind(at - 1) <= UNSPACED:
-                    continue
+            if least > WORD and kind_at(self, at - 1) < CLOSER:
+                continue  # No sentence ends here.
             rank = self.rank(at)
             if rank >= least:
                 best, least = Break(at, rank), rank + 1
-                if rank >= enough:
+                if rank == SENTENCE:
                     break
         return best
+
+    def last_line_end(
+        self, low: cython.Py_ssize_t, high: cython.Py_ssize_t, least: cython.int
+    ) -> Break:
+        """The same among the ends of lines, which outrank all else and are quick to find."""
+        best = Break(high, NO_BREAK)
+        at = self.skip_space(high) if low < high else low
+        while at > low:
+            at -= 1
+            if kind_at(self, at) >= LINE_END and (at := self.trim_space(at)) > low:
+                rank = self.rank(at)
+                if rank >= least and at <= high:
+                    best, least = Break(at, rank), rank + 1
+                    if rank == PARAGRAPH:
+                        break
+        return best
+
+    def last_reaching(
+        self, low: cython.Py_ssize_t, high: cython.Py_ssize_t, least: cython.int
+    ) -> Break:
+        while high > low and self.rank(high) < least:
+            high -= 1
+        return Break(high, self.rank(high) if high > low else NO_BREAK)
 
     def first_best(
         self, low: cython.Py_ssize_t, high: cython.Py_ssize_t, enough: cython.int

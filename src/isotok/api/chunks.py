@@ -18,7 +18,6 @@ from cython.cimports.isotok.api.breaks import (
     IN_WORD,
     NO_BREAK,
     PARAGRAPH,
-    TEXT_END,
     WORD,
     Break,
     Breaks,
@@ -160,8 +159,7 @@ class Chunker:
         first = estimate.tokens_before(fresh)
         way = estimate.tokens_before(reach) - first
         half = min(max(estimate.place_after(first + way / 2), fresh), reach - 1)
-        best = breaks.last_best(half, reach, IN_CLUSTER, PARAGRAPH)
-
+        best = breaks.last_best(half, reach, IN_CLUSTER)
         # A better break just past the goal may still fit.
         beyond = self.break_beyond(reach, best.rank, goal, ceiling)
         if beyond.rank != NO_BREAK:
@@ -169,13 +167,13 @@ class Chunker:
         # A whole sentence is worth a chunk that is only a third full.
         if best.rank < DOUBTFUL_SENTENCE:
             third = max(estimate.place_after(first + way / 3), fresh)
-            early = breaks.last_best(third, half, DOUBTFUL_SENTENCE, DOUBTFUL_SENTENCE)
+            early = breaks.last_best(third, half, DOUBTFUL_SENTENCE)
             if early.rank != NO_BREAK:
                 return early.place
         # A long word or cluster stays whole if the next chunk can hold it.
         if best.rank < WORD:
             needed = IN_WORD if best.rank == IN_CLUSTER else WORD
-            early = breaks.last_best(fresh, half, needed, needed)
+            early = breaks.last_reaching(fresh, half, needed)
             next_goal = estimate.tokens_before(early.place) + self.room + self.margin
             next_reach = min(estimate.place_after(next_goal), breaks.end)
             if (
@@ -195,11 +193,11 @@ class Chunker:
         """One above `rank` within the margin or, to keep a paragraph whole, farther still."""
         if rank < PARAGRAPH:
             far = min(self.estimate.place_after(goal + self.margin + self.room / 8), ceiling)
-            paragraph = self.breaks.last_best(reach, far, PARAGRAPH, TEXT_END)
+            paragraph = self.breaks.last_best(reach, far, PARAGRAPH)
             if paragraph.rank != NO_BREAK:
                 return paragraph
         far = min(self.estimate.place_after(goal + self.margin), ceiling)
-        return self.breaks.last_best(reach, far, min(rank + 1, PARAGRAPH), TEXT_END)
+        return self.breaks.last_best(reach, far, min(rank + 1, PARAGRAPH))
 
     def overlap_start(self, previous: Cut) -> cython.Py_ssize_t:
         """Where the longest end of a chunk starts that has no more tokens than the overlap."""
