@@ -16,6 +16,8 @@ T = TypeVar("T")
 STANDARD_NAMES = tuple(
     f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 )
+MAX_MADE_UP_TOKENS = 1 << 20
+"""A few bytes of config can ask for this many tokens. Real ones ask for some hundreds."""
 _FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 _PASSED_ON = (
     "padding_side",

@@ -9,12 +9,9 @@ from collections.abc import Container, Mapping
 from typing import Any
 
 from isotok.errors import SpecError
-from isotok.loading.config import Config
+from isotok.loading.config import MAX_MADE_UP_TOKENS, Config
 from isotok.spec import AddedToken, Model, Spec, models
 from isotok.vocab.merges import Merges
-
-MAX_MADE_UP_TOKENS = 1 << 20
-"""A few bytes of config can ask for this many tokens. Real ones ask for some hundreds."""
 
 
 def with_listed_ids(spec: Spec, config: Config) -> Spec:

@@ -10,7 +10,6 @@ from isotok.loading.families.completion import name_class_tokens
 from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.files import blame
 from isotok.loading.model_tokenizer import ModelTokenizer
-from isotok.loading.own_code import refuse_unknown_tokens
 from isotok.loading.reader import read_contents
 from isotok.loading.source import EXACT_FILE, Source, find_source
 
@@ -85,6 +84,8 @@ def _assemble(contents: Contents, config: Config) -> ModelTokenizer:
     if contents.format == "tokenizer.json":
         name_class_tokens(spec, config, has)
     elif contents.format != EXACT_FILE:
+        from isotok.loading.own_code import refuse_unknown_tokens
+
         refuse_unknown_tokens(config, has, is_ranked=contents.format in ("tiktoken", "Tekken"))
     if contents.format != EXACT_FILE and (new := list(config.tokens_to_add(spec.added_tokens))):
         tokenizer.add_tokens(new)

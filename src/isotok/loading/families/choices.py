@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from isotok.errors import SpecError
-from isotok.loading.config import Config
+from isotok.loading.config import MAX_MADE_UP_TOKENS, Config
 from isotok.loading.families.family import Family
-from isotok.loading.listed_ids import MAX_MADE_UP_TOKENS
 
 
 class Choices:

@@ -9,7 +9,7 @@ from isotok.loading.families.family import Family, is_byte_level, model_kind
 from isotok.loading.families.names import cuts_words_in_python
 from isotok.loading.families.table import FAMILIES, GENERIC
 from isotok.loading.formats.contents import Contents
-from isotok.spec import AddedToken, Decoder, Spec, decoders, models, pre_tokenizers
+from isotok.spec import AddedToken, Decoder, Pattern, Spec, decoders, models, pre_tokenizers
 from isotok.spec.sequences import steps_of
 
 
@@ -75,12 +75,16 @@ def _without_word_ends(spec: Spec) -> Spec:
     if not mark or any(_takes_out(step, mark) for step in steps):
         return spec
     if is_byte_level(spec):
-        from isotok.loading.families.stages import spaced_word_ends
-
         steps = (steps or [_decoder_of_marks(spec)]) + spaced_word_ends(mark)
     else:
         steps.append(decoders.BPEDecoder(mark))
     return spec.replace(decoder=decoders.Sequence(tuple(steps)))
+
+
+def spaced_word_ends(mark: str) -> list[Decoder]:
+    """For a decoder that has joined the tokens. The class is what Python's `strip` takes off."""
+    outer_spaces = Pattern(r"\A[\s\x1c-\x1f]+|[\s\x1c-\x1f]+\z", True)
+    return [decoders.Replace(Pattern(mark, False), " "), decoders.Replace(outer_spaces, "")]
 
 
 def _takes_out(step: Decoder, mark: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from isotok.loading.families.choices import Choices
+from isotok.loading.families.completion import spaced_word_ends
 from isotok.loading.formats.portable import PIECE_DECODERS
 from isotok.spec import Pattern, Record, Spec, decoders, normalizers
 from isotok.spec import pre_tokenizers as splitters
@@ -45,12 +46,6 @@ def with_stages(facts: Facts) -> Spec:
         pre_tokenizer=stage(family.pre_tokenizer, _PRE_TOKENIZERS, splitters.Sequence),
         decoder=stage(family.decoder, _DECODERS, decoders.Sequence),
     )
-
-
-def spaced_word_ends(mark: str) -> list[decoders.Decoder]:
-    """For a decoder that has joined the tokens. The class is what Python's `strip` takes off."""
-    outer_spaces = Pattern(r"\A[\s\x1c-\x1f]+|[\s\x1c-\x1f]+\z", True)
-    return [decoders.Replace(Pattern(mark, False), " "), decoders.Replace(outer_spaces, "")]
 
 
 def _replace(regex: str, content: str) -> Record:
