@@ -203,3 +203,11 @@ def test_a_subfolder_is_fetched_alone(hub):
     assert len(hub.fetched) == 3
     with pytest.raises(ValueError, match="inside"):
         isotok.load("org/diffusion", subfolder="../other")
+
+
+def test_a_vocabulary_that_was_never_fetched_is_not_called_missing(hub):
+    for file in ("config.json", "tokenizer.json"):
+        with contextlib.suppress(OSError):
+            hf_hub_download("org/old", file)
+    with pytest.raises(ConnectionError, match="not in the hub cache"):
+        isotok.load("org/old", local_files_only=True)

@@ -113,3 +113,9 @@ def test_mistrals_own_folders_run_as_in_mistral_common(tmp_path, name, others):
     theirs = SentencePieceTokenizer(tmp_path / name, tokenizer_version="v3")
     for text in (" a [INST]  b", ""):
         assert ours.encode(text).ids == theirs.encode(text, bos=True, eos=False)
+
+
+def test_a_token_that_is_listed_twice_shifts_no_id(tmp_path):
+    tokens = dict(enumerate(("<a>", "<a>", "<b>"), len(VOCAB)))
+    with pytest.raises(SpecError, match=f"'<a>' the id {len(VOCAB)}"):
+        isotok.load(write(tmp_path, PAIR | listing(tokens, tokenizer_class="GPT2Tokenizer")))

@@ -16,7 +16,7 @@ T = TypeVar("T")
 STANDARD_NAMES = tuple(
     f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 )
-MAX_MADE_UP_TOKENS = 1 << 20
+MAX_MADE_UP_TOKENS = 1 << 16
 """A few bytes of config can ask for this many tokens. Real ones ask for some hundreds."""
 _FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 _PASSED_ON = (

@@ -30,26 +30,30 @@ def with_listed_ids(spec: Spec, config: Config) -> Spec:
     known = (ids.keys() - config.renamed) | set(names.values())
     new = {i: token for i, token in config.numbered.items() if token.content not in known}
     first_free = max(ids.values(), default=-1) + 1
-    if wrong := [i for i in new if i < first_free or first_free != len(vocab)]:
-        content = new[wrong[0]].content
-        raise SpecError("", f"the config gives {content!r} the id {wrong[0]}, which it cannot get")
+    # Added tokens are numbered on from the vocabulary's size, and each text only once.
+    id_of = {token.content: i for i, token in new.items() if token.content}
+    for i, token in new.items():
+        if i < first_free or first_free != len(vocab) or id_of.get(token.content) != i:
+            raise SpecError(
+                "", f"the config gives {token.content!r} the id {i}, which it cannot get"
+            )
     named = set(config.token_names.values())
     appended = [
         token.replace(special=True) if token.content in named else token
-        for token in with_reserved(new, range(first_free)).values()
+        for token in with_reserved(new, first_free).values()
     ]
     return spec.replace(added_tokens=(*spec.added_tokens, *appended))
 
 
-def with_reserved(listed: Mapping[int, AddedToken], taken: Container[int]) -> dict[int, AddedToken]:
-    """By id, with a stand-in for each skipped one, under the name that transformers gives it."""
+def with_reserved(listed: Mapping[int, AddedToken], size: int) -> dict[int, AddedToken]:
+    """By id. Each that is skipped past a vocabulary of `size` gets transformers' name for it."""
     end = max(listed, default=-1) + 1
-    if end > 2 * MAX_MADE_UP_TOKENS:
+    if end - size - len(listed) > MAX_MADE_UP_TOKENS:
         raise SpecError("", f"the config lists the id {end - 1}, far past the vocabulary")
     return {
         i: listed.get(i) or AddedToken(f"<|reserved_token_{i}|>", normalized=False, special=True)
         for i in range(end)
-        if i in listed or i not in taken
+        if i in listed or i >= size
     }
 
 

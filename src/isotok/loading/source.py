@@ -132,7 +132,12 @@ def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> Sou
         return source
     options = options | {"revision": snapshot.name}  # the branch may have moved meanwhile
     download(*_VOCABULARIES, *_COMPANIONS)
-    return source._replace(vocabulary=_find_vocabulary(folder, str(name / inner)))
+    try:
+        return source._replace(vocabulary=_find_vocabulary(folder, str(name / inner)))
+    except FileNotFoundError:
+        for file in _VOCABULARIES:
+            source.find(file, is_needed="*" not in file)  # or was it only never fetched?
+        raise
 
 
 def _find_vocabulary(folder: Path, name: str) -> Path:

@@ -49,7 +49,7 @@ def _ranks_in_folder(config: Config, content: bytes, pattern: str | None) -> Con
         raise no_ids
     listed = {}
     if config.numbered and not is_qwen:
-        listed = with_reserved(config.numbered, range(len(content.split()) // 2))
+        listed = with_reserved(config.numbered, len(content.split()) // 2)
     try:
         contents = read_tiktoken(content, pattern, listed)
     except SpecError as error:
