@@ -119,3 +119,12 @@ def test_a_token_that_is_listed_twice_shifts_no_id(tmp_path):
     tokens = dict(enumerate(("<a>", "<a>", "<b>"), len(VOCAB)))
     with pytest.raises(SpecError, match=f"'<a>' the id {len(VOCAB)}"):
         isotok.load(write(tmp_path, PAIR | listing(tokens, tokenizer_class="GPT2Tokenizer")))
+
+
+def test_a_type_does_not_stand_in_for_a_repositorys_own_class(tmp_path):
+    files = PAIR | {
+        CONFIG: {"auto_map": OWN_CLASS["auto_map"]},
+        "config.json": {"model_type": "opt"},
+    }
+    with pytest.raises(SpecError, match="cannot build that of opt"):
+        isotok.load(write(tmp_path, files))

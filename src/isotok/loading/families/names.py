@@ -173,12 +173,12 @@ def family_of(class_name: str | None, model_type: str | None, has_code: bool) ->
     `has_code` says that the config points to a class in the repository.
     """
     by_type = _owner(MODEL_TYPES, model_type)
-    if class_name is None:
-        return by_type or (GENERIC if model_type and not _lists(PYTHON_TYPES, model_type) else None)
-    by_class = _owner(CLASSES, _stem(class_name))
+    by_class = _owner(CLASSES, class_name and _stem(class_name))
     is_misnamed = _lists(MISNAMED_TYPES, model_type)
     if has_code:
         return by_class or (by_type if is_misnamed else None)
+    if class_name is None:
+        return by_type or (GENERIC if model_type and not _lists(PYTHON_TYPES, model_type) else None)
     return by_type if is_misnamed or by_type == GENERIC else by_class
 
 
