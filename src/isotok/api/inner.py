@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from isotok.api.tokenizer import Tokenizer
     from isotok.encoding.encoding import Encoding
 
-    Details = Callable[[], tuple[Sequence[Any], Sequence[Any], Sequence[Any]]]
+    Details = Callable[[str], Sequence[Any]]
 
 
 def assembly_of(tokenizer: Tokenizer) -> Assembly:
@@ -39,7 +39,7 @@ def encoding_from(
 ) -> Encoding:
     """Truncates, post-processes and pads the packed ids of one text, as `encode` would.
 
-    `details` returns their tokens, offsets and word ids. It is called only if those are read.
+    `details` returns their "tokens", "offsets" or "word_ids", and is called when one is read.
     """
     plan = tokenizer._plan(add_special_tokens, 0, truncation=truncation, padding=padding)
     return from_layout(post_process(plan, [Layout([Part(_Given(ids, details), len(ids) // 4, 0)])]))
@@ -52,6 +52,5 @@ class _Given(Source):
 
     def read(self, column: str, start: int, stop: int) -> list[Any]:
         if column not in self.columns:
-            names = "tokens", "offsets", "word_ids"
-            self.columns |= dict(zip(names, map(list, self.details()), strict=True))
+            self.columns[column] = list(self.details(column))
         return super().read(column, start, stop)
