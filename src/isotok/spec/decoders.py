@@ -59,6 +59,21 @@ class SentencePiece(JsonRecord):
     remove_extra_whitespaces: bool
 
 
+class Denormalize(JsonRecord):
+    """isotok's own: SentencePiece's denormalization rules."""
+
+    precompiled_charsmap: str
+
+
+class LlamaCpp(JsonRecord):
+    """isotok's own: llama.cpp's. `spellings` gives some tokens their bytes, as ByteLevel does."""
+
+    byte_level: bool
+    spellings: tuple[tuple[str, str], ...]
+    strip_first_space: bool
+    clean_spaces: bool
+
+
 Decoder = (
     BPEDecoder
     | ByteLevel
@@ -71,4 +86,6 @@ Decoder = (
     | Strip
     | ByteFallback
     | SentencePiece
+    | Denormalize
+    | LlamaCpp
 )

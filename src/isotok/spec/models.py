@@ -101,4 +101,34 @@ class SentencePieceUnigram(Unigram):
     float32_sums = True
 
 
-Model = BPE | WordPiece | WordLevel | Unigram | SentencePieceBPE | SentencePieceUnigram
+class SentencePieceBareBPE(SentencePieceBPE):
+    """isotok's own. `bare_chars` take part in merges, but one that is left over is unknown."""
+
+    bare_chars: str  # type: ignore[misc]
+
+
+class SentencePieceWords(WordLevel):
+    """isotok's own. A word starts at each `▁`, and unknown words in a row are one token."""
+
+    byte_fallback: bool  # type: ignore[misc]
+    reserved_ids: tuple[int, ...]  # type: ignore[misc]
+
+
+class LlamaCppUnigram(Unigram):
+    """isotok's own. An unknown character scores 10 less than the piece `lowest_id`."""
+
+    reserved_ids: tuple[int, ...]  # type: ignore[misc]
+    lowest_id: int  # type: ignore[misc]
+
+
+Model = (
+    BPE
+    | WordPiece
+    | WordLevel
+    | Unigram
+    | SentencePieceBPE
+    | SentencePieceUnigram
+    | SentencePieceBareBPE
+    | SentencePieceWords
+    | LlamaCppUnigram
+)

@@ -75,6 +75,23 @@ class SentencePiece(JsonRecord):
     remove_extra_whitespaces: bool
 
 
+class SentencePieceRules(JsonRecord):
+    """isotok's own: the same without any rule for spaces, which stay spaces."""
+
+    precompiled_charsmap: str
+    user_pieces: tuple[str, ...]
+
+
+class CharacterMap(JsonRecord):
+    """isotok's own. Each entry is a range's first and last character, then what each becomes."""
+
+    ranges: tuple[str, ...]
+
+
+class LongestTokensFirst(JsonRecord):
+    """isotok's own. It changes no text, but has added tokens cut out as llama.cpp cuts them."""
+
+
 # Each union lists its records in the order in which a section without a known `type` tries them.
 Normalizer = (
     BertNormalizer
@@ -92,4 +109,7 @@ Normalizer = (
     | Prepend
     | ByteLevel
     | SentencePiece
+    | SentencePieceRules
+    | CharacterMap
+    | LongestTokensFirst
 )

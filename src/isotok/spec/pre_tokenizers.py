@@ -64,6 +64,10 @@ class UserPieces(JsonRecord):
     pieces: tuple[tuple[str, Id], ...]
 
 
+class RunPieces(UserPieces):
+    """isotok's own. A piece counts only if no character of any piece stands next to it."""
+
+
 PreTokenizer = (
     BertPreTokenizer
     | ByteLevel
@@ -78,4 +82,5 @@ PreTokenizer = (
     | UnicodeScripts
     | FixedLength
     | UserPieces
+    | RunPieces
 )
