@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from isotok.api.tokenizer import Tokenizer
 
 
+def word_counter(tokenizer: Tokenizer, counts_added: bool) -> WordCounter:
+    assembly = assembly_of(tokenizer)
+    return WordCounter(assembly.stages, assembly.added.patterns(), counts_added)
+
+
 class Run:
     """Feed its `counter`, then call `finish`."""
 
@@ -27,9 +32,7 @@ class Run:
         self.trainer = default_trainer(model) if trainer is None else to_trainer(trainer)
         self.trainer._check(model)
         self.progress = self.trainer._progress()
-        self.counter = WordCounter(
-            assembly.stages, assembly.added.patterns(), self.trainer._counts_added
-        )
+        self.counter = word_counter(tokenizer, self.trainer._counts_added)
 
     def finish(self) -> None:
         model = self.trainer._learn(self.counter.finish(), self.assembly)

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from isotok.training.words import Words
 
 UNLIMITED = 1 << 62
+FALLBACK_BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 # On real text, the last of n merges has a count of over 1 / (this * n) of the corpus's characters.
-FLOOR_DIVISOR = 128
+FLOOR_DIVISOR = 80
 
 
 class Learner:
@@ -74,7 +75,7 @@ class Learner:
         # These stand for other text than they spell.
         unmergeable = {model.unk_token, *added}
         if model.byte_fallback:
-            unmergeable |= {f"<0x{byte:02X}>" for byte in range(256)}
+            unmergeable.update(FALLBACK_BYTES)
         lengths = [0 if token in unmergeable else self.length(token) for token in self.tokens]
         symbols = Symbols(census)
         cutter = compile_model(model.replace(vocab=dict(self.ids), dropout=None))

@@ -18,7 +18,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.native.buffers import Buffer, extend, reserve
-from cython.cimports.isotok.native.simd import prefetch, store32
+from cython.cimports.isotok.native.simd import store32
 from cython.cimports.isotok.training.bpe.merger import (
     AHEAD,
     LEFT,
@@ -34,6 +34,7 @@ from cython.cimports.isotok.training.bpe.symbols import (
     Symbols,
     after,
     before,
+    prefetch_around,
     put_token,
 )
 from cython.cimports.isotok.training.tally import (
@@ -113,7 +114,7 @@ class Merger:
         """The pair that `merge` takes, or None if none is frequent enough."""
         while self.queue.size or self.floor > max(self.min_count, 1):
             if not self.queue.size:
-                self.floor = max(self.floor // 16, self.min_count, 1)
+                self.floor = max(self.floor // 8, self.min_count, 1)
                 self.index()
                 continue
             first = first_of(self.queue)
@@ -144,10 +145,10 @@ class Merger:
     def merge_places(self, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
         slots, places, count = self.symbols.slots, candidate.places, candidate.place_count
         for i in range(min(count, AHEAD)):
-            prefetch(slots + places[i])
+            prefetch_around(slots + places[i])
         run = self.symbols.run_at(places[0])
         for i in range(count):
-            prefetch(slots + places[min(i + AHEAD, count - 1)])
+            prefetch_around(slots + places[min(i + AHEAD, count - 1)])
             at: cython.size_t = places[i]
             if slots[at] == self.left and slots[after(slots, at)] == self.right:
                 if at >= run.end:

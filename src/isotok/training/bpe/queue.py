@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.native.buffers import Buffer, out_of_memory, reserve
+from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.training.bpe.queue import Candidate, first_of, precedes
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc
@@ -51,7 +52,9 @@ class Queue:
         at: cython.size_t = 0
         while 2 * at + 1 < self.size:
             child: cython.size_t = 2 * at + 1
-            child += child + 1 < self.size and precedes(heap + child + 1, heap + child)
+            for grandchild in range(4):  # the heap is larger than the cache
+                prefetch(heap + min(2 * child + 1 + grandchild, self.size))
+            child += (child + 1 < self.size) & precedes(heap + child + 1, heap + child)
             if not precedes(heap + child, cython.address(candidate)):
                 break
             heap[at] = heap[child]

@@ -3,6 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.engine.models.model cimport Scratch
 from isotok.native.buffers cimport Buffer, Table
+from isotok.native.simd cimport prefetch
 from isotok.training.tally cimport Tally
 from isotok.training.words cimport Word, Words
 
@@ -65,6 +66,12 @@ cdef inline size_t before(const uint32_t* slots, size_t at) noexcept nogil:
     """Where the token starts that ends at `at`."""
     cdef uint32_t last = slots[at - 1]
     return at - (last - INSIDE if last >= INSIDE else 1)
+
+
+cdef inline void prefetch_around(const uint32_t* slot) noexcept nogil:
+    """The pair that starts here and its neighbours mostly lie in these two cache lines."""
+    prefetch(<const void*>(<size_t>slot - 20))
+    prefetch(<const void*>(<size_t>slot + 44))
 
 
 cdef inline void put_token(uint32_t* slots, size_t start, size_t end, uint32_t id) noexcept nogil:
