@@ -93,7 +93,9 @@ class Server:
 
 
 def serve_command(*arguments):
-    return [sys.executable, "-m", "isotok", "serve", "--port", "0", *map(str, arguments)]
+    words = list(map(str, arguments))
+    port = [] if any(word.startswith("--port") for word in words) else ["--port=0"]
+    return [sys.executable, "-m", "isotok", "serve", *port, *words]
 
 
 @contextmanager

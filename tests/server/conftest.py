@@ -1,5 +1,6 @@
 import folders
 import pytest
+from browsing import browser, visit  # noqa: F401
 from serving import WITHOUT_RETURN, serving
 
 # Shows all that a template is given, so that tests can see it in the rendered prompt.

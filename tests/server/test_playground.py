@@ -1,67 +1,31 @@
-import shutil
+"""What the playground shows."""
 
 import folders
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import ALERT, MODEL, NAME, enter, inspected, paste, settle
+from playwright.sync_api import expect
 from serving import serving
 
-OFFLINE = "background-networking component-update sync quic gpu"
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>&amp;'
-PASTE = """(field, text) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  field.select();
-  field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+LINES = "".join(f"line {number} says hello\n" for number in range(3000))
+# The lowest contrast of any text, with the opacity of the elements between it and its background.
+LOWEST_CONTRAST = """() => {
+  const channels = (colour) => colour.match(/[\\d.]+/g).map(Number);
+  const linear = (value) => (value <= 10 ? value / 3294 : ((value / 255 + 0.055) / 1.055) ** 2.4);
+  const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
+  const hasText = (node) => [...node.childNodes].some((child) => child.data?.trim());
+  const nodes = [...document.body.querySelectorAll("*")].filter((n) => n.checkVisibility());
+  return Math.min(...nodes.filter(hasText).map((node) => {
+    const ink = channels(getComputedStyle(node).color);
+    let [paper, opacity] = [[0, 0, 0, 0], 1];
+    for (; paper[3] === 0; node = node.parentElement) {
+      opacity *= getComputedStyle(node).opacity;
+      paper = channels(getComputedStyle(node).backgroundColor);
+    }
+    const ratio = light(ink.map((v, at) => v * opacity + paper[at] * (1 - opacity))) / light(paper);
+    return Math.max(ratio, 1 / ratio);
+  }));
 }"""
-SET_TEXT = """(field, text) => {
-  field.value = text;
-  field.dispatchEvent(new Event("input", { bubbles: true }));
-}"""
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("needs chromium on the PATH")
-    flags = ["--no-first-run", *(f"--disable-{name}" for name in OFFLINE.split())]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=flags)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a server's page, and checks at the end that it raised nothing and went nowhere else."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    faults, addresses, servers = [], [], []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda note: "Content Security" in note.text and faults.append(note.text))
-    page.on("request", lambda request: addresses.append(request.url))
-
-    def visit(server):
-        servers.append(f"{server.url}/")
-        page.goto(server.url)
-        return page
-
-    yield visit
-    page.close()
-    assert faults == []
-    assert all(address.startswith(servers[0]) for address in addresses)
-
-
-def settle(page):
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-
-
-def enter(page, text):
-    page.locator("#text:visible").evaluate(SET_TEXT, text)
-    settle(page)
-
-
-def inspected(page):
-    return page.locator(".pane").first.locator("dd").all_text_contents()
 
 
 def test_typing_shows_tokens_and_hovering_shows_their_facts(visit, server):
@@ -97,8 +61,8 @@ def test_the_keyboard_reaches_every_token(visit, server):
 
 def test_pasted_carriage_returns_are_kept_and_shown_as_dropped(visit, server):
     page = visit(server)
-    page.locator("#text:visible").evaluate(PASTE, "a\r\nb\r\r\nc")
-    settle(page)
+    page.locator("#text").clear()
+    paste(page, "a\r\nb\r\r\nc")
     assert page.get_by_role("listbox").text_content() == r"a\r↵b\r\r↵c"
     assert page.locator(".tokens del").all_text_contents() == [r"\r", r"\r\r"]
     expect(page.get_by_role("status")).to_contain_text("5 tokens8 characters")
@@ -108,12 +72,14 @@ def test_only_what_is_lost_is_shown_as_dropped(visit, zoo_server):
     page = visit(zoo_server)
     for model, text, dropped in [
         ("smollm2", "!\x04! a \x04?", ["U+0004", "U+0004"]),
+        ("smollm2", "Wait\x04... what", ["U+0004"]),
+        ("smollm2", "x \x04\x04…… y\x04!?", ["U+0004U+0004", "U+0004"]),
         ("roberta", " a   b \n c  ", []),
         ("t5", "a b   cafe\u0301\nd", ["··", "↵"]),
         ("bert-uncased", "a b  c\u200bd", ["·", "U+200B"]),
         ("bert-uncased", "\n", ["↵"]),
     ]:
-        page.get_by_label("Model", exact=True).first.select_option(model)
+        page.locator(MODEL).first.select_option(model)
         enter(page, text)
         assert page.locator(".tokens del").all_text_contents() == dropped, model
 
@@ -144,8 +110,8 @@ def test_chat_shows_the_rendered_template_or_its_refusal(visit, server):
     expect(page.locator(".tokens .special")).to_have_count(5)
     page.get_by_label("Keep typed control tokens as text").uncheck()
     expect(page.locator(".tokens .special")).to_have_count(6)
-    page.get_by_label("Model", exact=True).first.select_option("strict")
-    expect(page.get_by_role("alert")).to_have_text("Roles must alternate: Hi<|end|>")
+    page.locator(MODEL).first.select_option("strict")
+    expect(page.locator(ALERT)).to_have_text("Roles must alternate: Hi<|end|>")
     expect(page.locator(".tokens .token")).to_have_count(0)
 
 
@@ -157,11 +123,11 @@ def test_a_key_is_asked_for_and_markup_stays_text(visit, tmp_path):
         page = visit(server)
         page.get_by_label("API key").fill("wrong")
         page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_have_text("That key is wrong.")
+        expect(page.locator(ALERT)).to_have_text("That key is wrong.")
         page.get_by_label("API key").fill("sesame")
         page.keyboard.press("Enter")
         enter(page, MARKUP)
-        expect(page.get_by_label("Model", exact=True).first).to_have_text(MARKUP)
+        expect(page.locator(".full-name").first).to_have_text(MARKUP)
         expect(page.locator(".tokens .token")).to_have_text([MARKUP.replace(" ", "·")])
         page.locator(".tokens .token").hover()
         assert "<script>" in inspected(page)[1]
@@ -169,7 +135,7 @@ def test_a_key_is_asked_for_and_markup_stays_text(visit, tmp_path):
         page.get_by_label("Message").first.fill(MARKUP)
         expect(page.locator(".rendered pre").first).to_have_text(MARKUP)
         page.get_by_role("button", name="Remove").last.click()
-        expect(page.get_by_role("alert")).to_have_text(MARKUP)
+        expect(page.locator(ALERT)).to_have_text(MARKUP)
         assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
 
 
@@ -186,14 +152,108 @@ def test_a_megabyte_makes_few_elements_and_can_be_read_to_its_end(visit, server)
     expect(page.locator("[aria-selected=true]")).to_be_in_viewport()
 
 
-def test_it_fits_a_phone_and_follows_the_colour_scheme(visit, zoo_server):
+def test_it_fits_a_phone(visit, zoo_server):
     page = visit(zoo_server)
     page.set_viewport_size({"width": 340, "height": 700})
     page.get_by_label("Compare two models").check()
     enter(page, "=" * 500 + " " * 200 + "東京" * 50)
     fits = "nodes => nodes.every((node) => node.scrollWidth <= node.clientWidth)"
     assert page.locator("html, .card, .tokens").evaluate_all(fits)
+
+
+@pytest.mark.skipif(NAME != "chromium", reason="Firefox's driver cannot change the scheme")
+def test_it_follows_the_colour_scheme(visit, server):
+    page = visit(server)
     brightness = "getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
     assert int(page.evaluate(brightness)) > 200
     page.emulate_media(color_scheme="dark")
     assert int(page.evaluate(brightness)) < 50
+
+
+def test_the_other_pane_follows_and_outlines_anywhere_in_a_long_text(visit, zoo_server):
+    page = visit(zoo_server)
+    page.get_by_label("Compare two models").check()
+    enter(page, f"First {LINES} Last")
+    left, right = page.get_by_role("listbox").all()
+    for key, text in ("Home", "First"), ("End", "·Last"), ("PageUp", None), ("Home", "First"):
+        left.press(key)
+        expect(right.locator(".linked").first).to_be_in_viewport()
+        assert text in (None, right.locator(".linked").first.text_content())
+    right.press("End")  # a token that was added, and has no span
+    expect(left.get_by_text("·Last")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("mode", ["Text", "Chat"])
+def test_the_tokens_follow_the_caret_and_do_not_jump(visit, server, mode):
+    page = visit(server)
+    page.get_by_label(mode, exact=True).first.check()
+    enter(page, LINES)
+    tokens = page.get_by_role("listbox")
+    for key, mark in ("Control+Home", "@"), ("Control+End", "#"):
+        page.locator("textarea:visible").first.press(key)
+        page.keyboard.type(mark)
+        settle(page)
+        expect(tokens.get_by_text(mark)).to_be_in_viewport()
+        top = tokens.get_by_text(mark).bounding_box()["y"]
+        page.keyboard.type("abc")
+        settle(page)
+        assert tokens.get_by_text(mark).bounding_box()["y"] == pytest.approx(top, abs=2)
+
+
+def test_right_to_left_tokens_are_whole_and_in_reading_order(visit, server):
+    page = visit(server)
+
+    def lefts(text):
+        enter(page, text)
+        read = "tokens => tokens.map((token) => [...token.getClientRects()].map((box) => box.left))"
+        boxes = page.locator(".tokens .token").evaluate_all(read)
+        assert all(len(parts) == 1 for parts in boxes)
+        return sorted(range(len(boxes)), key=boxes.__getitem__)
+
+    assert lefts("صب يا") == [8, 7, 6, 5, 4, 3, 2, 1, 0]
+    assert lefts("a אב b") == [0, 1, 5, 4, 3, 2, 6, 7]
+    assert lefts("a א 12") == [0, 1, 5, 6, 4, 3, 2]
+    assert lefts("א 1.5 ab") == [7, 8, 6, 3, 4, 5, 2, 1, 0]
+
+
+def test_on_a_phone_a_tap_shows_all_details_and_a_swipe_selects_nothing(visit, zoo_server):
+    page = visit(zoo_server, viewport={"width": 390, "height": 660}, has_touch=True)
+    enter(page, f" internationalization {LINES}")
+    page.get_by_role("listbox").press("Home")
+    page.evaluate("scrollTo(0, 0)")
+    token = page.locator(".tokens .token").first
+    token.tap() if NAME == "chromium" else token.click()  # Firefox's driver has no touch
+    expect(token).to_be_in_viewport()
+    for value in page.locator("dd:visible").all():
+        expect(value).to_be_in_viewport(ratio=0.99)
+        assert value.evaluate("node => node.scrollWidth <= node.clientWidth")
+    before = inspected(page)
+    for event in "pointerdown", "pointermove", "pointercancel":
+        page.locator(".tokens .token").nth(5).dispatch_event(event, {"pointerType": "touch"})
+    assert inspected(page) == before
+
+
+def test_long_names_can_be_told_apart(visit, small_models):
+    root = "/mnt/storage/team-language/experiments/2031"
+    names = [f"{root}/run-{run}/checkpoints/step-{step}/" for run in "ab" for step in (100, 200)]
+    with serving(dict.fromkeys(names, small_models["small"])) as server:
+        page = visit(server)
+        labels = [f"…{run}/…step-{step}/" for run in "ab" for step in (100, 200)]
+        expect(page.locator(MODEL).first.locator("option")).to_have_text(labels)
+        page.locator(MODEL).first.select_option(index=2)
+        expect(page.get_by_text(names[2])).to_be_visible()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_all_text_has_enough_contrast(visit, server, scheme):
+    page = visit(server)
+    page.evaluate("scheme => document.documentElement.style.colorScheme = scheme", scheme)
+    enter(page, "     \r\x00\x00\x00\x00\x00ééééé<|end|>")
+    assert page.evaluate(LOWEST_CONTRAST) >= 4.5
+
+
+def test_refusals_speak_of_the_page(visit, server):
+    page = visit(server)
+    page.get_by_label("Chat").check()
+    page.locator(MODEL).first.select_option("plain")
+    expect(page.locator(ALERT)).to_contain_text("no chat template. Choose Text")

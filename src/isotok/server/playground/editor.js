@@ -1,96 +1,83 @@
-// The input side: a text or a conversation, and the options. It makes the request.
+// The input side: a text or a conversation.
 
-const SAMPLE_TEXT = `Tokenizers cut text in surprising places: strawberry, 1234567, naïve, GPUs.
+import { edit, redo, undo } from "./edits.js";
+import { find, fromTemplate } from "./elements.js";
+import { state } from "./state.js";
+import { TextBox } from "./text-box.js";
 
-def greet(name):
-\treturn f"Hi, {name}!"  # 👋
-
-Всем привет! 東京で会いましょう。
-`;
-const SAMPLE_CHAT = [
-  ["system", "You answer in one sentence."],
-  ["user", "Why is the sky blue?"],
-];
-// A textarea turns every carriage return into a newline, which would change the tokens.
-const RETURN = "␍";
-
-const find = (selector) => document.querySelector(selector);
+const EMPTY_CHAT = [{ role: "user", content: "" }];
 
 export class Editor {
-  constructor(onChange) {
-    this.onChange = onChange;
-    find("#text").value ||= SAMPLE_TEXT;
-    for (const [role, content] of SAMPLE_CHAT) this.#addMessage(role, content);
-    find("#editor").addEventListener("input", onChange);
-    find("#editor").addEventListener("paste", (event) => this.#keepReturns(event));
-    find("#clear").addEventListener("click", () => this.#clear());
+  #rows = [];
+  #caret = null;
+
+  constructor() {
+    this.text = new TextBox(find("#text"), (text, from, to, kind) =>
+      edit({ text, caret: { position: to } }, { position: from }, kind),
+    );
+    find("#clear").addEventListener("click", () => {
+      if (state.mode === "chat") this.#setMessages(EMPTY_CHAT, 0);
+      else edit({ text: "", caret: { position: 0 } }, { position: state.text.length });
+    });
     find("#add-message").addEventListener("click", () => {
-      const last = find("#messages").lastElementChild?.querySelector("select").value;
-      this.#addMessage(last === "user" ? "assistant" : "user", "").focus();
-      onChange();
+      const role = state.messages.at(-1).role === "user" ? "assistant" : "user";
+      this.#setMessages([...state.messages, { role, content: "" }], state.messages.length);
     });
-    this.setMode("text");
-  }
-
-  setMode(mode) {
-    this.mode = mode;
-    find("#text").hidden = mode !== "text";
-    find("#chat").hidden = mode !== "chat";
-    for (const option of document.querySelectorAll("[data-mode]")) {
-      option.hidden = option.dataset.mode !== mode;
-    }
-  }
-
-  request() {
-    const read = ({ value }) => (find("#returns").checked ? value.replaceAll(RETURN, "\r") : value);
-    if (this.mode === "text") {
-      return { prompt: read(find("#text")), add_special_tokens: find("#add-special").checked };
-    }
-    return {
-      messages: Array.from(find("#messages").children, (message) => ({
-        role: message.querySelector("select").value,
-        content: read(message.querySelector("textarea")),
-      })),
-      add_generation_prompt: find("#generation-prompt").checked,
-      sanitize_control_tokens: find("#sanitize").checked,
-      return_prompt: true,
-    };
-  }
-
-  #addMessage(role, content) {
-    const message = find("#message-template").content.firstElementChild.cloneNode(true);
-    const field = message.querySelector("textarea");
-    message.querySelector("select").value = role;
-    field.value = content;
-    message.querySelector("button").addEventListener("click", () => {
-      message.remove();
-      if (find("#messages").children.length) find("#add-message").focus();
-      else this.#addMessage("user", "").focus();
-      this.onChange();
+    document.addEventListener("keydown", (event) => travel(event, shortcutOf(event)));
+    document.addEventListener("beforeinput", (event) => {
+      travel(event, { historyUndo: undo, historyRedo: redo }[event.inputType]);
     });
-    find("#messages").append(message);
-    return field;
   }
 
-  #clear() {
-    if (this.mode === "text") {
-      find("#text").value = "";
-      find("#text").focus();
-    } else {
-      find("#messages").replaceChildren();
-      this.#addMessage("user", "").focus();
+  render() {
+    const { mode, text, messages, caret } = state;
+    this.text.show(text);
+    while (this.#rows.length > messages.length) this.#rows.pop().node.remove();
+    while (this.#rows.length < messages.length) this.#rows.push(this.#addRow(this.#rows.length));
+    messages.forEach(({ role, content }, index) => {
+      this.#rows[index].role.value = role;
+      this.#rows[index].box.show(content);
+    });
+    const texts = mode === "text" ? [text] : messages.map(({ content }) => content);
+    find("#returns-note").hidden = !texts.some((text) => text.includes("\r"));
+    find("#unsaved-note").hidden = state.isSaved;
+    if (caret && caret !== this.#caret) {
+      (this.#rows[caret.message]?.box ?? this.text).placeCaret(caret.position);
     }
-    this.onChange();
+    this.#caret = caret;
   }
 
-  #keepReturns(event) {
-    const field = event.target.closest("textarea");
-    const text = event.clipboardData.getData("text/plain");
-    if (!field || !text.includes("\r")) return;
-    event.preventDefault();
-    field.setRangeText(text.replaceAll("\r", RETURN), field.selectionStart, field.selectionEnd, "end");
-    find("#returns").checked = true;
-    find("#returns-option").hidden = false;
-    this.onChange();
+  #setMessages(messages, focused) {
+    edit({ messages, caret: { message: focused, position: messages[focused].content.length } }, null);
   }
+
+  #addRow(message) {
+    const node = fromTemplate("#message-template");
+    const changed = (fields) => state.messages.with(message, { ...state.messages[message], ...fields });
+    const role = find("select", node);
+    role.addEventListener("change", () => edit({ messages: changed({ role: role.value }) }, null));
+    find("button", node).addEventListener("click", () => {
+      const rest = state.messages.toSpliced(message, 1);
+      this.#setMessages(rest.length ? rest : EMPTY_CHAT, Math.max(0, message - 1));
+    });
+    const box = new TextBox(find("textarea", node), (content, from, to, kind) => {
+      const changes = { messages: changed({ content }), caret: { message, position: to } };
+      edit(changes, { message, position: from }, kind && `${kind} ${message}`);
+    });
+    find("#messages").append(node);
+    return { node, role, box };
+  }
+}
+
+function shortcutOf(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return null;
+  // On a layout without Latin letters, the key's place counts.
+  const letter = /^[ -~]$/.test(event.key) ? event.key.toUpperCase() : event.code.replace("Key", "");
+  return { Z: event.shiftKey ? redo : undo, Y: event.ctrlKey ? redo : null }[letter];
+}
+
+function travel(event, step) {
+  if (!step || event.target.id === "key") return;
+  event.preventDefault();
+  step();
 }

@@ -1,67 +1,55 @@
-// Connects to the server, and wires the editor to the panes.
+// Wires the page's controls to the state, and draws the page from it.
 
-import { call, useKey } from "./api.js";
+import { checkModels, connect, useKey } from "./api.js";
 import { Editor } from "./editor.js";
+import { find, setText } from "./elements.js";
 import { Pane } from "./pane.js";
+import { state, subscribe, update } from "./state.js";
 
-const find = (selector) => document.querySelector(selector);
+// A switch or a box is named after its entry in the state.
+const controls = document.querySelectorAll("input[name]");
+const editor = new Editor();
+const panes = [0, 1].map(
+  (side) =>
+    new Pane(side, (span) => {
+      const [own, other] = [panes[side], panes[1 - side]];
+      if (own.result.text === other.result?.text) other.link(span);
+    }),
+);
 
-function onChoice(name, handle) {
-  for (const input of document.getElementsByName(name)) {
-    input.addEventListener("change", () => handle(input.value));
+function render() {
+  for (const input of controls) {
+    input.checked = state[input.name] === (input.type === "radio" ? input.value : true);
   }
+  for (const part of document.querySelectorAll("[data-mode]")) {
+    part.hidden = part.dataset.mode !== state.mode;
+  }
+  find("main").hidden = !state.served.length;
+  find("#compare-option").hidden = state.served.length < 2;
+  setText(find("#problem p"), state.problem);
+  find("#problem").hidden = !state.problem;
+  find("#retry").hidden = state.needsKey;
+  const isKeyFormNew = state.needsKey && find("#key-form").hidden;
+  find("#key-form").hidden = !state.needsKey;
+  editor.render();
+  for (const pane of panes) pane.render();
+  // Not while the user types a text, whose next letters would go into the key.
+  if (isKeyFormNew && !document.activeElement.matches("textarea")) find("#key").select();
 }
 
-function start(models) {
-  const panes = [0, 1].map(
-    (side) =>
-      new Pane(`pane${side}`, models, models[side], (span) => {
-        const [own, other] = [panes[side], panes[1 - side]];
-        if (own.result.text === other.result?.text) other.link(span);
-      }),
-  );
-  const editor = new Editor(update);
-
-  function update() {
-    const request = editor.request();
-    panes[1].root.hidden = !find("#compare").checked;
-    for (const pane of panes) if (!pane.root.hidden) pane.encode(request);
-  }
-
-  find("main").append(...panes.map((pane) => pane.root));
-  find("main").hidden = false;
-  find("#compare-option").hidden = models.length < 2;
-  find("#compare").addEventListener("change", update);
-  onChoice("view", (view) => panes.forEach((pane) => pane.showIds(view === "ids")));
-  onChoice("mode", (mode) => {
-    editor.setMode(mode);
-    update();
+for (const input of controls) {
+  input.addEventListener("change", () => {
+    update({ [input.name]: input.type === "radio" ? input.value : input.checked });
   });
-  update();
 }
-
-async function connect(hasKey) {
-  try {
-    const { data } = await call("v1/models");
-    find("#key-form").hidden = find("#problem").hidden = true;
-    start(data.map(({ id }) => id));
-  } catch (error) {
-    const needsKey = error.status === 401;
-    find("#problem").textContent = needsKey ? "That key is wrong." : error.message;
-    find("#problem").hidden = needsKey && !hasKey;
-    if (needsKey) {
-      find("#key-form").hidden = false;
-      find("#key").select();
-    }
-  }
-}
-
-find("#key-form").addEventListener("submit", async (event) => {
+find("#key-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const button = find("#key-form button");
-  button.disabled = true;
   useKey(find("#key").value);
-  await connect(true);
-  button.disabled = false;
+  find("#key").select();
 });
-connect(false);
+find("#retry").addEventListener("click", connect);
+addEventListener("focus", checkModels);
+find("main").append(...panes.map((pane) => pane.root));
+subscribe(render);
+render();
+connect();

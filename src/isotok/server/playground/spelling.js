@@ -1,16 +1,11 @@
-// Makes every character and byte visible. Text only ever enters the page as text nodes.
+// Makes every character and byte visible.
+
+import { element } from "./elements.js";
 
 const LONGEST = 600;
 const MARKS = { " ": "·", "\t": "→", "\n": "↵", "\r": "\\r" };
 const INVISIBLE = /( +|[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
 const lenient = new TextDecoder("utf-8", { ignoreBOM: true });
-
-export function element(tag, className, text = "") {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.textContent = text;
-  return node;
-}
 
 export const hex = (bytes) =>
   Array.from(bytes, (byte) => byte.toString(16).toUpperCase().padStart(2, "0")).join(" ");

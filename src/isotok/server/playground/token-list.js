@@ -1,53 +1,96 @@
 // The coloured tokens. Only the blocks near the viewport have elements, so any length scrolls well.
 
-import { element, spell, spellBytes } from "./spelling.js";
+import { appendInOrder } from "./direction.js";
+import { element } from "./elements.js";
+import { spell, spellBytes } from "./spelling.js";
 
 const COLOURS = 5;
 const [BLOCK_TOKENS, LONGEST_BLOCK] = [200, 800];
-const [LINE_PIXELS, CHAR_PIXELS, MARGIN_PIXELS] = [26, 9.2, 400];
+const [LINE_PIXELS, CHAR_PIXELS, MARGIN_PIXELS, EDGE_PIXELS] = [26, 9.2, 400, 6];
 const NEWLINE = 10;
 
 export class TokenList {
-  /** `onSelect(index)` is called when the pointer or the keyboard picks a token. */
+  /** `onSelect(index, isTap)` is called when the pointer, a finger or the keyboard picks a token. */
   constructor(root, name, onSelect) {
     Object.assign(this, { root, name, onSelect });
     this.show(null);
     root.addEventListener("scroll", () => this.#fillVisible());
     new ResizeObserver(() => this.#fillVisible()).observe(root);
     // Not pointerover, which also fires when the keyboard scrolls a token under a resting pointer.
-    for (const type of ["pointermove", "pointerdown"]) {
-      root.addEventListener(type, ({ target }) => {
-        const token = target.closest(".token");
-        if (token) this.#select(Number(token.dataset.index));
-      });
-    }
+    root.addEventListener("pointermove", (event) => event.pointerType === "touch" || this.#pick(event));
+    root.addEventListener("click", (event) => this.#pick(event)); // a swipe gives none
     root.addEventListener("focus", () => {
       if (this.selected < 0 && root.matches(":focus-visible")) this.#moveTo(0);
     });
     root.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
+  /** The same place in the text stays in view. */
   show(result, asIds = false) {
-    const scrolled = this.root.scrollTop;
-    Object.assign(this, { result, asIds, selected: -1, linked: [] });
+    const anchor = this.#firstInView();
+    Object.assign(this, { result, asIds, selected: -1, linked: null });
     this.blocks = result ? this.#cutBlocks() : [];
     this.root.classList.toggle("ids", asIds);
     this.root.removeAttribute("aria-activedescendant");
     this.root.replaceChildren();
     for (const block of this.blocks) this.root.append(block.node);
-    this.root.scrollTop = scrolled;
+    if (anchor && result?.ids.length) this.#scrollTo(result.tokenAt(anchor.position), () => anchor.top);
     this.#fillVisible();
   }
 
-  /** Outlines the shown tokens that overlap a span of the text. */
-  link([start, end]) {
-    for (const token of this.linked) token.classList.remove("linked");
+  /** Scrolls as little as shows the token at a position of the text. */
+  reveal(position) {
+    if (position !== null && this.result.ids.length) this.#revealToken(this.result.tokenAt(position));
+  }
+
+  /** Outlines the tokens that overlap a span of the text, and shows them. */
+  link(span) {
     this.#select(-1);
-    const overlaps = ([from, to]) => from < end && start < to;
-    this.linked = this.blocks.flatMap(
-      (block) => block.tokens?.filter((_, at) => overlaps(this.result.offsets[block.start + at])) ?? [],
-    );
-    for (const token of this.linked) token.classList.add("linked");
+    this.#outline(span);
+    this.reveal(span[0]);
+  }
+
+  #outline(span) {
+    this.linked = span;
+    for (const block of this.blocks) {
+      block.tokens?.forEach((token, at) => token.classList.toggle("linked", this.#isLinked(block.start + at)));
+    }
+  }
+
+  #isLinked(index) {
+    const [start, end] = this.result.offsets[index];
+    return this.linked !== null && start < this.linked[1] && this.linked[0] < end;
+  }
+
+  #pick({ type, target }) {
+    const token = target.closest(".token");
+    if (token) this.#select(Number(token.dataset.index), type === "click");
+  }
+
+  /** In pixels below the top of the list's visible part. */
+  #topOf(node) {
+    return node.getBoundingClientRect().top - this.root.getBoundingClientRect().top;
+  }
+
+  #firstInView() {
+    if (!this.root.scrollTop) return null;
+    const token = this.blocks.flatMap((block) => block.tokens ?? []).find((node) => this.#topOf(node) >= 0);
+    return token && { position: this.result.place(Number(token.dataset.index))[0], top: this.#topOf(token) };
+  }
+
+  /** Only the list moves, never the page. `wanted(top)` says where the token should be. */
+  #scrollTo(index, wanted) {
+    const top = wanted(this.#topOf(this.#token(index)));
+    // Filling the blocks around it changes their heights, and so moves it.
+    for (let pass = 0; pass < 3; pass++) {
+      this.root.scrollTop += this.#topOf(this.#token(index)) - top;
+      this.#fillVisible();
+    }
+  }
+
+  #revealToken(index) {
+    const lowest = this.root.clientHeight - LINE_PIXELS - EDGE_PIXELS;
+    this.#scrollTo(index, (top) => Math.max(EDGE_PIXELS, Math.min(top, lowest)));
   }
 
   #cutBlocks() {
@@ -94,8 +137,11 @@ export class TokenList {
     block.tokens = [];
     for (let index = block.start; index < block.end; index++) {
       this.#addDropped(block.node, index);
-      block.tokens.push(this.#makeToken(index));
-      addWithBreak(block.node, block.tokens.at(-1));
+      const token = this.#makeToken(index);
+      block.tokens.push(token);
+      if (this.result.hasRightToLeft && !this.asIds) appendInOrder(block.node, token, this.result, index);
+      else block.node.append(token);
+      addBreak(block.node, token);
     }
     if (block.end === this.result.ids.length) this.#addDropped(block.node, block.end);
     block.node.style.height = "";
@@ -107,7 +153,8 @@ export class TokenList {
     const node = document.createElement("del");
     node.title = "Dropped: no token holds this";
     spell(node, String.fromCodePoint(...chars.slice(0, 1000)));
-    addWithBreak(parent, node);
+    parent.append(node);
+    addBreak(parent, node);
   }
 
   #makeToken(index) {
@@ -121,6 +168,7 @@ export class TokenList {
     else if (special || !bytes.length) spell(token, piece);
     else if (spellBytes(token, bytes, () => result.bytesBefore(index))) token.classList.add("partial");
     if (token.textContent.length > 24) token.classList.add("long");
+    if (this.#isLinked(index)) token.classList.add("linked");
     return token;
   }
 
@@ -130,23 +178,22 @@ export class TokenList {
     return block.tokens[index - block.start];
   }
 
-  #select(index) {
-    if (index === this.selected) return;
+  #select(index, isTap = false) {
+    if (index === this.selected && !isTap) return;
     if (this.selected >= 0) this.#token(this.selected).ariaSelected = null;
     this.selected = index;
     if (index < 0) return this.root.removeAttribute("aria-activedescendant");
-    for (const token of this.linked.splice(0)) token.classList.remove("linked");
+    if (this.linked) this.#outline(null);
     this.#token(index).ariaSelected = "true";
     this.root.setAttribute("aria-activedescendant", this.#token(index).id);
-    this.onSelect(index);
+    this.onSelect(index, isTap);
   }
 
   #moveTo(index) {
     if (!this.result?.ids.length) return;
     this.#select(Math.max(0, Math.min(index, this.result.ids.length - 1)));
-    this.#token(this.selected).scrollIntoView({ block: "nearest" });
-    this.#fillVisible();
-    this.#token(this.selected).scrollIntoView({ block: "nearest" }); // filling may have moved it
+    this.#revealToken(this.selected);
+    this.#token(this.selected).scrollIntoView({ block: "nearest" }); // on a phone, the page too
   }
 
   /** The token about `pixels` below the selected one (above, if negative), in the same column. */
@@ -184,8 +231,8 @@ export class TokenList {
 }
 
 // A line may end after any token. Its final line breaks go outside, so they take no colour.
-function addWithBreak(parent, node) {
+function addBreak(parent, node) {
   const breaks = node.querySelectorAll("br");
   const isAtEnd = node.lastChild?.nodeName === "BR";
-  parent.append(node, ...(isAtEnd ? breaks : [document.createElement("wbr")]));
+  parent.append(...(isAtEnd ? breaks : [document.createElement("wbr")]));
 }
