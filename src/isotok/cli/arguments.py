@@ -21,6 +21,10 @@ def add_model(parser: ArgumentParser, several: bool = False, optional: bool = Fa
         nargs="+" if several else "?" if optional else None,
         help="a tokenizer file, a model's folder or a name on the Hugging Face Hub",
     )
+    add_load_options(parser)
+
+
+def add_load_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("loading")
     group.add_argument("--revision", help="the branch, tag or commit on the hub")
     group.add_argument("--subfolder", help="the folder inside the model that holds the tokenizer")
