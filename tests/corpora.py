@@ -1,6 +1,7 @@
 """A small model, some documents, and readers of the finished files that share no code with ours."""
 
 import functools
+import io
 import json
 import random
 import struct
@@ -41,6 +42,7 @@ def model_json():
     """A byte-level BPE that adds a BOS, with truncation and padding left in its file."""
     model = tokenizers.Tokenizer(tokenizers.models.BPE())
     model.pre_tokenizer = steps = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    model.decoder = tokenizers.decoders.ByteLevel()
     trainer = tokenizers.trainers.BpeTrainer(
         vocab_size=300,
         special_tokens=["<bos>", "<eos>"],
@@ -109,6 +111,14 @@ def wait_until(condition, process):
         time.sleep(0.002)
 
 
-def joined_parts(prefix):
-    journal = Path(f"{prefix}.isotok-partial/journal")
-    return journal.read_bytes().count(b"\n") if journal.exists() else 0
+def has_checkpoint(prefix):
+    return Path(f"{prefix}.isotok-partial/checkpoint").exists()
+
+
+def parquet(column, **options):
+    import pyarrow.parquet
+
+    sink = io.BytesIO()
+    table = pyarrow.table({"id": range(len(column)), "text": column})
+    pyarrow.parquet.write_table(table, sink, row_group_size=7, **options)
+    return sink.getvalue()

@@ -1,7 +1,9 @@
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from corpora import expected_rows, jsonl, read_rows, write_model
+from corpora import expected_rows, jsonl, read_rows, start, write_model
 
 from isotok.cli import main
 
@@ -51,7 +53,24 @@ def test_a_bad_record_is_named_whether_it_stops_the_job_or_not(corpus):
 
 
 def test_an_empty_file_is_pointed_out(corpus):
-    assert corpus("a.jsonl", b"")[2].startswith("Files with no text: 1")
+    Path("b.jsonl").write_bytes(jsonl(["a"]))
+    assert corpus("a.jsonl", b"", "b.jsonl")[2].startswith("Files with no text: 1")
+
+
+def test_standard_input_is_an_input(tmp_path):
+    command = (
+        "isotok",
+        "corpus",
+        write_model(tmp_path),
+        "-",
+        "--out",
+        tmp_path / "train",
+        "--pack",
+        4,
+    )
+    with start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        summary = process.communicate(jsonl(["a", "b"]).decode())[0]
+    assert "2 documents, 6 tokens in 2 rows, 75.0% full" in summary
 
 
 def test_a_terminal_gets_a_bar_with_the_rate_and_the_time_left(corpus, monkeypatch):

@@ -5,7 +5,7 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from corpora import contents, joined_parts, jsonl, make_documents, start, wait_until
+from corpora import contents, has_checkpoint, jsonl, make_documents, start, wait_until
 
 from isotok.corpus import tokenize_corpus
 
@@ -49,17 +49,20 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
     address, workers = cluster
     path = write("a.jsonl", jsonl(make_documents(100)) * 100 + b"bad\n")
     command = ("isotok", "corpus", model_folder, path, "--out", out, "--scheduler", address)
+    command += ("--pack", 500, "--validation", 0.1)
     with start(*command, "--shard-bytes", 5000, stderr=subprocess.PIPE) as job:
         try:
-            wait_until(lambda: joined_parts(out) > 0, job)
+            wait_until(lambda: has_checkpoint(out), job)
             workers[0].kill()
             workers[0].wait()
-            parts = joined_parts(out) + len(list(out.parent.glob("*/[0-9]*-*")))
-            assert parts < path.stat().st_size // 5000, "the worker was killed too late"
+            last = f"*/{path.stat().st_size // 5000}-*"
+            assert job.poll() is None and not list(out.parent.glob(last)), "killed too late"
             message = job.communicate(timeout=120)[1]
         finally:
             job.kill()
     assert (job.returncode, f"{path}: line 10001: " in message) == (2, True), message
     assert start(*command, "--skip-bad", stdout=subprocess.DEVNULL).wait(120) == 0
-    tokenize_corpus(model_folder, path, tmp_path / "here" / out.name, skip_bad=True)
+    tokenize_corpus(
+        model_folder, path, tmp_path / "here" / out.name, skip_bad=True, pack=500, validation=0.1
+    )
     assert contents(out.parent) == contents(tmp_path / "here")

@@ -64,6 +64,38 @@ def test_a_unigram_model_does_not_find_special_tokens_either(write, out):
     assert [bad["line"] for bad in manifest["skipped"]] == [2]
 
 
+LETTERS = {token: i for i, token in enumerate(["<bos>", "<eos>", *"<>beosx"])}
+PIECES = LETTERS | {"<e": 9, "<eo": 10, "<eos": 11, "<eos>x": 12}
+MERGES = [["<", "e"], ["<e", "o"], ["<eo", "s"], ["<eos", ">"], ["<eos>", "x"]]
+BPE = {"type": "BPE", "vocab": PIECES, "merges": MERGES}
+WORDS = {"unk_token": "<bos>", "vocab": LETTERS | {"##eos>": 9, "##bos>": 10, "##x": 11}}
+AFFIXES = {"continuing_subword_prefix": "##", "max_input_chars_per_word": 99}
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "tokens"),
+    [
+        (BPE, "x<eos> <eos>x <eos>", "x <eos > <eos>x <eos >"),
+        (BPE | {"merges": [], "ignore_merges": True}, "<bos> x", "< b o s > x"),
+        (BPE | {"unk_token": "<eos>"}, "? <eos>", "<eos> <eos >"),
+        (
+            {"type": "WordPiece", **WORDS, **AFFIXES},
+            "<eos> <bos>x ?",
+            "< ##eos> < ##bos> ##x <bos>",
+        ),
+        ({"type": "WordLevel", **WORDS}, "<eos> x", "<bos> x"),
+    ],
+)
+def test_no_model_builds_a_special_token(model, text, tokens, write, out, small_blocks):
+    """An unknown token still stands for what the model has no other token for."""
+    sections = {"model": model, "pre_tokenizer": {"type": "WhitespaceSplit"}}
+    tokenizer = isotok.Tokenizer.from_str(edited(**sections))
+    ids = list(map(tokenizer.token_to_id, tokens.split()))
+    inputs = [write("a.jsonl", jsonl([text, "", text])), write("b.txt", f"{text} ".encode() * 999)]
+    tokenize_corpus(tokenizer, inputs, out, eos="<eos>")
+    assert read_rows(out) == [[0, *ids * count, 1] for count in (1, 0, 1, 999)]
+
+
 def test_a_text_that_the_model_refuses_is_a_bad_record(write, out):
     vocab = {"<bos>": 0, "<eos>": 1, "a": 2}
     text = edited(pre_tokenizer=None, model={"type": "WordLevel", "vocab": vocab, "unk_token": "?"})

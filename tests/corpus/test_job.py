@@ -1,18 +1,18 @@
 """Whatever stops a job, the same command ends with the same bytes."""
 
-import contextlib
+import gzip
 import os
 import shutil
 import subprocess
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from corpora import (
     contents,
     expected_rows,
-    joined_parts,
+    has_checkpoint,
     jsonl,
     make_documents,
     read_rows,
@@ -21,90 +21,118 @@ from corpora import (
 )
 
 import isotok
-from isotok.corpus import BadRecordError, local, tokenize_corpus, workspace
+from isotok.corpus import BadRecordError, documents, recorder, records, tokenize_corpus, workspace
+from isotok.corpus.readers import jsonl as jsonl_reader
 
 DOCUMENTS = make_documents(100)
 DATA = jsonl(DOCUMENTS)
 SHARD = len(DATA) // 3 + 1
 
 
-@pytest.fixture
-def tasks_run(monkeypatch):
-    numbers, run_task = [], local.run_task
-
-    def counted(task, *others):
-        numbers.append(task.shard.number)
-        run_task(task, *others)
-
-    monkeypatch.setattr(local, "run_task", counted)
-    return numbers
+class AtOnce(ThreadPoolExecutor):
+    def submit(self, *call):
+        future = super().submit(*call)
+        future.exception()
+        return future
 
 
 @pytest.fixture
-def interrupted(model, write, out, monkeypatch):
-    """The input of a job that has joined its first part, and has two more ready."""
-    path, join_next = write("a.jsonl", DATA), workspace.Workspace.join_next
+def steady(monkeypatch, small_blocks):
+    """The job waits for each checkpoint, so that none is left out."""
+    monkeypatch.setattr(recorder, "ThreadPoolExecutor", AtOnce)
 
-    def join_one(space):
-        if not space.joined:
-            return join_next(space)
-        while not space.part(2).exists():
-            threading.Event().wait(0.001)
-        raise KeyboardInterrupt
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The number of documents in each block that has been encoded."""
+    counts, encode = [], documents.DocumentEncoder.encode
+
+    def counted(*arguments):
+        result = encode(*arguments)
+        counts.append(result.rows.ended)
+        return result
+
+    monkeypatch.setattr(documents.DocumentEncoder, "encode", counted)
+    return counts
+
+
+@pytest.fixture
+def interrupted(request, model, write, out, monkeypatch, steady):
+    """The input of a job that was stopped soon after its first checkpoint."""
+    name = getattr(request, "param", "a.jsonl")
+    path = write(name, gzip.compress(DATA) if name.endswith("gz") else DATA)
+    add = recorder.Recorder.add
+    monkeypatch.setattr(jsonl_reader, "HEAD_BYTES", 1000)
+
+    def add_one_more(self, step):
+        is_last = has_checkpoint(out)
+        add(self, step)
+        if is_last:
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(workspace.Workspace, "join_next", join_one)
+        patch.setattr(recorder.Recorder, "add", add_one_more)
         tokenize_corpus(model, path.parent, out, shard_bytes=SHARD)
     return path
 
 
-@pytest.mark.parametrize("kind", ["megatron", "npy", "parquet"])
-@pytest.mark.parametrize("overwrite", [False, True])
-def test_resumes_from_every_step(kind, overwrite, model, write, out, tmp_path, monkeypatch):
+JOBS = {
+    "megatron": {},
+    "npy over another": {"format": "npy", "overwrite": True, "pack": 100, "validation": 0.3},
+    "parquet": {"format": "parquet", "keep": "text", "validation": 0.3},
+    "packed parquet over another": {"format": "parquet", "overwrite": True, "pack": 100},
+}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_resumes_from_every_step(name, model, write, out, tmp_path, monkeypatch, steady):
     """A copy of the folder, taken before a change to it, is what a kill there would leave."""
     path = write("a.jsonl", DATA + b"bad\n")
-    options = {"format": kind, "shard_bytes": SHARD + 4, "skip_bad": True, "overwrite": overwrite}
-    if overwrite:
-        tokenize_corpus(model, write("old.txt", b"old"), out, format=kind)
+    options = {"shard_bytes": SHARD // 2, "skip_bad": True, **JOBS[name]}
+    if "overwrite" in options:
+        tokenize_corpus(model, write("old.txt", b"old"), out, format=options["format"])
     copies = []
 
     def after_a_copy(function):
         def call(*arguments, **keywords):
-            if threading.current_thread() is threading.main_thread():
-                copies.append(tmp_path / f"copy{len(copies)}")
-                with contextlib.suppress(shutil.Error):  # other threads rename their drafts
-                    shutil.copytree(out.parent, copies[-1])
+            copies.append(shutil.copytree(out.parent, tmp_path / f"copy{len(copies)}"))
             return function(*arguments, **keywords)
 
         return call
 
     with monkeypatch.context() as patch:
-        for name in ("fsync", "replace", "unlink", "rmdir"):
-            patch.setattr(os, name, after_a_copy(getattr(os, name)))
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        for change in ("fsync", "replace", "unlink", "rmdir"):
+            patch.setattr(os, change, after_a_copy(getattr(os, change)))
         tokenize_corpus(model, path, out, **options)
-    assert read_rows(out, kind) == expected_rows(DOCUMENTS)
-    assert len(copies) > 30
+    assert sum(has_checkpoint(copy / out.name) for copy in copies) > 10
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
     for copy in copies:
         tokenize_corpus(model, path, copy / out.name, **options)
         assert contents(copy) == contents(out.parent), copy
 
 
-def test_finished_work_is_not_done_again(interrupted, tasks_run, model, out):
+@pytest.mark.parametrize("interrupted", ["a.jsonl", "a.jsonl.gz"], indirect=True)
+def test_finished_work_is_not_done_again(interrupted, encoded, model, out):
     tokenize_corpus(model, interrupted.parent, out, workers=1, shard_bytes=999)
-    assert (tasks_run, read_rows(out)) == ([], expected_rows(DOCUMENTS))
+    assert 0 < sum(encoded) < 0.7 * len(DOCUMENTS)
+    assert read_rows(out) == expected_rows(DOCUMENTS)
 
 
-@pytest.mark.parametrize(
-    ("victim", "again"), [("2-*/ids", [2]), ("1-*/report.json", [1]), ("journal", [0])]
-)
-def test_what_a_power_cut_has_spoiled_is_done_again(
-    victim, again, interrupted, tasks_run, model, out
-):
-    (file,) = Path(f"{out}.isotok-partial").glob(victim)
-    file.write_bytes(file.read_bytes()[:-9] + bytes(9))
+@pytest.mark.parametrize(("victim", "size"), [("checkpoint", 30), ("new.bin", 9)])
+def test_what_a_power_cut_has_spoiled_is_done_again(victim, size, interrupted, encoded, model, out):
+    os.truncate(f"{out}.isotok-partial/{victim}", size)
     tokenize_corpus(model, interrupted.parent, out)
-    assert (tasks_run, read_rows(out)) == (again, expected_rows(DOCUMENTS))
+    assert (sum(encoded), read_rows(out)) == (len(DOCUMENTS), expected_rows(DOCUMENTS))
+
+
+@pytest.mark.parametrize("size", [700, 1 << 19])
+def test_blocks_that_differ_from_the_first_run_stop_the_job(
+    size, interrupted, model, out, monkeypatch
+):
+    monkeypatch.setattr(records, "BLOCK_BYTES", size)
+    with pytest.raises(ValueError, match="is not read as before"):
+        tokenize_corpus(model, interrupted.parent, out)
 
 
 CHANGES = {
@@ -112,7 +140,8 @@ CHANGES = {
     "setting format has changed": lambda job, path: job.update(format="npy"),
     "setting eos_token has changed": lambda job, path: job.update(eos=False),
     "a.jsonl has changed": lambda job, path: path.write_bytes(DATA.replace(b"cat", b"mat")),
-    "b.txt is new": lambda job, path: path.with_name("b.txt").write_bytes(b"b"),
+    "setting pack has changed": lambda job, path: job.update(pack=99),
+    "b.json is new": lambda job, path: path.with_name("b.json").write_bytes(DATA),
 }
 
 
@@ -133,10 +162,10 @@ def test_another_job_needs_overwrite(cause, is_finished, interrupted, model_fold
     assert contents(out.parent).items() >= contents(tmp_path / "fresh").items()
 
 
-def test_a_finished_job_is_left_alone(model, write, out, tasks_run):
+def test_a_finished_job_is_left_alone(model, write, out, encoded):
     path = write("a.jsonl", DATA)
     assert tokenize_corpus(model, path, out) == tokenize_corpus(model, path, out)
-    assert tasks_run == [0]
+    assert sum(encoded) == len(DOCUMENTS)
     out.with_suffix(".bin").write_bytes(b"something else")
     with pytest.raises(FileExistsError, match="its files have changed"):
         tokenize_corpus(model, path, out)
@@ -160,37 +189,38 @@ def test_a_second_run_is_kept_out(model, write, out):
 
 
 def test_an_input_that_grows_meanwhile_stops_the_job(model, write, out, monkeypatch):
-    path, run_task = write("a.jsonl", DATA), local.run_task
-    monkeypatch.setattr(
-        local, "run_task", lambda *arguments: path.write_bytes(DATA * 2) and run_task(*arguments)
-    )
+    path = write("a.jsonl", DATA)
+    monkeypatch.setattr(workspace.Workspace, "store", lambda *_: path.write_bytes(DATA * 2))
     with pytest.raises(ValueError, match="has changed since the job began"):
         tokenize_corpus(model, path, out)
 
 
-def test_resumes_after_kill(model_folder, write, out, tmp_path):
-    path = write("a.jsonl", DATA * 100)
-    command = ("isotok", "corpus", model_folder, path, "--out", out, "--shard-bytes", 5000)
+@pytest.mark.parametrize("options", [{}, {"format": "parquet", "pack": 500, "validation": 0.1}])
+def test_resumes_after_kill(options, model_folder, write, out, tmp_path):
+    path = write("a.jsonl", DATA * 300)
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    command = ("isotok", "corpus", model_folder, path, "--out", out, "--shard-bytes", 5000, *flags)
     with start(*command) as process:
-        wait_until(lambda: joined_parts(out) > 5, process)
+        wait_until(lambda: has_checkpoint(out), process)
         process.kill()
     assert list(contents(out.parent)) == ["train.isotok-partial"]
     assert start(*command, stdout=subprocess.DEVNULL).wait() == 0
-    tokenize_corpus(model_folder, path, tmp_path / "fresh" / out.name)
+    tokenize_corpus(model_folder, path, tmp_path / "fresh" / out.name, **options)
     assert contents(out.parent) == contents(tmp_path / "fresh")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 @pytest.mark.parametrize("kind", ["megatron", "npy", "parquet"])
 def test_resumes_after_a_full_disk(kind, model, write, out, tmp_path):
-    """The limits make a task, then the joining, then the last step run out of room."""
+    """The limits make the ids, then the last step run out of room."""
     import resource
 
-    path = write("a.jsonl", jsonl(["the cat"] * 20_000))
+    path = write(
+        "a.jsonl", jsonl(make_documents(999) if kind == "parquet" else ["the cat"] * 20_000)
+    )
     tokenize_corpus(model, path, tmp_path / "fresh" / out.name, format=kind)
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    last_step = {"megatron": [300_000], "npy": [160_100], "parquet": []}[kind]
-    for limit in [5000, 60_000, *last_step]:
+    for limit in {"megatron": [60_000, 300_000], "npy": [5000, 160_100], "parquet": [5000]}[kind]:
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, usual[1]))
         try:
             with pytest.raises(OSError, match="the same command will resume"):
@@ -198,7 +228,6 @@ def test_resumes_after_a_full_disk(kind, model, write, out, tmp_path):
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, usual)
         assert list(contents(out.parent)) == ["train.isotok-partial"]
-    assert joined_parts(out) > 0
     tokenize_corpus(model, path, out, format=kind)
     assert contents(out.parent) == contents(tmp_path / "fresh")
 
@@ -207,6 +236,11 @@ def test_resumes_after_a_full_disk(kind, model, write, out, tmp_path):
     ("options", "cause"),
     [
         ({"format": "csv"}, "megatron, npy, parquet"),
+        ({"pack": 0}, "--pack takes 1 to"),
+        ({"validation": 1}, "between 0 and 1"),
+        ({"keep": "id"}, "--format parquet, without --pack"),
+        ({"keep": "input_ids", "format": "parquet"}, "a column of that name"),
+        ({"inputs": iter("a"), "scheduler": "tcp://127.0.0.1:1"}, "a cluster cannot read"),
         ({"workers": 0}, "at least 1"),
         ({"separator": ""}, "separator is empty"),
         ({"separator": "\n"}, "no input is plain text"),

@@ -8,7 +8,8 @@ import pytest
 from corpora import contents, expected_rows, jsonl, make_documents, read_rows
 
 import isotok
-from isotok.corpus import outputs, read_manifest, tokenize_corpus
+from isotok.corpus import read_manifest, tokenize_corpus
+from isotok.corpus.writing import flat, formats
 
 FORMATS = ["megatron", "npy", "parquet"]
 FINGERPRINT = "sha256:2e5152276c3cc5a5450c41480688eafc7105f49eb97812ec08ef80bae4967904"
@@ -70,9 +71,8 @@ def test_integer_types(size, largest, megatron, others, write, tmp_path):
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_workers_and_shards_do_not_show(kind, model, write, tmp_path, small_blocks, monkeypatch):
-    monkeypatch.setattr(outputs, "_ROWS_AT_ONCE", 64)
-    monkeypatch.setattr(outputs, "_ROW_GROUP_TOKENS", 100)
-    texts = make_documents(300)
+    monkeypatch.setattr(flat, "_ROWS_AT_ONCE", 64)
+    texts = make_documents(290) + make_documents(10, longest=2000)
     inputs = [write("a.jsonl", jsonl(texts[:280])), write("empty.jsonl", b"")]
     inputs += [write(f"{i}.txt", text.encode()) for i, text in enumerate(texts[280:])]
     for workers, shard_bytes in ((1, None), (2, 20_000), (7, 3000)):
@@ -83,15 +83,16 @@ def test_workers_and_shards_do_not_show(kind, model, write, tmp_path, small_bloc
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_no_documents_make_empty_files(kind, model, write, out):
-    manifest = tokenize_corpus(model, write("a.jsonl", b"\n"), out, format=kind)
-    assert (manifest["counts"]["documents"], read_rows(out, kind)) == (0, [])
+@pytest.mark.parametrize("lengths", [[0], [0, 0, 3, 0] * 99, [1024, 1025, 0, 4096, 300, 1]])
+def test_rows_can_be_empty_or_fill_their_pages(lengths, kind, write, out, small_blocks):
+    inputs = [write(f"{i}.txt", b"7 " * length) for i, length in enumerate(lengths)]
+    tokenize_corpus(numbers(10), inputs, out, format=kind, eos=False)
+    assert read_rows(out, kind) == [[7] * length for length in lengths]
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.jsonl"])
 def test_a_document_too_long_for_the_format_is_refused(name, write, out, small_blocks, monkeypatch):
-    limited = outputs.FORMATS["parquet"]._replace(most_tokens=2000)
-    monkeypatch.setitem(outputs.FORMATS, "parquet", limited)
+    monkeypatch.setattr(formats, "INT32_MAX", 2000)
     data = b"1 " * 2000 if name == "a.txt" else jsonl(["1 " * 2000])
     with pytest.raises(ValueError, match=f"{name}: this format holds up to 2,000 tokens"):
         tokenize_corpus(numbers(10), write(name, data), out, format="parquet", eos="9")
@@ -140,7 +141,7 @@ def test_the_manifest_keeps_its_format(write, out):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": "isotok-corpus", "format_version": 2}', "needs a later release"),
+        ('{"format": "isotok-corpus", "format_version": 3}', "needs a later release"),
         ("[]", "not a manifest"),
         ('{"format"', "not JSON"),
     ],

@@ -1,4 +1,5 @@
 import bz2
+import csv
 import gzip
 import io
 import json
@@ -8,19 +9,19 @@ import re
 import pyarrow
 import pyarrow.parquet
 import pytest
-from corpora import expected_rows, jsonl, make_documents, read_rows
+from corpora import expected_rows, jsonl, make_documents, parquet, read_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isotok.corpus import BadRecordError, records, tokenize_corpus
 from isotok.corpus.inputs import Input
 from isotok.corpus.readers import streams
-from isotok.corpus.readers.jsonl import read_jsonl
 from isotok.corpus.readers.text import read_text
 from isotok.corpus.shards import plan_shards
 
 DOCUMENTS = make_documents(120)
 CLEAN = jsonl(DOCUMENTS)
+RECORDS = [{"text": text} for text in DOCUMENTS]
 BOM = b"\xef\xbb\xbf"
 
 
@@ -28,11 +29,17 @@ def zstd(data):
     return pyarrow.compress(data, "zstd", asbytes=True)
 
 
-def parquet(column, **options):
-    sink = io.BytesIO()
-    table = pyarrow.table({"id": range(len(column)), "text": column})
-    pyarrow.parquet.write_table(table, sink, row_group_size=7, **options)
+def arrow(new_writer):
+    sink, table = io.BytesIO(), pyarrow.table({"id": range(len(DOCUMENTS)), "text": DOCUMENTS})
+    with new_writer(sink, table.schema) as writer:
+        writer.write_table(table, 50)
     return sink.getvalue()
+
+
+def table(*rows, **options):
+    sink = io.StringIO(newline="")
+    csv.writer(sink, **options).writerows(rows or [("id", "text"), *enumerate(DOCUMENTS)])
+    return sink.getvalue().encode()
 
 
 def with_metadata(value):
@@ -54,7 +61,29 @@ SAME_DOCUMENTS = {
     "members.json.gz": gzip.compress(BOM + CLEAN[:999]) + gzip.compress(CLEAN[999:]),
     "frames.jsonl.zst": zstd(CLEAN[:999]) + zstd(CLEAN[999:]),
     "streams.jsonl.bz2": bz2.compress(CLEAN[:999]) + bz2.compress(CLEAN[999:]),
-    "a.jsonl.xz": lzma.compress(CLEAN),
+    "padded.jsonl.xz": lzma.compress(CLEAN[:999])
+    + bytes(8)
+    + lzma.compress(CLEAN[999:])
+    + bytes(4),
+    "padded.jsonl.gz": gzip.compress(CLEAN[:9]) + bytes(3) + gzip.compress(CLEAN[9:]) + bytes(1),
+    "skippable.jsonl.zst": b"\x50\x2a\x4d\x18\1\0\0\0x" + zstd(CLEAN),
+    "long-window.jsonl.zst": b"\x28\xb5\x2f\xfd\0\xa8%s%s"
+    % ((len(CLEAN) << 3 | 1).to_bytes(3, "little"), CLEAN),
+    "array.json": json.dumps(RECORDS).encode(),
+    "indented.json": BOM + json.dumps(RECORDS, indent=2, ensure_ascii=False).encode() + b"\r\n",
+    "array-in-lines.jsonl": b"[\n" + CLEAN[:-1].replace(b"\n", b",\n") + b"\n]\n",
+    "strings.json.gz": gzip.compress(json.dumps(DOCUMENTS).encode()),
+    "objects.json": "\n".join(json.dumps(record, indent=1) for record in RECORDS).encode(),
+    "a.csv": table(),
+    "semicolons.csv": BOM + table(delimiter=";", lineterminator="\n"),
+    "declared.csv": b"sep=|\r\n" + table(delimiter="|", quoting=csv.QUOTE_ALL),
+    "title.csv": b"Export,\r\n,\r\n\r\n" + table() + b",\r\n\r\n",
+    "a.tsv.gz": gzip.compress(table(delimiter="\t")),
+    "stream.arrow": arrow(pyarrow.ipc.new_stream),
+    "file.feather": arrow(pyarrow.ipc.new_file),
+    "000000_0": parquet(DOCUMENTS),
+    "pages.parquet.gzip": parquet(DOCUMENTS, compression="gzip"),
+    "packed.parquet.gz": gzip.compress(parquet(DOCUMENTS)),
     "string.parquet": parquet(DOCUMENTS),
     "large.parquet": parquet(pyarrow.array(DOCUMENTS, pyarrow.large_string())),
     "binary.parquet": parquet([text.encode() for text in DOCUMENTS], compression="zstd"),
@@ -78,7 +107,7 @@ BAD_LINES = {
     b'{"text": null}': "is null, not a string",
     b'{"text": 5}': "is a number, not a string",
     b'{"text": ["a"]}': "is an array, not a string",
-    b"[": "an array starts here",
+    b"[]": "this is an array",
     b'{"text": "a"}\r{"text": "b"}': "lines end in CR alone",
     b"null": "this is null",
     b'{"text": "caf\xe9"}': "not UTF-8 (byte 0xE9)",
@@ -94,6 +123,7 @@ def test_a_bad_line_stops_the_job_or_is_listed(line, model, write, out, small_bl
     with pytest.raises(BadRecordError, match=re.escape(BAD_LINES[line])) as caught:
         tokenize_corpus(model, path, out, shard_bytes=9000)
     assert (caught.value.path, caught.value.line) == (str(path), 102)
+    assert "--skip-bad" in str(caught.value)
     assert not out.with_suffix(".bin").exists()
     manifest = tokenize_corpus(model, path, out, skip_bad=True)
     assert manifest["skipped"] == [{"path": str(path), "line": 102, "cause": caught.value.cause}]
@@ -119,6 +149,17 @@ DAMAGED = {
     "plain.jsonl.gz": (CLEAN, "cannot be unpacked as gzip"),
     "cut.parquet": (parquet(DOCUMENTS)[:-20], "cannot be read as Parquet"),
     "numbers.parquet": (parquet([1, 2]), "holds int64, not strings"),
+    "cut.arrow": (arrow(pyarrow.ipc.new_stream)[:-99], "cannot be read as Arrow"),
+    "cut.json": (json.dumps(RECORDS).encode()[:-1], "line 1: .*the array is cut off"),
+    "comma.json": (b'[\n{"text": "a"} {"text": "b"}]', "line 2: .*Expecting ','"),
+    "two.json": (b'[{"text": "a"}][{"text": "b"}]', "more follows the array"),
+    "latin.json": (b'[\n\n{"text": "caf\xe9"}]', "line 3: .*not UTF-8"),
+    "quote.csv": (b'text\na\n"b\nc\n', "line 3: a cell that starts with a quote"),
+    "quote.tsv": (b'text\tid\n"So," he said\t1\n', "line 2: a cell that starts with a quote"),
+    "headless.csv": (b"1,a\n2,text\n3,c\n", r"no column 'text' among \['1', 'a'\]"),
+    "twice.csv": (b"text,text\na,b\n", "more than one column"),
+    "misnamed.txt": (gzip.compress(CLEAN), "packed with gzip"),
+    "odd.jsonl.xz": (lzma.compress(CLEAN) + bytes(3), "3 zero bytes follow"),
     "wide.jsonl": (CLEAN.decode().encode("utf-16"), "is UTF-16"),
 }
 
@@ -128,6 +169,50 @@ def test_a_damaged_file_is_never_skipped(name, model, write, out):
     data, cause = DAMAGED[name]
     with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
         tokenize_corpus(model, write(name, data), out, skip_bad=True)
+
+
+COMPRESSORS = {"gz": gzip.compress, "xz": lzma.compress, "bz2": bz2.compress, "zst": zstd}
+
+
+@pytest.mark.parametrize("ending", COMPRESSORS)
+def test_damage_to_a_later_stream_stops_the_job(ending, read, write):
+    stream = COMPRESSORS[ending](CLEAN)
+    spoiled = [b"junk", stream[:3], stream[:-1], b"?" + stream[1:], stream[:99] + stream[199:]]
+    for later in spoiled:
+        for rest in (b"", stream):
+            with pytest.raises(ValueError, match="cannot be unpacked"):
+                read(write(f"a.jsonl.{ending}", stream + later + rest), skip_bad=True)
+
+
+def test_a_field_can_be_nested(read, write):
+    nested = [{"id": 1, "doc": {"x": [1], "body": text}} for text in ("a", "b")]
+    sink = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([*nested, {"doc": None}]), sink)
+    inputs = [
+        write("a.jsonl", "\n".join(map(json.dumps, [*nested, {"doc.body": "c"}])).encode()),
+        write("a.json", json.dumps(nested).encode()),
+        write("a.parquet", sink.getvalue()),
+        write("a.csv", b"doc.body\nd\n"),
+    ]
+    assert read(inputs, field="doc.body", skip_bad=True) == list("abcababd")
+
+
+def test_a_cell_can_be_long_and_other_readers_keep_their_limit(read, write):
+    limit, text = csv.field_size_limit(), "a, b\r" * 50_000
+    assert read(write("a.csv", table(["text"], [text]))) == [text]
+    assert csv.field_size_limit() == limit < len(text)
+
+
+def test_bad_rows_of_a_csv_are_named_by_their_line(model, write, out):
+    rows = b'id,text\n1,"a\nb"\n2,c,d\n3\nid,text\n4,caf\xe9\n' + b"5,e\n" * 4
+    manifest = tokenize_corpus(model, write("a.csv", rows), out, skip_bad=True)
+    assert [(bad["line"], bad["cause"][:22]) for bad in manifest["skipped"]] == [
+        (4, "the row has 3 cells, a"),
+        (5, "the row has 1 cells, a"),
+        (6, "the row repeats the he"),
+        (7, "the text is not UTF-8 "),
+    ]
+    assert read_rows(out) == expected_rows(["a\nb", *"eeee"])
 
 
 def test_field_names_the_column(model, write, out):
@@ -175,36 +260,7 @@ def test_spans_and_blocks_split_text_as_one_pass_does(parts, separator, shard, b
         patch.setattr(streams, "_SEARCH_BYTES", search)
         for span in spans_of(data, "text", shard):
             for each in read_text(io.BytesIO(data), span, separator, lambda text, at: None):
-                texts = [text for _, text in each.records()]
-                assert each.column().data == "".join(texts).encode()
-                found += texts
+                found += [bytes(text).decode() for text in each.texts("text").each()]
                 lines += each.count_lines()
     assert found == [piece for piece in pieces if piece.strip()]
     assert lines == text.count("\n")
-
-
-JSON_PARTS = ['{"text":"a"}', '{"text":"b"', ',"x":{}', ',"x":', "{", "}", "[", "]", ",", "null"]
-
-
-@settings(max_examples=600)
-@given(st.lists(st.sampled_from([*JSON_PARTS, *['{"text":"c"}\n', "\n", "\r\n"] * 3]), max_size=9))
-def test_arrow_takes_only_blocks_that_json_takes_line_by_line(parts):
-    data = "".join(parts).encode()
-    for block in read_jsonl(io.BytesIO(data), *spans_of(data, "jsonl", 999), "text"):
-        if column := block.column():
-            texts = [json.loads(line)["text"] for line in block.data.splitlines() if line]
-            assert bytes(column.data).decode() == "".join(texts)
-            assert column.offsets.tolist() == list(range(len(texts) + 1))
-
-
-@pytest.mark.parametrize("name", ["clean.jsonl", "bom.jsonl", "crlf.jsonl", "blank.jsonl"])
-def test_usual_files_take_the_quick_way(name):
-    data = SAME_DOCUMENTS[name]
-    (block,) = read_jsonl(io.BytesIO(data), *spans_of(data, "jsonl", 1 << 20), "text")
-    assert len(block.column().offsets) == len(DOCUMENTS) + 1
-
-
-def test_a_value_over_two_lines_is_not_hidden_by_two_on_one():
-    data = b'{"text":"a","x":{}\n}\n{"text":"b"} {"text":"c"}\n'
-    (block,) = read_jsonl(io.BytesIO(data), *spans_of(data, "jsonl", 999), "text")
-    assert block.column() is None

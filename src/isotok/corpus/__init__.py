@@ -1,8 +1,9 @@
 """Turns a text data set into training files, on one machine or a cluster.
 
-`job` finds the `inputs` and plans `shards`. A task (`tasks`) reads a shard in blocks (`readers`),
-encodes them (`documents`) and leaves a part in the `workspace`, which joins the parts in order.
-`outputs` makes the finished files of that, and `manifest` describes them.
+`job` has the inputs found (`finding`) and divided into `shards`. Threads (`local`) or a `cluster`
+read those in blocks (`readers`) and encode them (`documents`, `conversations`). The `recorder`
+takes the results in order, counts them in the `ledger`, and has their rows written (`writing`)
+into the `workspace`. The `destination` moves the finished files out, with their `manifest`.
 """
 
 from isotok.extras import needs_extra

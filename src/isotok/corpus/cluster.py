@@ -1,4 +1,4 @@
-"""Runs tasks on a Dask cluster whose machines see the inputs and the output at the same paths."""
+"""Runs on a Dask cluster whose machines see the inputs and the output at the same paths."""
 
 import logging
 import pickle
@@ -7,77 +7,95 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
+from contextlib import closing
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from isotok import __version__
-from isotok.corpus.documents import DocumentEncoder, Encoded
-from isotok.corpus.tasks import Task, Work, run_task
+from isotok.corpus.encoded import Encoder
+from isotok.corpus.parts import is_intact, read_part, write_part
+from isotok.corpus.shards import Shard
+from isotok.corpus.tasks import BEFORE_ALL, Step, works_of
 from isotok.engine.settings import cap_this_thread
 from isotok.extras import needs_extra
 
 with needs_extra("cluster", "--scheduler"):
     import distributed
 
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 # How far the cluster may run ahead of the first task that is not done.
 _AHEAD = 4096
 _lock = threading.Lock()
-_encoders: dict[str, DocumentEncoder] = {}
+# On a worker: what the tasks of the latest run share.
+_shared: dict[str, Any] = {}
 
 
-def run_on_cluster(
-    address: str, encoder: DocumentEncoder, tasks: Sequence[Task], advance: Callable[[int], object]
-) -> Generator[Task, None, None]:
-    """Yields each task when it and those before it are done."""
+def map_on_cluster(
+    address: str, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
+) -> Generator[Result, None, None]:
+    """Yields `function(shared, item)` in order. Each call has one thread of a worker."""
     dask: Any = distributed
     with dask.Client(address, set_as_default=False) as client:
         if not client.nthreads():
             logging.getLogger(__name__).warning("waiting for a worker to join %s", address)
         run = uuid4().hex
         # A task's result, unlike scattered data, can be had again when its worker dies.
-        packed = client.submit(bytes, zlib.compress(pickle.dumps(encoder), 1), key=f"load-{run}")
+        packed = client.submit(bytes, zlib.compress(pickle.dumps(shared), 1), key=f"load-{run}")
 
-        def submit(task: Task) -> Any:
-            number = task.shard.number
-            arguments = __version__, run, packed, pickle.dumps(task)
+        def submit(number: int, item: Item) -> Any:
+            arguments = __version__, run, packed, pickle.dumps((function, item))
             return client.submit(_run, *arguments, key=(f"isotok-{run}", number), priority=-number)
 
-        futures = map(submit, tasks)
+        futures = (submit(number, item) for number, item in enumerate(items))
         pending = deque(islice(futures, _AHEAD))
-        for task in tasks:
+        while pending:
             try:
-                pending.popleft().result()
+                result = pending.popleft().result()
             except (dask.KilledWorker, CancelledError) as error:
                 raise ConnectionError(f"the cluster gave up on a task: {error}") from None
             pending.extend(islice(futures, 1))
-            advance(task.shard.size)
-            yield task
+            yield result
 
 
-class _OwnThread:
-    """Dask gives each of a worker's threads a task."""
-
-    def run_in_order(self, works: Iterable[Work]) -> Generator[Encoded, None, None]:
-        return (work() for work in works)
-
-    def advance(self, size: int) -> None:
-        pass
-
-
-def _run(version: str, run: str, packed: bytes, pickled_task: bytes) -> None:
+def _run(version: str, run: str, packed: bytes, call: bytes) -> Any:
     if version != __version__:
         raise ValueError(f"a worker has isotok {__version__}, and the job needs {version}")
-    task: Task = pickle.loads(pickled_task)
-    if not task.part.parent.is_dir():
-        raise ValueError(f"a worker cannot see {task.part.parent}: --out must be on shared storage")
+    function, item = pickle.loads(call)
     with _lock:
-        if run not in _encoders:
-            _encoders.clear()
-            _encoders[run] = pickle.loads(zlib.decompress(packed))
-        encoder = _encoders[run]
+        if run not in _shared:
+            _shared.clear()
+            _shared[run] = pickle.loads(zlib.decompress(packed))
+        shared = _shared[run]
     cap_this_thread(1)
     try:
-        run_task(task, encoder, _OwnThread())
+        return function(shared, item)
     finally:
         cap_this_thread(0)
+
+
+def run_on_cluster(
+    address: str, encoder: Encoder, shards: Sequence[Shard], part_of: Callable[[int], Path]
+) -> Generator[Step, None, None]:
+    """Workers leave a part for each shard. Those that an earlier run has left are used."""
+    parts = {shard.number: part_of(shard.number) for shard in shards}
+    left = {shard.number: shard for shard in shards if not is_intact(parts[shard.number])}
+    tasks = [(shard, parts[number]) for number, shard in left.items()]
+    with closing(map_on_cluster(address, _make_part, encoder, tasks)) as finishing:
+        for number, part in parts.items():
+            if number in left:
+                next(finishing)
+            yield from read_part(part)
+            part.unlink()
+
+
+def _make_part(encoder: Encoder, task: tuple[Shard, Path]) -> None:
+    shard, part = task
+    if not part.parent.is_dir():
+        raise ValueError(f"a worker cannot see {part.parent}: --out must be on shared storage")
+    with closing(works_of(shard, encoder, BEFORE_ALL)) as works:
+        write_part(part, (step for work in works for step in work()))

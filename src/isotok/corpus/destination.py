@@ -1,20 +1,20 @@
 """The finished files of a prefix: whether they may be written, and how they get there."""
 
 import os
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from isotok.corpus import manifest
 from isotok.corpus.inputs import Input
-from isotok.corpus.manifest import Manifest, difference, load_manifest, with_results
-from isotok.corpus.outputs import FORMATS, Joined
+from isotok.corpus.manifest import Manifest, difference, load_manifest
 from isotok.corpus.remote import is_url
-from isotok.corpus.workspace import Workspace, sync, write_json
+from isotok.corpus.workspace import Workspace, sync
+from isotok.corpus.writing.formats import MASK, PACKED_LENGTHS, VALIDATION, Layout
 
 
 class Destination:
-    def __init__(self, out: str, output_format: str) -> None:
-        if output_format not in FORMATS:
-            raise ValueError(f"the format is one of {', '.join(FORMATS)}, not {output_format!r}")
+    def __init__(self, out: str, layout: Layout, has_validation: bool) -> None:
         if is_url(out):
             raise ValueError(f"--out must be a local or mounted path, not a URL: {out}")
         if out.endswith(("/", os.sep)) or Path(out).name in ("", ".."):
@@ -22,10 +22,13 @@ class Destination:
                 f"--out is the start of the files' names, such as {Path(out, 'train')}"
             )
         self.prefix = str(Path(out).parent.resolve() / Path(out).name)
-        self.format = FORMATS[output_format]
-        self.files = [Path(self.prefix + suffix) for suffix in self.format.suffixes]
+        outputs = ("", VALIDATION) if has_validation else ("",)
+        suffixes = [[output + suffix for suffix in layout.suffixes] for output in outputs]
+        self.files = [Path(self.prefix + suffix) for each in suffixes for suffix in each]
         self.manifest_file = Path(self.prefix + manifest.SUFFIX)
         self.workspace = Workspace(self.prefix)
+        # Where each output's files grow.
+        self.drafts = [list(map(self.workspace.file, each)) for each in suffixes]
         self.previous = self._read_previous()
 
     def _read_previous(self) -> Manifest | None:
@@ -46,7 +49,7 @@ class Destination:
 
     def check_apart_from(self, inputs: list[Input]) -> None:
         for file in filter(Path.exists, self.files):
-            if any(not is_url(source.path) and file.samefile(source.path) for source in inputs):
+            if any(source.is_local_file and file.samefile(source.path) for source in inputs):
                 raise ValueError(f"{file} is an input, and would be replaced: choose another --out")
 
     def finished(self, job: Manifest) -> Manifest | None:
@@ -60,25 +63,16 @@ class Destination:
             change = difference(self.previous, job)
             if not change and sizes == [output["size"] for output in self.previous["outputs"]]:
                 return self.previous
-            reason = f"it is finished, and {change or 'its files have changed'} since"
+            reason = f"it is finished, and {change or 'its files have changed'}"
         raise FileExistsError(f"will not replace {existing[0]} without --overwrite: {reason}")
 
-    def prepare(self, job: Manifest, dtype: str) -> None:
-        """Makes the finished files of the joined parts, still inside the workspace."""
-        space = self.workspace
-        documents = sum(tally["documents"] for tally in space.tallies)
-        tokens = sum(tally["tokens"] for tally in space.tallies)
-        joined = Joined(space.folder / "ids", space.folder / "lengths", dtype, documents, tokens)
-        moves = self._moves()
-        with moves[-1][0].open("wb") as file:
-            self.format.write(joined, file)
-        for source, _ in moves:
-            sync(source)
-        sizes = {target.name: source.stat().st_size for source, target in moves}
-        write_json(space.ready_manifest, with_results(job, space.tallies, sizes))
+    def sizes(self) -> dict[str, int]:
+        """Of the finished files, while they are still in the workspace."""
+        return {target.name: source.stat().st_size for source, target in self._moves()}
 
     def publish(self) -> Manifest:
         """Moves the files out. A manifest never stands beside files that it does not describe."""
+        self._remove_old_companions()
         self.manifest_file.unlink(missing_ok=True)
         moves = [(source, target) for source, target in self._moves() if source.exists()]
         for _, target in moves:  # nor an old index beside new ids
@@ -90,7 +84,15 @@ class Destination:
         self.workspace.discard()
         return load_manifest(self.manifest_file)
 
+    def _remove_old_companions(self) -> None:
+        """The masks or the validation set of the job that is replaced would pass for this one's."""
+        with suppress(OSError, ValueError):
+            for output in load_manifest(self.manifest_file)["outputs"]:
+                path = self.manifest_file.with_name(output["name"])
+                suffix = str(path).removeprefix(self.prefix)
+                is_companion = suffix.startswith((MASK, PACKED_LENGTHS, f"{VALIDATION}."))
+                if is_companion and path not in self.files:
+                    path.unlink(missing_ok=True)
+
     def _moves(self) -> list[tuple[Path, Path]]:
-        names = ("ids", "written")[-len(self.files) :]
-        sources = (self.workspace.folder / name for name in names)
-        return list(zip(sources, self.files, strict=True))
+        return list(zip(chain.from_iterable(self.drafts), self.files, strict=True))

@@ -1,47 +1,47 @@
-"""One job from start to finish, or from wherever it stopped."""
+"""`tokenize_corpus`: its options, and what it does with what is at the prefix already."""
 
 import errno
+import numbers
 import operator
 import os
 import sys
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing
-from functools import partial
+from collections.abc import Iterable
 
 import numpy as np
 
 from isotok import __version__
+from isotok.api.inner import assembly_of
 from isotok.api.tokenizer import Tokenizer
 from isotok.corpus.destination import Destination
 from isotok.corpus.documents import DocumentEncoder
+from isotok.corpus.encoded import Encoder, EncoderOptions
+from isotok.corpus.finding import Inputs, PathLike, choose_reading, find_inputs
 from isotok.corpus.fingerprint import fingerprint
 from isotok.corpus.framing import choose_framing
-from isotok.corpus.inputs import INPUT_FORMATS, find_inputs
-from isotok.corpus.local import run_here
-from isotok.corpus.manifest import KIND, VERSION, Manifest, difference
-from isotok.corpus.progress import progress_bar
-from isotok.corpus.readers import Reading
-from isotok.corpus.records import BadRecordError
-from isotok.corpus.remote import without_secrets
-from isotok.corpus.shards import plan_shards, usual_shard_bytes
-from isotok.corpus.tasks import StoppedAt, Task
+from isotok.corpus.manifest import KIND, VERSION, Manifest, difference, read_only_once
+from isotok.corpus.run import Run
+from isotok.corpus.shards import usual_shard_bytes
 from isotok.corpus.workspace import Workspace
+from isotok.corpus.writing.formats import INT32_MAX, SUFFIXES, Layout
 from isotok.engine.settings import get_threads
 
-PathLike = str | os.PathLike[str]
-Runner = Callable[[Sequence[Task], Callable[[int], object]], Generator[Task, None, None]]
+_OWN_COLUMNS = ("input_ids", "assistant_masks", "seq_lengths")
 
 
 def tokenize_corpus(
     model: Tokenizer | PathLike,
-    inputs: PathLike | Iterable[PathLike],
+    inputs: Inputs,
     out: PathLike,
     *,
     format: str = "megatron",
-    field: str = "text",
+    field: str | None = None,
     separator: str | None = None,
     input_format: str | None = None,
+    split: str | None = None,
     eos: str | bool = True,
+    pack: int | None = None,
+    validation: float | None = None,
+    keep: str | Iterable[str] | None = None,
     skip_bad: bool = False,
     overwrite: bool = False,
     workers: int | None = None,
@@ -51,70 +51,61 @@ def tokenize_corpus(
 ) -> Manifest:
     """Writes the tokens of `inputs` to files whose names start with `out`; returns the manifest.
 
-    `eos` is a token, True for the model's own, or False for none. `scheduler` is the address of
-    a Dask scheduler. `progress` is on by default if standard error is a terminal. The same call
-    resumes a job that was cut short, and does nothing if the job is finished.
+    `inputs` are names of files, a Dataset, or an iterator of records. `eos` is a token, True for
+    the model's own, or False for none. `scheduler` is the address of a Dask scheduler. `progress`
+    is on by default if standard error is a terminal. The same call resumes a job that was cut
+    short, and does nothing if the job is finished.
     """
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    names = [os.fspath(name) for name in given]
-    _check_options(names, separator, input_format, workers, scheduler, shard_bytes)
-    destination = Destination(os.fspath(out), format)
-    sources, ignored = find_inputs(names, input_format, destination.is_ours)
+    chat = False
+    kept = tuple(dict.fromkeys([keep] if isinstance(keep, str) else keep or ()))
+    layout = Layout(format, chat, None if pack is None else operator.index(pack), kept)
+    _check_layout(layout, validation)
+    _check_running(workers, scheduler, shard_bytes)
+    destination = Destination(os.fspath(out), layout, validation is not None)
+    sources, ignored = find_inputs(inputs, input_format, split, destination.is_ours)
     destination.check_apart_from(sources)
-    if separator and all(source.format != "text" for source in sources):
-        raise ValueError("--separator divides plain text, and no input is plain text")
+    reading = choose_reading(sources, field, separator, chat, kept)
+    for source in sources:
+        if scheduler and not source.is_seen_by_a_cluster:
+            raise ValueError(f"a cluster cannot read {source.name}: save it to shared storage")
 
     tokenizer = model if isinstance(model, Tokenizer) else _load(model)
     framing = choose_framing(tokenizer, eos)
-    encoder = DocumentEncoder(tokenizer, framing)
-    dtype = destination.format.choose_dtype(tokenizer.get_vocab_size(), encoder.largest_id())
-    reading = Reading(field, separator)
+    assembly = assembly_of(tokenizer)
+    largest_id = max(assembly.model.id_limit() - 1, 0, *assembly.added.tokens, *framing.ids)
+    layout = layout.for_vocabulary(tokenizer.get_vocab_size(), largest_id)
+    options = EncoderOptions(reading, layout.dtype, validation is not None, layout.pack)
+    encoder: Encoder = DocumentEncoder(tokenizer, framing, options)
+    share = None if validation is None else float(validation)
+    later = {"chat": chat, "pack": layout.pack, "validation": share, "keep": list(kept)}
     job: Manifest = {
         "format": KIND,
-        "format_version": VERSION,
+        # Without the later options a job means what it did in version 1, and says so.
+        "format_version": VERSION if any(later.values()) else 1,
         "isotok_version": __version__,
         "tokenizer": {
             "name": getattr(tokenizer, "name_or_path", None),
             "fingerprint": fingerprint(tokenizer),
             "vocab_size": tokenizer.get_vocab_size(),
         },
-        "options": {"format": format, **reading._asdict(), "skip_bad": skip_bad},
+        "options": {
+            "format": format,
+            "field": reading.field,
+            "separator": separator,
+            "skip_bad": skip_bad,
+            **{name: value for name, value in later.items() if value},
+        },
         "framing": framing._asdict(),
-        "dtype": np.dtype(dtype).name,
-        "inputs": [source._asdict() | {"path": source.name} for source in sources],
-        "ignored": list(map(without_secrets, ignored)),
+        "dtype": np.dtype(layout.dtype).name,
+        "inputs": [source.describe() for source in sources],
+        "ignored": ignored,
     }
-    if scheduler:
-        from isotok.corpus.cluster import run_on_cluster
-
-        run: Runner = partial(run_on_cluster, scheduler, encoder)
-    else:
-        run = partial(run_here, workers or get_threads(), encoder)
-
-    space = destination.workspace
+    shows_progress = sys.stderr.isatty() if progress is None else progress
+    threads = workers or get_threads()
+    run = Run(job, sources, encoder, layout, destination, threads, scheduler, shows_progress)
     try:
-        with space.locked():
-            stored_bytes = _resumable(space, job, overwrite)
-            if space.ready_manifest.exists():
-                return destination.publish()
-            if not overwrite and (finished := destination.finished(job)):
-                space.discard()
-                return finished
-            shard_bytes = stored_bytes or shard_bytes or usual_shard_bytes(sources)
-            space.store(job, shard_bytes)
-            limit, header = destination.format.most_tokens, destination.format.header_bytes
-            tasks = [
-                Task(shard, space.part(i), reading, dtype, skip_bad, limit, 0 if i else header)
-                for i, shard in enumerate(plan_shards(sources, shard_bytes, bool(separator)))
-            ]
-            try:
-                _run_tasks(tasks, space, run, sys.stderr.isatty() if progress is None else progress)
-            except ValueError:
-                if not space.joined:  # nothing to resume: let an input be mended without fuss
-                    space.discard()
-                raise
-            destination.prepare(job, dtype)
-            return destination.publish()
+        with destination.workspace.locked():
+            return _complete(run, overwrite, shard_bytes or usual_shard_bytes(sources))
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
@@ -128,20 +119,20 @@ def _load(model: PathLike) -> Tokenizer:
     return load(model)
 
 
-def _check_options(
-    names: list[str],
-    separator: str | None,
-    input_format: str | None,
-    workers: int | None,
-    scheduler: str | None,
-    shard_bytes: int | None,
-) -> None:
-    if not names or "" in names:
-        raise ValueError("give at least one input, and none with an empty name")
-    if separator == "":
-        raise ValueError("the separator is empty")
-    if input_format not in (None, *INPUT_FORMATS):
-        raise ValueError(f"the input format is one of {INPUT_FORMATS}, not {input_format!r}")
+def _check_layout(layout: Layout, validation: float | None) -> None:
+    if layout.format not in SUFFIXES:
+        raise ValueError(f"the format is one of {', '.join(SUFFIXES)}, not {layout.format!r}")
+    if layout.pack is not None and not 1 <= layout.pack <= INT32_MAX:
+        raise ValueError(f"--pack takes 1 to {INT32_MAX:,} tokens, not {layout.pack}")
+    if validation is not None and not (isinstance(validation, numbers.Real) and 0 < validation < 1):
+        raise ValueError(f"--validation takes a fraction between 0 and 1, not {validation!r}")
+    if layout.keep and (layout.format != "parquet" or layout.pack):
+        raise ValueError("--keep needs a row for each document: --format parquet, without --pack")
+    for name in set(layout.keep).intersection(_OWN_COLUMNS):
+        raise ValueError(f"--keep {name}: the output has a column of that name itself")
+
+
+def _check_running(workers: int | None, scheduler: str | None, shard_bytes: int | None) -> None:
     for name, value in (("number of workers", workers), ("size of a shard", shard_bytes)):
         if value is not None and operator.index(value) < 1:
             raise ValueError(f"the {name} must be at least 1, not {value}")
@@ -149,10 +140,29 @@ def _check_options(
         raise ValueError("a cluster has its own workers: pass --workers or --scheduler, not both")
 
 
+def _complete(run: Run, overwrite: bool, shard_bytes: int) -> Manifest:
+    destination, space = run.destination, run.destination.workspace
+    stored_bytes = _resumable(space, run.job, overwrite)
+    if space.ready_manifest.exists():
+        return destination.publish()
+    if not overwrite and (finished := destination.finished(run.job)):
+        space.discard()
+        return finished
+    space.store(run.job, stored_bytes or shard_bytes)
+    try:
+        run.write(stored_bytes or shard_bytes)
+    except ValueError:
+        if not space.checkpoint.exists():  # nothing to resume: let an input be mended without fuss
+            space.discard()
+        raise
+    return destination.publish()
+
+
 def _resumable(space: Workspace, job: Manifest, overwrite: bool) -> int | None:
     """The size of shard if this job is under way. Otherwise the workspace is emptied."""
     try:
-        if stored := space.stored():
+        # What came through a pipe is gone, so no job can go on with that work.
+        if (stored := space.stored()) and not read_only_once(stored[0]):
             if change := difference(stored[0], job):
                 raise ValueError(f"cannot resume the job in {space.folder}: {change}")
             return stored[1]
@@ -161,24 +171,3 @@ def _resumable(space: Workspace, job: Manifest, overwrite: bool) -> int | None:
             raise ValueError(f"{error}; --overwrite starts again") from None
     space.discard()
     return None
-
-
-def _run_tasks(tasks: list[Task], space: Workspace, run: Runner, shows_progress: bool) -> None:
-    done = space.recover(len(tasks))
-    left = [task for task in tasks[space.joined :] if task.shard.number not in done]
-    total, to_do = (sum(task.shard.size for task in some) for some in (tasks, left))
-    with (
-        progress_bar(shows_progress, total, total - to_do) as advance,
-        closing(run(left, advance)) as finishing,
-    ):
-        try:
-            while space.joined < len(tasks):
-                if space.joined not in done:
-                    next(finishing)
-                space.join_next()
-            return
-        except StoppedAt as stop:
-            number, (line, cause) = stop.args
-    source = next(s.source for s in tasks[space.joined].shard.spans if s.number == number)
-    line += sum(tally["lines"] for tally in space.tallies if tally["input"] == number)
-    raise BadRecordError(source.name, line, cause, "row" if source.format == "parquet" else "line")

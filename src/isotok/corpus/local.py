@@ -1,74 +1,150 @@
-"""Runs tasks on this machine's threads, which share one copy of the tokenizer's tables."""
+"""Does the works on this machine's threads, and hands their results over in order."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from threading import Lock, Semaphore
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from threading import Condition
 
-from isotok.corpus.documents import DocumentEncoder, Encoded
-from isotok.corpus.tasks import Task, Work, run_task
+from isotok.corpus.tasks import Step, Work
 from isotok.engine.settings import cap_this_thread
 
+Works = Generator[Work, None, None]
 
-class Cores:
-    """Each task has a core, where its blocks stay in the cache from reading to writing.
+# The bytes of results, for each thread, that may wait for their turn.
+_WAITING_BYTES = 8 << 20
 
-    Once there are fewer tasks than cores, the spare ones encode blocks for the others. So a file
-    that cannot be divided uses every core too.
+
+class _Lane:
+    """One shard. A thread reads its next work while no other does, and then does it."""
+
+    def __init__(self, works: Works) -> None:
+        self.works = works
+        self.results: deque[Future[list[Step]]] = deque()
+        self.is_being_read = self.has_ended = False
+
+
+class _Crew:
+    """Threads take the first lane that they can read, so most results are written at once.
+
+    Where reading is slow, as with compressed files, that is a later lane, until too much waits.
     """
 
-    def __init__(self, count: int, tasks: int, advance: Callable[[int], object]) -> None:
-        self.count, self.tasks, self.report = count, tasks, advance
-        self.spare = Semaphore(max(count - tasks, 0))
-        self.helpers = ThreadPoolExecutor(count, "isotok-helper", cap_this_thread, (1,))
-        self.lock = Lock()
-        self.is_stopped = False
+    def __init__(self, threads: int, shards: Iterator[Works]) -> None:
+        self.threads, self.shards = threads, shards
+        self.lanes: deque[_Lane] = deque()
+        self.changed = Condition()
+        self.waiting_bytes = 0
+        self.has_all_lanes = self.is_stopped = False
 
-    def run(self, task: Task, encoder: DocumentEncoder) -> None:
-        try:
-            run_task(task, encoder, self)
-        finally:
-            with self.lock:
-                self.tasks -= 1
-                if self.tasks < self.count:
-                    self.spare.release()
-
-    def advance(self, size: int) -> None:
-        self.report(size)
-
-    def run_in_order(self, works: Iterable[Work]) -> Generator[Encoded, None, None]:
-        pending: deque[Future[Encoded]] = deque()
-        for work in works:
-            if self.is_stopped:
-                raise CancelledError
-            helpers = (self.count - 1) // self.tasks
-            # Each helper needs blocks to go on with while this thread encodes one.
-            if sum(not future.done() for future in pending) < 3 * helpers:
-                pending.append(self.helpers.submit(self._help, work))
+    def work(self) -> None:
+        cap_this_thread(1)
+        while lane := self._claim():
+            result: Future[list[Step]] = Future()
+            with self.changed:
+                lane.results.append(result)
+                self.changed.notify_all()
+            try:
+                steps = self._read(lane)()
+            except BaseException as error:
+                result.set_exception(error)
             else:
-                pending.append(Future())
-                pending[-1].set_result(work())
-            while pending and (pending[0].done() or len(pending) > 6 * helpers):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+                with self.changed:
+                    self.waiting_bytes += _weight(steps)
+                result.set_result(steps)
 
-    def _help(self, work: Work) -> Encoded:
-        with self.spare:
-            return work()
+    def _claim(self) -> _Lane | None:
+        with self.changed:
+            while not self.is_stopped:
+                if lane := self._free_lane():
+                    lane.is_being_read = True
+                    return lane
+                self.changed.wait()
+            return None
 
+    def _free_lane(self) -> _Lane | None:
+        has_room = self.waiting_bytes < _WAITING_BYTES * self.threads
+        for lane in self.lanes:
+            is_needed = lane is self.lanes[0] and len(lane.results) <= self.threads
+            if not lane.is_being_read and not lane.has_ended and (has_room or is_needed):
+                return lane
+        if has_room and not self.has_all_lanes:
+            if works := next(self.shards, None):
+                self.lanes.append(_Lane(works))
+                return self.lanes[-1]
+            self.has_all_lanes = True
+            self.changed.notify_all()
+        return None
 
-def run_here(
-    workers: int, encoder: DocumentEncoder, tasks: Sequence[Task], advance: Callable[[int], object]
-) -> Generator[Task, None, None]:
-    """Yields each task when it and those before it are done."""
-    cores = Cores(workers, len(tasks), advance)
-    with cores.helpers, ThreadPoolExecutor(workers, "isotok-task", cap_this_thread, (1,)) as pool:
+    def _read(self, lane: _Lane) -> Work:
+        work = None
         try:
-            futures = [pool.submit(cores.run, task, encoder) for task in tasks]
-            for task, future in zip(tasks, futures, strict=True):
-                future.result()
-                yield task
+            work = next(lane.works, None)
         finally:
-            cores.is_stopped = True
-            pool.shutdown(cancel_futures=True)
+            with self.changed:
+                lane.is_being_read, lane.has_ended = False, work is None
+                self.changed.notify_all()
+        return work or list
+
+    def results(self) -> Iterator[Step]:
+        while result := self._next_result():
+            steps = result.result()
+            yield from steps
+            with self.changed:
+                self.lanes[0].results.popleft()
+                self.waiting_bytes -= _weight(steps)
+                self.changed.notify_all()
+
+    def _next_result(self) -> Future[list[Step]] | None:
+        with self.changed:
+            while self.lanes or not self.has_all_lanes:
+                if self.lanes and self.lanes[0].results:
+                    return self.lanes[0].results[0]
+                if self.lanes and self.lanes[0].has_ended:
+                    self.lanes.popleft()
+                    self.changed.notify_all()
+                else:
+                    self.changed.wait()
+            return None
+
+    def stop(self) -> None:
+        with self.changed:
+            self.is_stopped = True
+            self.changed.notify_all()
+
+
+def _weight(steps: list[Step]) -> int:
+    """A bad record, or a step with nothing in it, takes room too."""
+    results = [step.encoded for step in steps if step.encoded]
+    sizes = (each.rows.ids.nbytes + 256 * len(each.faults) for each in results)
+    return sum(sizes) + 4096 * len(steps)
+
+
+def run_here(threads: int, shards: Iterator[Works]) -> Generator[Step, None, None]:
+    crew = _Crew(threads, shards)
+    try:
+        with ThreadPoolExecutor(threads, "isotok-corpus") as pool:
+            try:
+                for _ in range(threads):
+                    pool.submit(crew.work)
+                yield from crew.results()
+            finally:
+                crew.stop()
+    finally:
+        for lane in crew.lanes:
+            if not lane.is_being_read:
+                lane.works.close()
+
+
+def run_reading_here(threads: int, shards: Iterator[Works]) -> Generator[Step, None, None]:
+    """The calling thread reads: Ctrl-C ends a wait for a pipe, and an iterator may insist on it."""
+    pending: deque[Future[list[Step]]] = deque()
+    with ThreadPoolExecutor(threads, "isotok-corpus", cap_this_thread, (1,)) as pool:
+        for works in shards:
+            with closing(works):
+                for work in works:
+                    pending.append(pool.submit(work))
+                    while pending and (pending[0].done() or len(pending) > 2 * threads):
+                        yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()

@@ -2,16 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from isotok.corpus.parts import Tally
+from isotok.corpus.ledger import Tally
+from isotok.corpus.writing import Output
 
 SUFFIX = ".manifest.json"
 KIND = "isotok-corpus"
 # Raised only when a field changes its meaning. Every release reads all earlier versions.
-VERSION = 1
+VERSION = 2
 _COUNTS = ("documents", "tokens", "text_bytes")
 
 Manifest = dict[str, Any]
@@ -35,38 +35,45 @@ def load_manifest(path: Path) -> Manifest:
     return dict(manifest)
 
 
-def with_results(job: Manifest, tallies: Iterable[Tally], outputs: dict[str, int]) -> Manifest:
-    """`outputs` has the size of each file, by name."""
-    inputs = [source | dict.fromkeys(_COUNTS, 0) for source in job["inputs"]]
-    lines = [0] * len(inputs)
-    skipped = []
-    for tally in tallies:
-        number = tally["input"]
-        path = inputs[number]["path"]
-        skipped += [
-            {"path": path, "line": lines[number] + line, "cause": cause}
-            for line, cause in tally["faults"]
-        ]
-        lines[number] += tally["lines"]
-        for name, value in tally.items():
-            if name in _COUNTS:
-                inputs[number][name] += value
+def with_results(
+    job: Manifest, tallies: list[Tally], outputs: list[Output], sizes: dict[str, int]
+) -> Manifest:
+    """`sizes` has the size of each file, by name."""
+    pairs = list(zip(job["inputs"], tallies, strict=True))
+    inputs = [source | {name: getattr(tally, name) for name in _COUNTS} for source, tally in pairs]
+    skipped = [
+        {"path": source["path"], "line": line, "cause": cause}
+        for source, tally in pairs
+        for line, cause in tally.faults
+    ]
     counts = {name: sum(source[name] for source in inputs) for name in _COUNTS}
+    splits = {
+        name: {"documents": output.documents, "tokens": output.tokens, "rows": output.rows}
+        for name, output in zip(("train", "validation"), outputs, strict=False)
+    }
     return job | {
         "inputs": inputs,
-        "outputs": [{"name": name, "size": size} for name, size in outputs.items()],
+        "outputs": [{"name": name, "size": size} for name, size in sizes.items()],
         "counts": counts | {"skipped": len(skipped)},
+        **({"splits": splits} if job["format_version"] > 1 else {}),
         "skipped": skipped,
     }
+
+
+def read_only_once(job: Manifest) -> str | None:
+    """The first input that is a pipe or an iterator."""
+    return next((source["path"] for source in job["inputs"] if source["version"] is None), None)
 
 
 def difference(old: Manifest, new: Manifest) -> str | None:
     """Why the work of one job is of no use to another."""
     if old["tokenizer"]["fingerprint"] != new["tokenizer"]["fingerprint"]:
         return "the tokenizer has changed"
-    settings = old["options"] | old["framing"]
-    for name, value in (new["options"] | new["framing"]).items():
-        was = settings.get(name)
+    if old["tokenizer"].get("chat") != new["tokenizer"].get("chat") and "chat" in old["tokenizer"]:
+        return "the chat template has changed, or --chat is gone"
+    settings, wanted = (job["options"] | job["framing"] for job in (old, new))
+    for name in wanted | settings:
+        was, value = settings.get(name), wanted.get(name)
         # What was done without --skip-bad had no bad record, so it is the same with it.
         if was != value and not (name == "skip_bad" and value):
             return f"the setting {name} has changed from {was!r} to {value!r}"
@@ -78,4 +85,6 @@ def difference(old: Manifest, new: Manifest) -> str | None:
     for was, source in zip(old["inputs"], new["inputs"], strict=True):
         if not source.items() <= was.items():
             return f"the input {source['path']} has changed"
+    if path := read_only_once(new):
+        return f"{path} may give other data than it did"
     return None

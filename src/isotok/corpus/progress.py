@@ -1,23 +1,18 @@
 """A bar with the rate and the time left."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Lock
+from collections.abc import Generator, Iterator
+
+from isotok.corpus.tasks import Step
 
 
-@contextmanager
-def progress_bar(is_shown: bool, total: int, done: int) -> Iterator[Callable[[int], object]]:
-    """Gives a function that any thread may tell of more bytes done."""
-    if not is_shown:
-        yield lambda size: None
-        return
+def with_progress(
+    steps: Iterator[Step], total: int | None, done: int
+) -> Generator[Step, None, None]:
+    """Counts the inputs' bytes. Without a total, as for a pipe, it counts those of the text."""
     from tqdm import tqdm
 
-    lock = Lock()
     with tqdm(total=total, initial=done, unit="B", unit_scale=True, smoothing=0.05) as bar:
-
-        def advance(size: int) -> None:
-            with lock:
-                bar.update(size)
-
-        yield advance
+        for step in steps:
+            yield step
+            bar.update(step.size if total else step.encoded.text_bytes if step.encoded else 0)
+        bar.update(total - bar.n if total else 0)

@@ -4,10 +4,15 @@ import errno
 import glob
 import io
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
+from isotok.corpus.compression import Unpacked, compression_of
+from isotok.corpus.records import FileError
+
+_DOWNLOAD_BUFFER = 1 << 16
 _URL = re.compile(r"[A-Za-z][\w+.-]+(://|::)")
 # The names under which file systems tell one version of a file from another, best first.
 _VERSION_KEYS = (
@@ -32,30 +37,54 @@ def without_secrets(path: str) -> str:
     return re.sub(r"(https?://[^?]*)\?.*", r"\1", path)
 
 
-def version_in(info: dict[str, Any]) -> str:
-    return next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
+class RemoteFile(NamedTuple):
+    url: str
+    size: int | None
+    version: str
+    # The glob, if the URL has one, and what it matched: this file, or a folder that it is inside.
+    pattern: str = ""
+    match: str = ""
+    inside: str = ""
 
 
-def list_files(url: str) -> list[tuple[str, dict[str, Any], str]]:
-    """Each file's URL, its details, and its path below the folder that was asked for."""
-    from fsspec.core import url_to_fs
+def list_files(url: str) -> list[RemoteFile]:
+    if is_web(url):  # where `?` starts a query, and there are no folders
+        from isotok.corpus.web import WebFile
 
+        with WebFile(url, without_secrets(url)) as file:
+            return [RemoteFile(url, file.size, file.version)]
     with _blamed_on(url):
-        system, root = url_to_fs(url)
+        system, root = _file_system(url)
         system.invalidate_cache()
-        if is_web(url):  # where `?` starts a query, and there are no folders
-            return [(url, system.info(root), "")]
-        is_pattern = glob.has_magic(root) and not system.exists(root)
-        matches = system.glob(root, detail=True) if is_pattern else {root: system.info(root)}
+        pattern = root if glob.has_magic(root) and not system.exists(root) else ""
+        matches = system.glob(root, detail=True) if pattern else {root: system.info(root)}
         if not matches:
             raise FileNotFoundError
-        found: dict[str, tuple[dict[str, Any], str]] = {}
+        found: dict[str, RemoteFile] = {}
         for match, details in sorted(matches.items()):
             is_folder = details["type"] == "directory"
             files = system.find(match, detail=True) if is_folder else {match: details}
             for path, info in sorted(files.items()):
-                found.setdefault(path, (info, path[len(match) :].lstrip("/")))
-    return [(_url_of(path, url, system, root), *entry) for path, entry in found.items()]
+                version = next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
+                state = _url_of(path, url, system, root), info.get("size"), version
+                inside = path[len(match) :].lstrip("/")
+                found.setdefault(path, RemoteFile(*state, pattern, match, inside))
+    return list(found.values())
+
+
+def _file_system(url: str) -> tuple[Any, str]:
+    from fsspec.core import url_to_fs
+
+    options = {}
+    if inner := re.search(r"::(https?)://", url):  # aiohttp's own limit is on the whole transfer
+        from aiohttp import ClientTimeout
+
+        from isotok.corpus.web import SILENCE
+
+        timeout = ClientTimeout(total=None, sock_connect=SILENCE, sock_read=SILENCE)
+        options[inner[1]] = {"client_kwargs": {"timeout": timeout}}
+    system, path = url_to_fs(url, **options)
+    return system, path
 
 
 def _url_of(path: str, url: str, system: Any, root: str) -> str:
@@ -72,18 +101,38 @@ def _url_of(path: str, url: str, system: Any, root: str) -> str:
 
 
 @contextmanager
-def open_file(url: str, seeks: bool) -> Iterator[IO[bytes]]:
-    from fsspec.core import url_to_fs
-
+def open_file(url: str, version: str, is_packed: bool) -> Iterator[IO[bytes]]:
+    """`is_packed` says that the file's name has the ending of a compression."""
+    if is_web(url):
+        with _download(url, version, is_packed) as file:
+            yield file
+        return
     with _blamed_on(url):
-        system, path = url_to_fs(url)
-        options = {"block_size": 0} if is_web(url) and not seeks else {}
+        system, path = _file_system(url)
         if system.protocol == "memory":  # which hands all threads the same file object
             file = io.BytesIO(system.cat_file(path))
         else:
-            file = system.open(path, "rb", **options)
+            file = system.open(path, "rb")
         with file:
             yield file
+
+
+@contextmanager
+def _download(url: str, version: str, is_packed: bool) -> Iterator[Any]:
+    from isotok.corpus.web import WebFile
+
+    with WebFile(url, without_secrets(url)) as sent:
+        if sent.version != version:
+            raise ValueError(f"{sent.name} has changed since the job began")
+        file = io.BufferedReader(sent, _DOWNLOAD_BUFFER)
+        # Servers also call a `.gz` file gzip-encoded when they send it as it is.
+        is_packed_once = sent.is_gzipped and is_packed and not _is_packed_twice(file)
+        yield Unpacked(file, "gzip") if sent.is_gzipped and not is_packed_once else file
+
+
+def _is_packed_twice(file: Any) -> bool:
+    start = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(file.peek(), 16)
+    return compression_of(start) is not None
 
 
 @contextmanager
@@ -96,6 +145,6 @@ def _blamed_on(url: str) -> Iterator[None]:
         cause = f" ({error.__cause__})" if error.__cause__ else ""
         raise FileNotFoundError(errno.ENOENT, f"found no such file{cause}", name) from None
     except Exception as error:
-        if isinstance(error, ValueError) and str(error).startswith(name):
+        if isinstance(error, FileError):
             raise
-        raise OSError(f"{name}: {error or type(error).__name__}") from error
+        raise OSError(f"{name}: {str(error) or type(error).__name__}") from error

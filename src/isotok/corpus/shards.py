@@ -27,6 +27,15 @@ class Span(NamedTuple):
     def size(self) -> int:
         return (self.end or self.source.size or 0) - self.start
 
+    @property
+    def key(self) -> tuple[int, int]:
+        """Spans are read in the order of these."""
+        return self.number, self.start
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.start and self.end is None
+
 
 class Shard(NamedTuple):
     number: int
@@ -47,7 +56,7 @@ def plan_shards(inputs: Sequence[Input], shard_bytes: int, has_separator: bool) 
     groups: list[list[Span]] = []
     room = 0
     for number, source in enumerate(inputs):
-        divides = source.can_be_entered_midway and (source.format != "text" or has_separator)
+        divides = source.can_be_divided(has_separator)
         cuts = range(shard_bytes, source.size or 0, shard_bytes) if divides else ()
         for start, end in zip((0, *cuts), (*cuts, None), strict=True):
             span = Span(number, source, start, end)

@@ -4,18 +4,17 @@ The same command resumes a job that was cut short.
 """
 
 import os
-import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 from isotok.cli.arguments import add_model, load_model
+from isotok.cli.corpus_inputs import add_inputs, input_options
 from isotok.cli.printing import quote, visible
 
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "f": "\f", "0": "\0", "\\": "\\"}
 _OPTIONS = (
-    *("format", "overwrite", "field", "separator", "input_format", "skip_bad", "eos"),
+    *("format", "overwrite", "eos", "pack", "validation", "keep"),
     *("workers", "scheduler", "shard_bytes"),
 )
 _EXAMPLES = 3
@@ -23,8 +22,8 @@ _EXAMPLES = 3
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
+    add_inputs(parser)
     add = parser.add_argument
-    add("inputs", metavar="INPUT", nargs="+", help="files, folders, globs or fsspec URLs")
     add("--out", metavar="PREFIX", required=True, help="the start of the output files' names")
     add(
         "--format",
@@ -34,11 +33,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--overwrite", action="store_true", help="replace another job's output or unfinished work")
 
-    add = parser.add_argument_group("documents").add_argument
-    add("--field", default="text", help="the JSON field or Parquet column (default: text)")
-    add("--separator", type=_unescaped, help=r"divides plain text into documents, such as '\n\n'")
-    add("--input-format", choices=("jsonl", "parquet", "text"), help="default: by a file's ending")
-    add("--skip-bad", action="store_true", help="list bad records in the manifest, and go on")
+    add = parser.add_argument_group("for training").add_argument
+    add("--pack", metavar="N", type=int, help="fill rows of at most N tokens")
+    add("--validation", metavar="FRACTION", type=float, help="set this share of documents aside")
+    add("--keep", metavar="COLUMN", action="append", help="carry a field through to Parquet")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--eos", metavar="TOKEN", default=True, help="ends each document (default: the model's)")
     add("--no-eos", dest="eos", action="store_false", help="end documents without an EOS")
@@ -54,15 +52,11 @@ def run(arguments: Namespace) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from isotok.corpus import tokenize_corpus
 
-    options = {name: getattr(arguments, name) for name in _OPTIONS}
+    options = {name: getattr(arguments, name) for name in _OPTIONS} | input_options(arguments)
     manifest = tokenize_corpus(load_model(arguments), arguments.inputs, arguments.out, **options)
     print("\n".join(_summary(manifest, arguments.out)))
     for line in _omissions(manifest):
         print(visible(line), file=sys.stderr)
-
-
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), text)
 
 
 def _summary(manifest: dict[str, Any], out: str) -> list[str]:
@@ -75,18 +69,33 @@ def _summary(manifest: dict[str, Any], out: str) -> list[str]:
         "text": f"{counts['text_bytes']:,} bytes",
         "bytes per token": f"{counts['text_bytes'] / max(counts['tokens'], 1):.2f}",
         "EOS": "none" if eos is None else f"{quote(eos)} (id {framing['eos_id']})",
+        **_splits(manifest),
         "files": visible(", ".join([*files, f"{out}.manifest.json"])),
     }
     return [f"{name:<17}{value}" for name, value in rows.items()]
 
 
+def _splits(manifest: dict[str, Any]) -> dict[str, str]:
+    size, splits = manifest["options"].get("pack"), manifest.get("splits", {})
+    lines = {}
+    for name, split in splits.items() if size or len(splits) > 1 else ():
+        lines[name] = f"{split['documents']:,} documents, {split['tokens']:,} tokens"
+        if size and split["rows"]:
+            fill = split["tokens"] / (size * split["rows"])
+            lines[name] += f" in {split['rows']:,} rows, {fill:.1%} full"
+    return lines
+
+
 def _omissions(manifest: dict[str, Any]) -> list[str]:
     skipped = [f"{bad['path']}:{bad['line']}: {bad['cause']}" for bad in manifest["skipped"]]
+    explained = {bad["path"] for bad in manifest["skipped"]}
     kinds = {
         "Bad records skipped": skipped,
         "Files not read": manifest["ignored"],
         "Files with no text": [
-            file["path"] for file in manifest["inputs"] if not file["text_bytes"]
+            file["path"]
+            for file in manifest["inputs"]
+            if not file["text_bytes"] and file["path"] not in explained
         ],
     }
     lines = []

@@ -1,41 +1,68 @@
 """One reader for each input format. Each turns a span of a file into blocks, in bounded memory."""
 
-from collections.abc import Callable, Generator
-from typing import NamedTuple
+from collections.abc import Generator, Iterator
+from typing import IO, Any
 
+from isotok.corpus.compression import Unpacked, compression_of
 from isotok.corpus.inputs import check_unchanged, open_input
-from isotok.corpus.readers.jsonl import read_jsonl
+from isotok.corpus.readers.jsonl import read_json
+from isotok.corpus.readers.objects import in_blocks
+from isotok.corpus.readers.streams import read_chunks
 from isotok.corpus.readers.text import SeamFinder, read_text
-from isotok.corpus.records import Block, Fragment
+from isotok.corpus.records import Block, FileError, Fragment, Reading
 from isotok.corpus.shards import Span
 
-
-class Reading(NamedTuple):
-    """The options that say where the documents are."""
-
-    field: str
-    separator: str | None
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
 def read_span(
-    span: Span, reading: Reading, find_seam: SeamFinder, advance: Callable[[int], object]
-) -> Generator[Block | Fragment, None, None]:
-    """Tells `advance` of the span's bytes as they are done."""
+    span: Span, reading: Reading, find_seam: SeamFinder
+) -> Generator[tuple[Block | Fragment, int], None, None]:
+    """Each block, and about how many of the span's bytes it stands for."""
     source = span.source
-    with open_input(source) as file:
-        if source.format == "parquet":
-            from isotok.corpus.readers.parquet import read_parquet
-
-            blocks = read_parquet(file, span, reading.field)
-        elif source.format == "jsonl":
-            blocks = read_jsonl(file, span, reading.field)
-        else:
-            blocks = read_text(file, span, reading.separator, find_seam)
-        done = 0
-        for block in blocks:
-            yield block
-            reached = 0 if file.closed else min(file.tell() - span.start, span.size)
-            advance(max(reached - done, 0))
-            done = max(reached, done)
-        advance(span.size - done)
+    try:
+        if source.items is not None:
+            yield from ((block, 0) for block in _read_items(span, reading))
+            return
+        with open_input(source) as file:
+            done = 0
+            for block in _read_file(file, span, reading, find_seam):
+                place = file.tell() if span.size else 0
+                reached = max(min(place - span.start, span.size), done)
+                yield block, reached - done
+                done = reached
+    except FileError as error:
+        raise ValueError(f"{source.name}: {error}") from None
     check_unchanged(source)
+
+
+def _read_items(span: Span, reading: Reading) -> Iterator[Block]:
+    items: Any = span.source.items
+    if span.source.format == "objects":
+        return in_blocks(items, "record")
+    from isotok.corpus.readers.tables import read_batches
+
+    return read_batches(items, reading)
+
+
+def _read_file(
+    file: Any, span: Span, reading: Reading, find_seam: SeamFinder
+) -> Iterator[Block | Fragment]:
+    """pyarrow is slow to import, so that waits until there is a table."""
+    source = span.source
+    compression = source.compression
+    if source.is_pipe:  # whose name need not tell
+        compression = compression or compression_of(file.peek())
+    stream: IO[bytes] | Any = Unpacked(file, compression) if compression else file
+    if source.format == "jsonl":
+        return read_json(stream, span)
+    if source.format == "text":
+        return read_text(stream, span, reading.separator, find_seam)
+    if source.format in _DELIMITERS:
+        from isotok.corpus.readers.delimited import read_delimited
+
+        return read_delimited(read_chunks(stream, span, None), _DELIMITERS[source.format], reading)
+    from isotok.corpus.readers.tables import read_arrow, read_parquet
+
+    is_parquet = source.format == "parquet"
+    return read_parquet(stream, span, reading) if is_parquet else read_arrow(stream, reading)

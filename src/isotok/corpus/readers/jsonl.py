@@ -1,100 +1,115 @@
-"""JSON Lines. Arrow parses a block without the GIL. If it objects, `json` judges each line."""
+"""JSON Lines. `line_scanner` takes the usual lines, and `json` judges all others."""
 
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import IO, Any
 
-import pyarrow
-import pyarrow.json
+import msgspec
+import numpy as np
 
-from isotok.corpus.readers.lines import survey
+from isotok.corpus.readers.json_values import (
+    DECODER,
+    HEAD_BYTES,
+    is_not_by_lines,
+    problem_in,
+    read_json_values,
+)
+from isotok.corpus.readers.line_scanner import PADDING, scan_lines
 from isotok.corpus.readers.streams import Separator, read_chunks
-from isotok.corpus.records import Block, Column, Fault, Fragment, not_utf8
+from isotok.corpus.records import (
+    Block,
+    Fault,
+    Texts,
+    count_newlines,
+    not_utf8,
+    text_record,
+    type_name,
+)
 from isotok.corpus.shards import Span
 
 _NEWLINE = Separator("\n")
-_LARGEST_ARROW_BLOCK = (1 << 31) - 1
-_TYPE_NAMES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean"}
-# Numbers are of no interest, and Python refuses integers of many digits.
-_decode = json.JSONDecoder(parse_int=float).decode
 
 
-def read_jsonl(file: IO[bytes], span: Span, field: str) -> Iterator[Block | Fragment]:
-    options = pyarrow.json.ParseOptions(
-        explicit_schema=pyarrow.schema([(field, pyarrow.large_string())]),
-        unexpected_field_behavior="ignore",
+def read_json(file: IO[bytes], span: Span) -> Iterator[Block]:
+    """A file's start tells its shape. One that is not in lines is all its first span's."""
+    chunks = read_chunks(file, span._replace(start=0, end=None), None, HEAD_BYTES)
+    head = next(chunks, b"")
+    if is_not_by_lines(head):
+        return iter(()) if span.start else read_json_values(chain([head], chunks))
+    return _read_lines(
+        chain([head], chunks) if span.is_whole else read_chunks(file, span, _NEWLINE)
     )
+
+
+def _read_lines(chunks: Iterable[bytes]) -> Iterator[Block]:
     held: list[bytes | memoryview] = []
-    for chunk in read_chunks(file, span, _NEWLINE):
+    for chunk in chunks:
         if end := chunk.rfind(b"\n") + 1:
-            data, held = b"".join([*held, memoryview(chunk)[:end]]), []
-            yield Lines(data, field, options)
+            data, held = b"".join([*held, memoryview(chunk)[:end], PADDING]), []
+            yield Lines(data)
         held.append(chunk[end:])
     if any(held):
-        yield Lines(b"".join([*held, b"\n"]), field, options)
+        yield Lines(b"".join([*held, b"\n", PADDING]))
 
 
 class Lines:
-    """`data` ends in a newline."""
+    """`data` ends in a newline and the scanner's padding."""
 
-    def __init__(self, data: bytes, field: str, options: Any) -> None:
-        self.data, self.field, self.options = data, field, options
-        self.lines, self.empty, self.braced = survey(data)
+    unit = "line"
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
 
     def count_lines(self) -> int:
-        return self.lines
+        return count_newlines(self.data)
 
-    def column(self) -> Column | None:
-        """Arrow pays no heed to lines, so they are checked here.
+    def texts(self, field: str) -> Texts:
+        faults = []
 
-        If each one that is not empty goes from `{` to `}`, no value spans two: JSON has no `}{`.
-        If there are then as many values as lines, each line has one.
-        """
-        rows = self.lines - self.empty
-        if not rows or self.braced != rows or len(self.data) > _LARGEST_ARROW_BLOCK:
-            return None
-        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(self.data))
-        try:
-            table = pyarrow.json.read_json(pyarrow.BufferReader(self.data), whole, self.options)
-        except pyarrow.ArrowException:
-            return None
-        texts = table.column(0).chunk(0)
-        return Column.of_arrow(texts) if len(texts) == table.num_rows == rows else None
+        def read_line(number: int, line: bytes) -> bytes | None:
+            if (item := _record(number, line)) is None:
+                return None
+            if isinstance(record := text_record(item, field), Fault):
+                faults.append(record)
+                return None
+            return record[1]
 
-    def records(self) -> Iterator[tuple[int, str] | Fault]:
-        for number, line in enumerate(self.data.split(b"\n"), 1):
-            line = line.removeprefix(codecs.BOM_UTF8)  # of files that were joined
-            if line and not line.isspace():
-                try:
-                    yield number, _text_in(line, self.field)
-                except ValueError as error:
-                    yield Fault(number, str(error))
+        data, offsets, lines, count = scan_lines(self.data, field.encode(), read_line)
+        return Texts(
+            data, np.frombuffer(offsets, np.int64), memoryview(lines).cast("q"), faults, count
+        )
+
+    def records(self) -> Iterator[tuple[int, Any] | Fault]:
+        lines = self.data.split(b"\n")[:-1]
+        return filter(None, map(_record, range(1, len(lines) + 1), lines))
 
 
-def _text_in(line: bytes, field: str) -> str:
+def _record(number: int, line: bytes) -> tuple[int, Any] | Fault | None:
+    line = line.removeprefix(codecs.BOM_UTF8)  # of files that were joined
+    if not line or line.isspace():
+        return None
     try:
-        record = _decode(line.decode())
+        record = _parsed(line)
     except UnicodeDecodeError as error:
-        raise ValueError(not_utf8(line[error.start])) from None
+        return Fault(number, not_utf8(line[error.start]))
     except json.JSONDecodeError as error:
-        problem = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
-        if line.lstrip().startswith(b"["):
-            problem = "an array starts here"
-        elif error.doc[: error.pos].endswith("\r") and error.msg == "Extra data":
+        problem = f"{problem_in(error)} at column {error.pos + 1}"
+        if error.doc[: error.pos].endswith("\r") and error.msg == "Extra data":
             problem = "lines end in CR alone"
-        raise ValueError(f"not one JSON object on one line: {problem}") from None
+        return Fault(number, f"not one JSON object on one line: {problem}")
     except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
+        return Fault(number, "the JSON is nested too deeply")
     if not isinstance(record, dict):
-        raise ValueError(f"JSON Lines has an object on each line, and this is {_type_of(record)}")
-    if field not in record:
-        raise ValueError(f"no field {field!r} among {list(record)!r:.200}: --field names another")
-    text = record[field]
-    if not isinstance(text, str):
-        raise ValueError(f"the field {field!r} is {_type_of(text)}, not a string")
-    return text
+        cause = f"JSON Lines has an object on each line, and this is {type_name(record)}"
+        return Fault(number, cause)
+    return number, record
 
 
-def _type_of(value: object) -> str:
-    return "null" if value is None else _TYPE_NAMES.get(type(value), "a number")
+def _parsed(line: bytes) -> Any:
+    """msgspec is the quicker, but refuses some of what Python writes, such as NaN."""
+    with suppress(ValueError, msgspec.DecodeError):
+        return msgspec.json.decode(line)
+    return DECODER.decode(line.decode())

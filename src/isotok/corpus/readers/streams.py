@@ -1,14 +1,17 @@
-"""The bytes of a span of a text file: unpacked, without a byte-order mark, in whole records."""
+"""The bytes of a span of a text file: without a byte-order mark, in whole records."""
 
 import codecs
 import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 from isotok.corpus import records
+from isotok.corpus.compression import compression_of
+from isotok.corpus.records import FileError
 from isotok.corpus.shards import Span
 
 _SEARCH_BYTES = 1 << 16
+_SIGNATURE_BYTES = 10
 
 
 class Separator:
@@ -54,34 +57,30 @@ class Separator:
         return None
 
 
-def read_chunks(file: IO[bytes], span: Span, separator: Separator | None) -> Iterator[bytes]:
+def read_chunks(
+    file: IO[bytes], span: Span, separator: Separator | None, first_size: int = 0
+) -> Iterator[bytes]:
     """The span starts and ends between records. The chunks on the way are cut anywhere."""
     start, end = _edges(file, span, separator) if separator else (0, None)
     if start is None:
         return
-    path, compression = span.source.name, span.source.compression
-    if compression and span.source.size == 0:
-        raise ValueError(f"{path}: cannot be unpacked as {compression}: the file is empty")
-    stream = _unpacked(file, compression) if compression else file
-    at = start
-    while end is None or at < end:
-        size = records.BLOCK_BYTES if at else max(records.BLOCK_BYTES, 4)
-        try:
-            chunk = stream.read(size if end is None else min(size, end - at))
-        except Exception as error:  # each library has errors of its own
-            if not compression:
-                raise
-            raise ValueError(f"{path}: cannot be unpacked as {compression}: {error}") from None
-        if not chunk:
-            return
-        if not at and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise ValueError(f"{path}: the file is UTF-16: save it as UTF-8")
+    at, size = start, first_size or max(records.BLOCK_BYTES, _SIGNATURE_BYTES)
+    while chunk := file.read(size if end is None else max(min(size, end - at), 0)):
+        if not at and not span.source.may_be_binary:
+            _check_start(chunk)
         yield chunk if at else chunk.removeprefix(codecs.BOM_UTF8)
-        at += len(chunk)
+        at, size = at + len(chunk), records.BLOCK_BYTES
+
+
+def _check_start(chunk: bytes) -> None:
+    if chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise FileError("the file is UTF-16: save it as UTF-8")
+    if compression := compression_of(chunk):
+        raise FileError(f"it is packed with {compression}, which its name does not say: unpack it")
 
 
 def _edges(file: IO[bytes], span: Span, separator: Separator) -> tuple[int | None, int | None]:
-    if not span.start and span.end is None:
+    if span.is_whole:
         return 0, None
     start = separator.boundary(file, span.start, span.end) if span.start else 0
     if start is None:
@@ -89,17 +88,3 @@ def _edges(file: IO[bytes], span: Span, separator: Separator) -> tuple[int | Non
     end = None if span.end is None else separator.boundary(file, span.end, None)
     file.seek(start)
     return start, end
-
-
-def _unpacked(file: IO[bytes], compression: str) -> Any:
-    if compression == "gzip":
-        from isal import igzip
-
-        return igzip.open(file)  # type: ignore[no-untyped-call]
-    if compression == "xz":
-        import lzma
-
-        return lzma.open(file)
-    import pyarrow
-
-    return pyarrow.CompressedInputStream(file, "bz2" if compression == "bzip2" else compression)

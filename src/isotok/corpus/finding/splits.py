@@ -1,0 +1,48 @@
+"""Which split a file belongs to, by the names that `datasets` goes by."""
+
+import re
+
+from isotok.corpus.inputs import Input
+
+ALL = "all"
+_SPLIT_OF = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "valid", "dev", "val"), "validation"),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
+}
+_KEYWORD = re.compile(rf"(?<![^-._ =/0-9])({'|'.join(_SPLIT_OF)})(?![^-._ /0-9])", re.IGNORECASE)
+# As `push_to_hub` names the shards of any split, and `save_to_disk` those of a DatasetDict.
+_PUSHED = re.compile(r"(?:^|/)data/(\w+(?:\.\w+)*)-\d{5}-of-\d{5}[^/]*\.parquet$")
+_SAVED = re.compile(r"([^/]+)/data-\d{5}-of-\d{5}\.arrow$")
+
+
+def files_of_split(name: str, data: dict[str, Input], wanted: str | None) -> list[Input] | None:
+    """None if the files are not divided into splits."""
+    splits = {below: _split_of(below) for below in data}
+    present = sorted(set(filter(None, splits.values())))
+    if wanted is None:
+        # A book's title or a source file's name may hold such a word by chance.
+        is_plain = all(source.format == "text" for source in data.values())
+        if len(present) < 2 or (is_plain and not all(splits.values())):
+            return None
+        raise ValueError(
+            f"{name} has the splits {', '.join(present)}: choose one with --split, or pass"
+            f" --split {ALL} to merge them"
+        )
+    if not present or (wanted == ALL and ALL not in present):
+        return None
+    wanted = wanted if wanted in present else _SPLIT_OF.get(wanted.lower(), wanted)
+    chosen = [data[below] for below, split in splits.items() if split == wanted]
+    if not chosen:
+        raise ValueError(f"{name} has no split {wanted!r}, only {', '.join(present)}")
+    return chosen
+
+
+def _split_of(below: str) -> str | None:
+    """A folder's name counts before that of a file in it, and a shard's own name before both."""
+    if exact := _SAVED.search(below) or _PUSHED.search(f"data/{below.rpartition('/')[2]}"):
+        is_named_so = _KEYWORD.search(exact[1]) or exact.re is _SAVED or _PUSHED.search(below)
+        if is_named_so and exact[1] != "data":
+            return _SPLIT_OF.get(exact[1], exact[1])
+    keyword = _KEYWORD.search(below)
+    return _SPLIT_OF[keyword[1].lower()] if keyword else None

@@ -1,1 +1,0 @@
-cpdef tuple survey(bytes data)
