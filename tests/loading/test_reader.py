@@ -128,3 +128,9 @@ def test_a_type_does_not_stand_in_for_a_repositorys_own_class(tmp_path):
     }
     with pytest.raises(SpecError, match="cannot build that of opt"):
         isotok.load(write(tmp_path, files))
+
+
+def test_a_list_with_some_of_a_templates_markers_is_taken_as_whole(tmp_path):
+    config = listing({256: "<|user|>"}, chat_template="<|user|><|media|>", **OWN_CLASS)
+    tokenizer = isotok.load(write(tmp_path, {"a.tiktoken": RANKS} | config), pattern="cl100k_base")
+    assert tokenizer.encode("<|user|><|media|>").ids == [256, *b"<|media|>"]

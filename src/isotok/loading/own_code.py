@@ -24,8 +24,10 @@ def refuse_unknown_tokens(config: Config, has: Callable[[str], bool], is_ranked:
     if not (is_own or is_ranked):
         return
     named = [*config.token_names.values(), *(token.content for token in config.extra)]
-    if is_own:
-        named += _MARKER.findall(" ".join(config.chat_templates.values()))
+    markers = _MARKER.findall(" ".join(config.chat_templates.values()))
+    # A list that has some of them is whole: Kimi K2's template also writes markers of other models.
+    if is_own and not (config.numbered and any(map(has, markers))):
+        named += markers
     for text in named:
         if not has(text):
             what = f"no file gives the id of the special token {text!r}"
