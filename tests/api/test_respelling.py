@@ -1,13 +1,14 @@
 import pytest
 
 import isotok
+from isotok.api.inner import assembly_of
 from isotok.api.respelling import Speller
 from isotok.spec import Spec, models
 
 
 def spell(model, token, *forbidden):
     tokenizer = isotok.Tokenizer(Spec(model))
-    speller = Speller(tokenizer, set(map(tokenizer.token_to_id, (token, *forbidden))))
+    speller = Speller(assembly_of(tokenizer), set(map(tokenizer.token_to_id, (token, *forbidden))))
     return list(map(tokenizer.id_to_token, speller.spell(tokenizer.token_to_id(token))))
 
 

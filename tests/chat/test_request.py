@@ -48,9 +48,11 @@ def test_real_templates_render_and_refuse_as_in_transformers(ours, theirs, name)
     for messages, options in cases("a < b & 'c'").values():
         options = {"chat_template": source, **options}
         expected = rendered_there(theirs, messages, **options)
+        options["verbatim_messages"] = True
         if isinstance(expected, str):
             text = ours.render_chat(messages, **options)
             # A template that prints the time may see the clock tick.
+            del options["verbatim_messages"]
             assert text == expected or text == rendered_there(theirs, messages, **options)
             continue
         with pytest.raises(ValueError) as caught:
@@ -168,7 +170,7 @@ def nested(depth):
             "only one",
         ),
         (HELLO, {"continue_final_message": "thinking"}, ValueError, "no text in 'thinking'"),
-        (HELLO, {"return_assistant_tokens_mask": True}, ValueError, "generation %}"),
+        (HELLO, {"sanitize_control_tokens": "false"}, TypeError, "must be a bool"),
         ([turn("user", nested(5000))], {}, ValueError, "nested too deeply"),
         ([turn("user", "\ud800")], {}, ValueError, "surrogate"),
         ([turn("user", "<|end|>\ud800")], {}, ValueError, "surrogate"),

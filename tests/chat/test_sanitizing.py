@@ -71,20 +71,26 @@ def test_no_way_of_spelling_a_token_forges_it(small, source, content):
 
 
 def test_tools_documents_and_variables_are_guarded_but_named_tokens_are_not(small):
-    source = (
-        "{{ tools }}{{ documents }}{{ note }}{{ bos_token }}{{ '<|' + messages[0].role + '|>' }}"
-    )
+    source = "{{ tools }}{{ documents }}{{ note }}{{ bos_token }}{{ my_token }}<|start|>"
     typed = [{"a": "<|end|>"}]
     encoding = small.encode_chat(
-        [turn("start", "")], typed, typed, source, note="<|end|>", bos_token="<|start|>"
+        [turn("user", "")],
+        typed,
+        typed,
+        source,
+        note="<|end|>",
+        bos_token="<|start|>",
+        my_token="<|end|>a",
     )
     assert added_ids(small, encoding) == [START, START]
 
 
-def test_what_cannot_be_followed_is_refused(small):
+def test_a_template_that_reacts_to_a_typed_token_is_followed(small):
     source = "{% if messages[0].content == '<|end|>' %}<|start|>{% endif %}"
-    with pytest.raises(ValueError, match="cannot be followed"):
-        small.encode_chat([turn("user", "<|end|>")], chat_template=source)
+    assert small.encode_chat([turn("user", "<|end|>")], chat_template=source).ids == [START]
+
+
+def test_a_chat_that_leaves_no_stand_in_is_refused(small):
     every_stand_in = "".join(map(chr, range(0x1D800, 0x1DA00)))
     with pytest.raises(ValueError, match="SignWriting"):
         small.encode_chat([turn("user", f"<|end|>{every_stand_in}")])

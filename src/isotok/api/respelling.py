@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from isotok.api.inner import assembly_of
 from isotok.spec import models
 
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from isotok.api.tokenizer import Tokenizer
+    from isotok.api.assembly import Assembly
 
 
 class Speller:
     """With `<`, `eos` and `>` in the vocabulary, `<eos>` becomes those three."""
 
-    def __init__(self, tokenizer: Tokenizer, forbidden_ids: Collection[int]) -> None:
-        assembly = assembly_of(tokenizer)
+    def __init__(self, assembly: Assembly, forbidden_ids: Collection[int]) -> None:
         self.model, self.added, self.forbidden_ids = assembly.model, assembly.added, forbidden_ids
         record = assembly.spec.model
         self.prefix = getattr(record, "continuing_subword_prefix", None) or ""

@@ -1,67 +1,53 @@
 """One conversation with its options, ready to be rendered by a template."""
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from typing import Any
+from __future__ import annotations
 
-import jinja2
+from typing import TYPE_CHECKING, Any
 
-from isotok.chat import inputs
-from isotok.chat.sandbox import ON_GENERATION, ChatSandbox, ChatTemplateError
+from isotok.chat.errors import ChatTemplateError
+from isotok.chat.inputs import REASONING_FIELDS, Copier, Message
+from isotok.chat.templates.template import compile_template as compile_template
 
-Span = tuple[int, int]
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping
+
+    from isotok.chat.dialect import Dialect
+    from isotok.chat.templates.rendering import Rendering
 
 # Appended to a message that is to be continued, to find its end in the rendered text. If the
 # final space is gone there, the template trims messages.
 _END_MARK = "END_OF_THE_OPEN_MESSAGE"
-
-SANDBOX = ChatSandbox()
-
-
-@lru_cache(maxsize=128)
-def compile_template(source: str) -> jinja2.Template:
-    try:
-        return SANDBOX.from_string(source)
-    except jinja2.TemplateSyntaxError as error:
-        raise ChatTemplateError(f"chat template, line {error.lineno}: {error.message}") from None
-    except (RecursionError, SyntaxError) as error:
-        raise ChatTemplateError(f"the chat template does not compile: {error}") from None
+# A message that has nothing else says nothing.
+_LABELS = frozenset(("role", "name", "tool_call_id", "id", "type", *REASONING_FIELDS))
 
 
 class ChatRequest:
-    """`data` is the caller's, and `strings` lists every string in it. `settings` is trusted."""
-
     def __init__(
         self,
-        source: str,
-        named_tokens: Mapping[str, str],
+        dialect: Dialect,
         messages: Iterable[Any],
-        tools: Iterable[Any] | None = None,
-        documents: Iterable[Any] | None = None,
-        add_generation_prompt: bool = False,
-        continue_final_message: bool | str = False,
-        variables: Mapping[str, Any] | None = None,
+        tools: Iterable[Any] | None,
+        documents: Iterable[Any] | None,
+        add_generation_prompt: bool,
+        continue_final_message: bool | str,
+        variables: Mapping[str, Any],
+        is_verbatim: bool,
     ) -> None:
-        self.source = source
-        self.strings: list[str] = []
-        self.settings: dict[str, Any] = {
-            **named_tokens,
-            "add_generation_prompt": bool(add_generation_prompt),
-        }
-        self.data: dict[str, Any] = {"tools": None, "documents": None}
-        try:
-            for name, value in (variables or {}).items():
-                if name.endswith("_token") and isinstance(value, str):
-                    self.settings[name] = inputs.plain(value, [])
-                else:
-                    self.data[name] = inputs.plain(value, self.strings)
-            self.data["messages"] = inputs.plain_messages(messages, self.strings)
-            if tools is not None:
-                self.data["tools"] = inputs.plain_tools(tools, self.strings)
-            if documents is not None:
-                self.data["documents"] = inputs.plain_documents(documents, self.strings)
-        except RecursionError:
-            raise ValueError("the conversation is nested too deeply") from None
+        """`is_verbatim` hands the messages to the template as they are, even if it loses one."""
+        self.dialect, self.is_verbatim = dialect, is_verbatim
+        copier = Copier()
+        self.variables = {name: copier.variable(value) for name, value in variables.items()}
+        self.messages = copier.messages(messages, dialect.probes.roles)
+        self.has_plain_messages = copier.has_plain_messages
+        if not is_verbatim and not (self.has_plain_messages and dialect.forms.takes_strings):
+            dialect.forms.adapt(self.messages, copier)
+        self.values = dialect.probes.settings | self.variables
+        self.values["add_generation_prompt"] = add_generation_prompt
+        if tools is not None:
+            self.values["tools"] = copier.tools(tools)
+        if documents is not None:
+            self.values["documents"] = copier.documents(documents)
+        self.size = copier.size
 
         self.is_continued = bool(continue_final_message)
         self._open_text = ""
@@ -72,28 +58,70 @@ class ChatRequest:
                     " add_generation_prompt starts a new one: set only one of them"
                 )
             field = continue_final_message if isinstance(continue_final_message, str) else "content"
-            self._open_text = self._mark_end(self.data["messages"][-1], field)
+            self._open_text = self._mark_end(self.messages[-1], field)
 
-    def render(self, generation_spans: list[Span] | None = None) -> str:
-        """The text. `generation_spans` receives the spans of its `{% generation %}` blocks."""
-        text = run(compile_template(self.source), self.settings | self.data, generation_spans)
-        if self.is_continued and not (_END_MARK in text and self._open_text in text):
-            raise ChatTemplateError(
-                "continue_final_message is set, but the template drops or changes the last message"
+    def render(self) -> Rendering:
+        rendering = self.render_instead(self.messages)
+        if not self.is_verbatim and (unquoted := rendering.unquoted_messages()):
+            self._refuse_lost_messages(rendering, unquoted)
+        return rendering
+
+    def render_instead(self, messages: list[Message]) -> Rendering:
+        """Renders other plain messages with the same options."""
+        rendering = self.dialect.template.render(self.values | {"messages": messages}, self.size)
+        if self.is_continued:
+            if _END_MARK not in rendering.text or self._open_text not in rendering.text:
+                raise ChatTemplateError(
+                    "continue_final_message is set,"
+                    " but the template drops or changes the last message"
+                )
+            before, _, after = rendering.text.rpartition(_END_MARK)
+            rendering.truncate(len(before if after.startswith(" ") else before.rstrip()))
+        return rendering
+
+    def _refuse_lost_messages(self, rendering: Rendering, unquoted: list[int]) -> None:
+        """A message is lost if the text stays the same whatever it says."""
+        suspects = []
+        for index in unquoted:
+            message = self.messages[index]
+            content = message.get("content")
+            if isinstance(content, str) and rendering.quotes(content.strip()):
+                continue
+            if any(_says_something(message[key]) for key in message.keys() - _LABELS):
+                suspects.append(index)
+        if not suspects:
+            return
+        # A turn with only its calls left out is not lost: the model was trained that way.
+        framed = {region[0] for region in rendering.regions()}
+        suspects = [i for i in suspects if i not in framed or "tool_calls" not in self.messages[i]]
+        changed = self.messages.copy()
+        for index in suspects:
+            changed[index] = map_texts(changed[index], f"{{}}Lost{index}Z".format)
+        try:
+            text = self.render_instead(changed).text
+        except ChatTemplateError:  # it does read them
+            return
+        lost = [index for index in suspects if f"Lost{index}Z" not in text]
+        if lost and (text == rendering.text or len(lost) < len(suspects)):
+            self._refuse(lost[0])
+
+    def _refuse(self, index: int) -> None:
+        message = self.messages[index]
+        problem = f"the chat template passes over messages[{index}]"
+        if "role" not in message or message.get("content", "") == "":
+            fields = ", ".join(str(key) for key, value in message.items() if value != "")
+            raise ValueError(f"{problem}: it has the fields {fields}, and needs role and content")
+        if self.dialect.forms.shows_messages():
+            raise ValueError(
+                f"{problem}, which has the role {message['role']!r:.40}:"
+                " remove it, or pass verbatim_messages=True"
             )
-        return self.cut_at_end_mark(text)
 
-    def cut_at_end_mark(self, text: str) -> str:
-        if not self.is_continued:
-            return text
-        before, _, after = text.rpartition(_END_MARK)
-        return before if after.startswith(" ") else before.rstrip()
-
-    def _mark_end(self, message: inputs.Message, field: str) -> str:
+    def _mark_end(self, message: Message, field: str) -> str:
         value = message.get(field)
         fields = [field]
-        if field in inputs.REASONING_FIELDS:
-            fields = [name for name in inputs.REASONING_FIELDS if message.get(name) == value]
+        if field in REASONING_FIELDS:
+            fields = [name for name in REASONING_FIELDS if message.get(name) == value]
         holder = message
         if isinstance(value, (list, tuple)):
             parts = [part for part in value if isinstance(part, dict) and "text" in part]
@@ -101,28 +129,25 @@ class ChatRequest:
             value = holder.get("text")
         if not isinstance(value, str):
             raise ValueError(f"the last message has no text in {field!r} to continue")
-        if not any(name in self.source for name in fields):
+        if not any(name in self.dialect.template.source for name in fields):
             raise ValueError(f"cannot continue {field!r}: the chat template does not read it")
         for name in fields if holder is message else ["text"]:
             holder[name] = f"{value}{_END_MARK} "
         return value.strip()
 
 
-def run(
-    template: jinja2.Template, variables: dict[str, Any], spans: list[Span] | None = None
-) -> str:
-    try:
-        if spans is None:
-            return template.render(variables)
-        blocks = []
-        length = 0
-        variables[ON_GENERATION] = lambda size: spans.append((length, length + size))
-        for block in template.generate(variables):
-            blocks.append(block)
-            length += len(block)
-        return "".join(blocks)
-    except ChatTemplateError:
-        raise
-    except Exception as error:
-        # A template is a program, and can fail in any way on a message that it did not expect.
-        raise ChatTemplateError(f"the chat template failed: {error}") from error
+def _says_something(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(_says_something(value[key]) for key in value.keys() - _LABELS)
+    if isinstance(value, list | tuple):
+        return any(map(_says_something, value))
+    return isinstance(value, str) and bool(value.strip())
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a message with `change` made to all that it says."""
+    if isinstance(value, dict):
+        return {k: item if k in _LABELS else map_texts(item, change) for k, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map_texts(item, change) for item in value)
+    return change(value) if isinstance(value, str) else value

@@ -36,7 +36,7 @@ class TextEncoder:
             and len(token.removesuffix(suffix)) > 1
             and not _FALLBACK_BYTE.fullmatch(token)
         }
-        self.speller = Speller(tokenizer, frozenset(special.values()))
+        self.speller = Speller(assembly, frozenset(special.values()))
         self.replacements: dict[int, list[int]] = {}
         changed, watched = None, []
         if isinstance(model, models.BPE):

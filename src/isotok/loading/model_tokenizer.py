@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from isotok.api.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
+    import os
     from collections.abc import Iterable, Mapping
-    from types import ModuleType
 
+    from isotok.chat.conversation import Chat
     from isotok.encoding.encoding import Encoding
 
 
 @cache
-def _chat() -> ModuleType:
+def _chat_class() -> type[Chat]:
     """Jinja takes longer to import than most tokenizers take to load."""
-    from isotok.chat import conversation
+    from isotok.chat.conversation import Chat
 
-    return conversation
+    return Chat
 
 
 class _NamedToken:
@@ -61,6 +62,8 @@ class ModelTokenizer(Tokenizer):
     special_tokens_map: Mapping[str, str] = {}
     """All named tokens, also the model's own, such as `image_token`."""
     chat_templates: Mapping[str, str] = {}
+    transformers_settings: Mapping[str, Any] = {}
+    """Settings such as `padding_side` that only transformers acts on, for `save_pretrained`."""
     chat_control_tokens: tuple[str, ...] | None = None
     """Added tokens that `encode_chat` guards besides the special ones. None: ask the template."""
 
@@ -99,6 +102,26 @@ class ModelTokenizer(Tokenizer):
         model = self.name_or_path or "this model"
         raise ValueError(f"{model} {problem}: pass chat_template= with a Jinja template{choices}")
 
+    def save_pretrained(self, folder: str | os.PathLike[str]) -> tuple[str, ...]:
+        """Writes a folder that `isotok.load` and AutoTokenizer read back, and returns its files."""
+        from isotok.loading.saving import save_pretrained
+
+        return save_pretrained(self, folder)
+
+    def _choose_pad(self, pad_id: int | None, token: str | None) -> tuple[int | None, str | None]:
+        """Padding uses the model's pad token, and each of id and token implies the other."""
+        if pad_id is not None:
+            return pad_id, self.id_to_token(pad_id) if token is None else token
+        token = self.pad_token if token is None else token
+        if token is not None and (pad_id := self.token_to_id(token)) is None:
+            raise ValueError(f"the pad token {token!r} is not in the vocabulary: pass pad_id too")
+        return pad_id, token
+
+    def chat(self) -> Chat:
+        """The chat calls, bound to this tokenizer as it is now."""
+        named, listed = self.special_tokens_map, self.chat_control_tokens
+        return _chat_class()(self, named, listed, self.get_chat_template)
+
     def render_chat(
         self,
         messages: Iterable[Any],
@@ -115,8 +138,7 @@ class ModelTokenizer(Tokenizer):
         tell them apart, and `encode` cannot.
         """
         options = tools, documents, chat_template, add_generation_prompt, continue_final_message
-        text: str = _chat().make_request(self, messages, *options, **variables).render()
-        return text
+        return self.chat().request(messages, *options, **variables).render().text
 
     @overload
     def encode_chat(
@@ -130,30 +152,91 @@ class ModelTokenizer(Tokenizer):
     @overload
     def encode_chat(self, messages: Iterable[Any], *args: Any, **options: Any) -> Encoding: ...
 
-    def encode_chat(
-        self,
-        messages: Iterable[Any],
-        *args: Any,
-        sanitize_control_tokens: bool = True,
-        return_assistant_tokens_mask: bool = False,
-        add_special_tokens: bool = False,
-        truncation: Any = None,
-        padding: Any = None,
-        **options: Any,
-    ) -> Any:
+    def encode_chat(self, messages: Iterable[Any], *args: Any, **options: Any) -> Any:
         """The tokens of `render_chat(messages, *args, **options)`, with offsets into that text.
 
-        A control token in a message, tool, document or variable stays plain text, unless
-        `sanitize_control_tokens` is false. With `return_assistant_tokens_mask`, the result is the
-        encoding and a list that has 1 for each token in a `{% generation %}` block, else 0.
+        Text in a message, tool, document or variable never gives the ids of a special token or of
+        a turn's frame, unless `sanitize_control_tokens` is false or `allowed_tokens` has it. With
+        `return_assistant_tokens_mask`, the result is the encoding and a list that has 1 for each
+        token that the model would have generated, else 0. `truncation`, `padding` and
+        `add_special_tokens` are those of `encode`, but the last is false by default.
         """
-        chat = _chat()
-        return chat.encode_request(
-            self,
-            chat.make_request(self, messages, *args, **options),
-            sanitize_control_tokens,
-            return_assistant_tokens_mask,
-            add_special_tokens,
-            truncation,
-            padding,
-        )
+        return self.chat().encode(messages, *args, **options)
+
+    def encode_chat_batch(
+        self, conversations: Iterable[Iterable[Any]], *args: Any, **options: Any
+    ) -> list[Any]:
+        """What `encode_chat` returns for each conversation, padded together."""
+        return self.chat().encode_batch(conversations, *args, **options)
+
+    def encode_request(
+        self,
+        body: Any,
+        *,
+        api: Literal["chat", "responses", "messages"] | None = None,
+        chat_template: str | None = None,
+        trust_chat_template: bool = False,
+        max_model_len: int | None = None,
+        **options: Any,
+    ) -> Encoding:
+        """The tokens that vLLM would run for an OpenAI or Anthropic request's decoded JSON.
+
+        `api` is told from the body by default. `options` are those of `encode_chat`, and replace
+        the body's. A fault in the body is a ValueError whose `param` is the field's path.
+        """
+        from isotok.chat.bodies.reading import encode_options
+
+        chat, length = self.chat(), max_model_len or self.model_max_length
+        read = encode_options(chat, body, api, trust_chat_template, length, chat_template)
+        encoding: Encoding = chat.encode(**read | options)
+        return encoding
+
+    def render_request(
+        self,
+        body: Any,
+        *,
+        api: Literal["chat", "responses", "messages"] | None = None,
+        chat_template: str | None = None,
+        trust_chat_template: bool = False,
+    ) -> str:
+        """The text that the offsets of `encode_request` point into."""
+        from isotok.chat.bodies.reading import encode_options, render_options
+
+        chat = self.chat()
+        read = encode_options(chat, body, api, trust_chat_template, 1, chat_template)
+        return chat.request(**render_options(read)).render().text
+
+    def message_spans(
+        self, messages: Iterable[Any], *args: Any, **options: Any
+    ) -> list[tuple[int, int]]:
+        """Each message's start and end in the tokens of `encode_chat` with the same options."""
+        return self.chat().message_spans(messages, *args, **options)
+
+    def fit_chat(
+        self, messages: Iterable[Any], max_tokens: int, *args: Any, **options: Any
+    ) -> list[Any]:
+        """The messages without as few of the oldest turns as make `encode_chat` fit.
+
+        A turn runs from a user's message to the next. The system prompt and the last turn stay,
+        and if those do not fit, that is a ValueError.
+        """
+        from isotok.chat.fitting import fit
+
+        return fit(self.chat(), messages, max_tokens, *args, **options)
+
+    def extend_chat(
+        self,
+        ids: Iterable[int],
+        messages: Iterable[Any],
+        new_messages: Iterable[Any],
+        *args: Any,
+        **options: Any,
+    ) -> list[int]:
+        """`ids`, and then the ids that the template writes after them for `new_messages`.
+
+        `ids` are a prompt and what the model sampled for the last of `messages`. If sampling was
+        cut off, the turn is closed first.
+        """
+        from isotok.chat.extending import extend
+
+        return extend(self.chat(), ids, messages, new_messages, *args, **options)

@@ -19,6 +19,8 @@ _NOT_VARIABLES = frozenset(
         "self",
         "tokenize",
         "truncation",
+        "verbatim_messages",
+        "allowed_tokens",
     }
 )
 
@@ -47,6 +49,7 @@ def chat_arguments(request: TokenizeRequest, tokenizer: ModelTokenizer, trust: b
     return arguments | {
         "messages": to_conversation(request.messages or [], template),
         "chat_template": given,
+        "verbatim_messages": True,
         "add_generation_prompt": request.add_generation_prompt,
         "continue_final_message": request.continue_final_message,
     }

@@ -2,7 +2,7 @@
 
 import json
 
-from isotok.server.content_format import wants_parts
+from isotok.chat.bodies.content_format import wants_parts
 from isotok.server.errors import RequestError
 from isotok.server.protocol import Message, Object, Tool
 

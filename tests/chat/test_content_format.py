@@ -1,6 +1,6 @@
 import pytest
 
-from isotok.server.content_format import wants_parts
+from isotok.chat.bodies.content_format import wants_parts
 
 LOOP = "{{% for {} in {} %}}{}{{% endfor %}}".format
 PARTS = LOOP("part", "turn.content", "")

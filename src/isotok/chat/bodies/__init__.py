@@ -1,0 +1,1 @@
+"""Reads the bodies of OpenAI's and Anthropic's requests as vLLM does."""

@@ -1,0 +1,1 @@
+"""Runs Jinja chat templates on a budget, and keeps track of who wrote each character."""

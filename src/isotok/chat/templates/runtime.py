@@ -1,0 +1,214 @@
+# cython: infer_types=True
+"""What a compiled template calls for each operation, during one render.
+
+Each does what Jinja's sandbox would do, pays for it, and keeps the origins of text. The shortcuts
+are for cases that are sure to pass all of the sandbox's checks.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import cython
+from cython.cimports.isotok.chat.templates.budget import CHARS_PER_STEP, Budget
+from cython.cimports.isotok.chat.templates.objects import Loop, Namespace
+from cython.cimports.isotok.chat.templates.survey import Survey
+from cython.cimports.isotok.chat.templates.text import (
+    GENERATED,
+    MESSAGE_SHIFT,
+    WORD,
+    Place,
+    Writer,
+    is_plain_text,
+    origins_of,
+    traced,
+)
+from jinja2 import Undefined
+from jinja2.runtime import Macro
+from jinja2.utils import missing
+
+from isotok.chat.templates import calls
+from isotok.chat.templates.text import Own
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+DICT_ATTRIBUTES = frozenset(dir(dict))
+_DICT_VIEWS = frozenset(("items", "keys", "values"))
+_EDGE_TESTS = frozenset(("startswith", "endswith"))
+
+
+class Run(Place):
+    def __init__(
+        self, sandbox: Any, constants: tuple[Any, ...], messages: list[Any], budget: Budget
+    ) -> None:
+        self.sandbox, self.constants, self.budget = sandbox, constants, budget
+        self.stamp = 0
+        self.stamps = {id(messages[i]): (i + 1) << MESSAGE_SHIFT for i in range(len(messages))}
+        self.made: list[Any] = []  # keeps alive what `stamps` knows by its address
+
+    def new_writer(self) -> Writer:
+        return Writer(self.budget, self)
+
+    def collect(self, output: Iterable[tuple[Any, ...]]) -> Writer:
+        writer = Writer(self.budget, self)
+        for summands in output:
+            writer.append(summands)
+        return writer
+
+    def enter(self, item: Any, outer: cython.int, steps: cython.int) -> bool:
+        """Starts a turn of a loop. `outer` is the stamp around the loop."""
+        self.budget.spend(steps)
+        self.stamp = outer
+        self.visit(item, outer)
+        return True
+
+    def visit(self, value: Any, outer: cython.int) -> Any:
+        """If `value` is a message, what follows is its text.
+
+        An inner loop that looks back, say for a call's id, still writes for the outer message.
+        """
+        if type(value) is dict:
+            stamp: cython.int = self.stamps.get(id(value), 0)
+            if stamp > outer:
+                self.stamp = stamp | (outer & GENERATED)
+        return value
+
+    def generation(self, caller: Callable[[], Any]) -> Any:
+        outer = self.stamp
+        self.stamp |= GENERATED
+        text = caller()
+        self.stamp = outer
+        return text
+
+    def field(self, owner: Any, name: Any, absent: Any) -> Any:
+        """`owner.name` for a name that is no method of a dict. `absent` is a dict's Undefined."""
+        self.budget.spend(1)
+        kind = type(owner)
+        if kind is dict:
+            return cython.cast(dict, owner).get(name, absent)
+        value = missing
+        if kind is Loop:
+            value = cython.cast(Loop, owner).field(name)
+        elif kind is Namespace:  # it holds only what the template was allowed to reach
+            value = cython.cast(Namespace, owner)._values.get(name, missing)
+        return self.sandbox.getattr(owner, name) if value is missing else value
+
+    def key(self, owner: Any, name: Any, absent: Any) -> Any:
+        """The same for `owner["name"]`."""
+        self.budget.spend(1)
+        if type(owner) is dict:
+            return cython.cast(dict, owner).get(name, absent)
+        return self.sandbox.getitem(owner, name)
+
+    def item(self, owner: Any, key: Any) -> Any:
+        self.weigh(key)
+        value = self.sandbox.getitem(owner, key)
+        if type(owner) is not str and isinstance(owner, str) and isinstance(value, str):
+            return traced(value, origins_of(owner)[key : key + 1 or None])
+        return value
+
+    def cut(self, owner: Any, start: Any, stop: Any, step: Any) -> Any:
+        value = owner[start:stop:step]
+        self.budget.spend(1 + len(value) // 8)
+        if type(owner) is not str and isinstance(owner, str):
+            return traced(value, origins_of(owner)[start:stop:step])
+        return value
+
+    def add(self, left: Any, right: Any) -> Any:
+        if is_plain_text(left) and is_plain_text(right):
+            self.budget.hold(len(left) + len(right))
+            if type(left) is str and type(right) is str and not self.stamp:
+                return left + right
+            origins = origins_of(left, self.stamp) + origins_of(right, self.stamp)
+            return traced(left + right, origins)
+        if type(left) is int and type(right) is int:
+            self.budget.spend(1)
+            return left + right
+        return calls.operate(self, left, "+", right)
+
+    def operate(self, left: Any, symbol: str, right: Any) -> Any:
+        return calls.operate(self, left, symbol, right)
+
+    def join(self, *values: Any) -> Any:
+        """`a ~ b ~ c`"""
+        writer = Writer(self.budget, self)
+        for value in values:
+            writer.write(value)
+        return writer.traced_text()
+
+    def to_text(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return value
+        if type(value) is int:
+            text = str(value)
+            return traced(text, chr(WORD) * len(text))
+        return "" if type(value) is Undefined else calls.follow(self, "str", str, (value,), {})
+
+    def weighed(self, value: Any) -> Any:
+        """Pays for comparing or hashing all of a value."""
+        self.weigh(value)
+        return value
+
+    def searched(self, container: Any) -> Any:
+        """Pays for `in`."""
+        self.weigh(None if type(container) is dict else container)
+        return container
+
+    def weigh(self, value: Any) -> cython.int:
+        if isinstance(value, str):
+            return self.budget.spend(1 + len(value) // CHARS_PER_STEP)
+        if value is None or type(value) is int:
+            return self.budget.spend(1)
+        Survey(value, self.budget)
+        return 0
+
+    def built(self, container: Any) -> Any:
+        """Takes a new list, tuple or dict. A dict made for a message stands for that message."""
+        is_dict = type(container) is dict
+        for value in container.values() if is_dict else container:
+            self.budget.keep(1 + len(value) if hasattr(value, "__len__") else 1)
+        self.budget.spend(2 + len(container))
+        if is_dict and self.stamp >> MESSAGE_SHIFT and "role" in container:
+            self.budget.keep(64)
+            self.stamps[id(container)] = self.stamp & ~GENERATED
+            self.made.append(container)
+        return container
+
+    def method(self, context: Any, owner: Any, name: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """`owner.name(...)`"""
+        if type(owner) is dict and not kwargs:
+            if name == "get" and args:
+                self.weigh(args[0])
+                return owner.get(*args)
+            if name in _DICT_VIEWS:
+                return getattr(owner, name)(*args)
+        elif name in _EDGE_TESTS and is_plain_text(owner) and not kwargs and len(args) == 1:
+            self.weigh(args[0])
+            return getattr(owner, name)(args[0])
+        elif type(owner) is str and name in calls.CUTTERS:
+            self.weigh(owner)
+            return getattr(owner, name)(*args, **kwargs)
+        return self.call(context, self.sandbox.getattr(owner, name), *args, **kwargs)
+
+    def call(self, context: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        self.budget.spend(20)
+        if type(function) is Macro:
+            return function(*args, **kwargs)
+        if function is self.sandbox.new_namespace:
+            namespace = Namespace(*args, **kwargs)
+            self.built(list(namespace._values.values()))
+            return namespace
+        return calls.call(self, context, function, args, kwargs)
+
+    def filter(self, name: Any, function: Any, args: tuple[Any, ...], kwargs: Any) -> Any:
+        """`args` starts with the value that is filtered."""
+        value = args[0]
+        if len(args) == 1 and not kwargs and (type(value) is str or type(value) is Own):
+            if name == "string":
+                return value
+            if name == "trim" or name == "lower":
+                self.weigh(value)
+                text = value.strip() if name == "trim" else value.lower()
+                return text if type(value) is str else Own(text)
+        return calls.apply_filter(self, name, function, args, kwargs)
