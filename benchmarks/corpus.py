@@ -1,6 +1,7 @@
 """Times JSON Lines on disk to finished Megatron files, beside gigatoken and `tokenizers`.
 
-Every run is a new process, so no engine has seen the text. The three must write the same ids.
+`memory` is `encode_batch_flat` on the same texts, already parsed: the most that the job could do.
+Every run is a new process, so no engine has seen the text. The ids that they write are compared.
 """
 
 import argparse
@@ -11,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 ZOO = Path(__file__).resolve().parents[2] / "shared/zoo"
 EOS = {"gpt2": "<|endoftext|>", "llama3": "<|end_of_text|>", "qwen3": "<|endoftext|>"}
 # The script on `tokenizers` gets one line in so many.
-SLOW_SHARE = 8
+SLOW_SHARE = 100
 
 
 def with_isotok(model: str, eos: str, source: str, out: str):
@@ -28,7 +30,7 @@ def with_isotok(model: str, eos: str, source: str, out: str):
 
 
 def with_gigatoken(model: str, eos: str, source: str, out: str):
-    """Only dumps its result: no BOS or EOS, no index to speak of, and no wait for the disk."""
+    """Only dumps its result: no BOS or EOS, and no index to speak of."""
     import awkward
     import gigatoken
     import numpy as np
@@ -40,8 +42,20 @@ def with_gigatoken(model: str, eos: str, source: str, out: str):
         dtype = np.uint16 if tokenizer.vocab_size < 65_500 else np.uint32
         awkward.to_numpy(awkward.flatten(rows)).astype(dtype, copy=False).tofile(f"{out}.bin")
         awkward.to_numpy(awkward.num(rows)).tofile(f"{out}.idx")
+        os.sync()
 
     return job
+
+
+def in_memory(model: str, eos: str, source: str, out: str):
+    import pyarrow.json
+
+    from isotok import Tokenizer
+
+    tokenizer = Tokenizer.from_file(model)
+    options = pyarrow.json.ReadOptions(block_size=1 << 24)
+    texts = pyarrow.json.read_json(source, options)["text"].cast("large_string").combine_chunks()
+    return lambda: tokenizer.encode_batch_flat(texts, encode_special_tokens=True)
 
 
 def encode_line(line: bytes) -> list[int]:
@@ -73,13 +87,18 @@ def with_tokenizers(model: str, eos: str, source: str, out: str):
     return job
 
 
-ENGINES = {"isotok": with_isotok, "gigatoken": with_gigatoken, "tokenizers": with_tokenizers}
+ENGINES = {
+    "isotok": with_isotok,
+    "memory": in_memory,
+    "gigatoken": with_gigatoken,
+    "tokenizers": with_tokenizers,
+}
 
 
 def run_once(engine: str, *arguments: str) -> None:
     job = ENGINES[engine](*arguments)
     start = time.perf_counter()
-    job()
+    _result = job()  # which is freed once the clock has stopped
     seconds = time.perf_counter() - start
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
     print(json.dumps({"job": seconds, "peak": int(peak) * 1024}))
@@ -119,19 +138,14 @@ def check_ids(folder: Path, has_gigatoken: bool) -> None:
 
 
 def compare(options: argparse.Namespace, folder: Path) -> None:
-    texts = [ZOO / f"text/{name}.jsonl.xz" for name in options.texts] or ZOO.glob("text/*.xz")
-    if options.input:
-        data = options.input.read_bytes()
-    else:
-        data = b"".join(lzma.decompress(path.read_bytes()) for path in sorted(texts))
-    whole, share, model = folder / "whole.jsonl", folder / "share.jsonl", folder / "tokenizer.json"
-    with whole.open("wb") as file:
-        file.writelines([data] * options.repeat)
-    share.write_bytes(b"".join(data.splitlines(keepends=True)[::SLOW_SHARE]))
-    lanes = {"isotok": (sys.executable, whole)}
+    whole, share, model = options.input, folder / "share.jsonl", folder / "tokenizer.json"
+    if not options.no_tokenizers:
+        with whole.open("rb") as lines:
+            share.write_bytes(b"".join(islice(lines, 0, None, SLOW_SHARE)))
+    lanes = {"isotok": (sys.executable, whole), "memory": (sys.executable, whole)}
     if options.gigatoken:
         lanes["gigatoken"] = (options.gigatoken, whole)
-    if options.repeat == 1 and not options.no_tokenizers:
+    if not options.no_tokenizers:
         lanes["tokenizers"] = (sys.executable, share)
     print(f"{whole.stat().st_size / 1e6:.0f} MB; best of {options.rounds}")
     for name in options.tokenizers:
@@ -143,7 +157,7 @@ def compare(options: argparse.Namespace, folder: Path) -> None:
                 figures = measure(python, engine, model, EOS[name], source, folder / engine)
                 runs[engine].append(figures)
         report(name, runs)
-        if options.repeat == 1:
+        if not options.no_check:
             check_ids(folder, "gigatoken" in lanes)
 
 
@@ -156,7 +170,7 @@ def report(name: str, runs: dict[str, list[dict]]) -> None:
         seconds[engine] = job, process
         print(
             f"{name:<8}{engine:<11}"
-            f"job {size / job / 1e6:5.1f} MB/s (isotok {job / seconds['isotok'][0]:4.1f}x)"
+            f"job {size / job / 1e6:5.1f} MB/s (isotok {job / seconds['isotok'][0]:4.2f}x)"
             f"  process {process:5.2f} s (isotok {process / seconds['isotok'][1]:4.1f}x)"
             f"  peak {max(each['peak'] for each in figures) / 1e6:.0f} MB",
             flush=True,
@@ -168,9 +182,8 @@ def main() -> None:
     parser.add_argument("--gigatoken", metavar="PYTHON", help="an interpreter that has gigatoken")
     parser.add_argument("--no-tokenizers", action="store_true", help="leave out the slow script")
     parser.add_argument("--tokenizers", nargs="+", choices=EOS, default=list(EOS))
-    parser.add_argument("--texts", nargs="+", default=[], help="of the zoo (default: all)")
-    parser.add_argument("--input", type=Path, help="your own JSON Lines, in place of the zoo's")
-    parser.add_argument("--repeat", type=int, default=1, help="copies of the text, to see memory")
+    parser.add_argument("input", type=Path, help="JSON Lines with the field `text`, no text twice")
+    parser.add_argument("--no-check", action="store_true", help="do not compare the ids")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--folder", help="where to write (default: the temporary folder)")
     options = parser.parse_args()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # What a thread parses and encodes at a time: small enough to stay in the processor's caches.
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 20
 MISSING: Any = object()
 BINARY = "the file is binary"
 # What a record with a conversation may hold beside `messages`.

@@ -6,7 +6,9 @@ from isotok.native.simd cimport Bytes
 
 cdef enum:
     # How far the scanner may read and write past the end.
-    OVERRUN = 16
+    OVERRUN = 64
+    # The bytes whose bits one load gives, wherever they start.
+    STRETCH = 56
     DEEPEST = 64
 
 ctypedef uint8_t ByteTable[256]
@@ -14,13 +16,13 @@ ctypedef uint8_t ByteTable[256]
 
 @cython.final
 cdef class LineScanner:
-    cdef Bytes field, field_end
+    cdef Bytes data, field, field_end
     cdef uint8_t* start
     cdef uint8_t* out
     cdef size_t string_size
     cdef bint is_found, is_all_utf8
     cdef int64_t line
-    cdef Buffer offsets, lines
+    cdef Buffer stops, offsets, lines
 
     cdef Bytes take_lines(self, Bytes at, Bytes end) except NULL nogil
     cdef int end_text(self) except -1 nogil
@@ -30,7 +32,8 @@ cdef class LineScanner:
     cdef Bytes after_string(self, Bytes at) noexcept nogil
 
 
-cdef uint64_t string_stops(uint64_t word) noexcept nogil
+cdef int mark_stops(Bytes data, size_t size, Buffer stops) except -1 nogil
+cdef uint32_t pair_value(uint32_t high, Bytes escape) noexcept nogil
 cdef uint32_t hex_value(Bytes four) noexcept nogil
 cdef Bytes after_blanks(Bytes at) noexcept nogil
 cdef Bytes after_digits(Bytes at) noexcept nogil

@@ -15,10 +15,11 @@ from collections.abc import Callable
 
 import cython
 from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
-from cython.cimports.isotok.corpus.readers.line_scanner import DEEPEST, OVERRUN, ByteTable
+from cython.cimports.isotok.corpus.readers.line_scanner import DEEPEST, OVERRUN, STRETCH, ByteTable
+from cython.cimports.isotok.native.bits import bits_with
 from cython.cimports.isotok.native.buffers import Buffer, extend
 from cython.cimports.isotok.native.simd import Bytes, load64, lowest_bit, store64
-from cython.cimports.isotok.native.utf8 import HIGH_BITS, NO_CHAR, write_char
+from cython.cimports.isotok.native.utf8 import NO_CHAR, write_char
 from cython.cimports.isotok.native.validation import is_utf8
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memchr, memcmp, memcpy
@@ -50,11 +51,12 @@ def scan_lines(
     """
     size: cython.size_t = len(data) - OVERRUN
     texts = PyByteArray_FromStringAndSize(cython.NULL, size + OVERRUN)
-    scanner = LineScanner(field, texts)
+    scanner = LineScanner(data, field, texts)
     at = cython.cast(Bytes, data)
     end = at + size
     with cython.nogil:
         scanner.is_all_utf8 = is_utf8(at, size)
+        mark_stops(at, size, scanner.stops)
         at = scanner.take_lines(at, end)
     while at < end:
         newline = cython.cast(Bytes, memchr(at, ord("\n"), end - at))
@@ -79,14 +81,15 @@ def is_text(data: bytes) -> bool:
 class LineScanner:
     """Every string is unescaped at `out`, which then moves on only if that was the text."""
 
-    def __init__(self, field: bytes, texts: bytearray) -> None:
-        """The caller keeps both alive."""
+    def __init__(self, data: bytes, field: bytes, texts: bytearray) -> None:
+        """The caller keeps all three alive."""
+        self.data: Bytes = cython.cast(Bytes, data)
         self.field: Bytes = cython.cast(Bytes, field)
         self.field_end: Bytes = self.field + len(field)
         self.start = cython.cast(cython.pointer[uint8_t], cython.cast(cython.p_char, texts))
         self.out: cython.pointer[uint8_t] = self.start
         self.is_all_utf8: cython.bint = False
-        self.offsets, self.lines = Buffer(), Buffer()
+        self.stops, self.offsets, self.lines = Buffer(), Buffer(), Buffer()
         store64(extend(self.offsets, 8), 0)
         self.line = 0
 
@@ -185,46 +188,64 @@ class LineScanner:
         return after_number(at)
 
     def after_string(self, at: Bytes) -> Bytes:
+        """Copies a whole STRETCH each time, and keeps what comes before the next stop."""
         out = self.out
         at += 1
         while True:
-            word = load64(at)
-            store64(out, word)
-            stops = string_stops(word)
-            if not stops:
-                at += 8
-                out += 8
-                continue
-            plain = lowest_bit(stops) >> 3
-            at += plain
-            out += plain
-            if at[0] != ord("\\"):
-                self.string_size = out - self.out
-                return at + 1 if at[0] == ord('"') else cython.NULL
-            while at[0] == ord("\\") and UNESCAPED[at[1]]:
-                out[0] = UNESCAPED[at[1]]
-                at += 2
+            start, place = at, cython.cast(cython.size_t, at - self.data)
+            stops = (
+                load64(self.stops.data + place // 8) >> place % 8
+                & (cython.cast(uint64_t, 1) << STRETCH) - 1
+            )
+            while stops:
+                stop = start + lowest_bit(stops)
+                memcpy(out, at, 64)
+                out += stop - at
+                if stop[0] != ord("\\"):
+                    self.string_size = out - self.out
+                    return stop + 1 if stop[0] == ord('"') else cython.NULL
+                out[0] = UNESCAPED[stop[1]]
+                if not out[0]:
+                    at = stop
+                    break
+                at = stop + 2
                 out += 1
+                stops &= ~(3 * (stops & -stops))  # what is escaped is no stop
+            else:
+                if at < start + STRETCH:
+                    memcpy(out, at, 64)
+                    out += start + STRETCH - at
+                    at = start + STRETCH
+                continue
             while at[0] == ord("\\") and not UNESCAPED[at[1]]:
                 code = hex_value(at + 2) if at[1] == ord("u") else NO_CHAR
-                if 0xD800 <= code < 0xDC00 and at[6] == ord("\\") and at[7] == ord("u"):
-                    low = hex_value(at + 8)
-                    if 0xDC00 <= low < 0xE000:
-                        code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00)
-                        at += 6
-                if code == NO_CHAR or 0xD800 <= code < 0xE000:
+                if 0xD800 <= code < 0xE000:
+                    code = pair_value(code, at + 6)
+                    at += 6
+                if code == NO_CHAR:
                     return cython.NULL
                 at += 6
                 out += write_char(out, code)
 
 
-def string_stops(word: uint64_t) -> uint64_t:
-    """Its lowest bit is in the first of eight bytes that is a quote, a backslash or a control."""
-    ones: uint64_t = HIGH_BITS >> 7
-    # With this bit flipped, a quote is the lowest byte above the controls.
-    quote_or_control = (word ^ 2 * ones) - 0x21 * ones
-    backslash = (word ^ 0x5C * ones) - ones
-    return (quote_or_control | backslash) & ~word & HIGH_BITS
+def mark_stops(data: Bytes, size: cython.size_t, stops: Buffer) -> cython.int:
+    """A bit for each byte, set for those that a string cannot hold as they are."""
+    flags = cython.declare(ByteTable)
+    bits = extend(stops, size // 8 + 16)
+    for start in range(0, size + 1, 64):
+        for i in range(64):  # the compiler makes vector code of this
+            byte: uint8_t = data[start + i]
+            flags[i] = (byte < ord(" ")) | (byte == ord('"')) | (byte == ord("\\"))
+        store64(bits + start // 8, bits_with(flags, 0))
+    return 0
+
+
+def pair_value(high: uint32_t, escape: Bytes) -> uint32_t:
+    """NO_CHAR unless a surrogate and the escape after it make a pair."""
+    low = hex_value(escape + 2) if escape[0] == ord("\\") and escape[1] == ord("u") else NO_CHAR
+    if high < 0xDC00 and 0xDC00 <= low < 0xE000:
+        return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00)
+    return NO_CHAR
 
 
 def hex_value(four: Bytes) -> uint32_t:

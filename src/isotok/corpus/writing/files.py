@@ -32,7 +32,11 @@ class GrowingFile:
         return size
 
     def sync(self) -> None:
+        size = self.size
         os.fsync(self.file.fileno())
+        # The next writes then use the same memory again, and the inputs stay in the cache.
+        if hasattr(os, "posix_fadvise"):
+            os.posix_fadvise(self.file.fileno(), 0, size, os.POSIX_FADV_DONTNEED)
 
     def close(self) -> None:
         self.file.close()
