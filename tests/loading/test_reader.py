@@ -134,3 +134,9 @@ def test_a_list_with_some_of_a_templates_markers_is_taken_as_whole(tmp_path):
     config = listing({256: "<|user|>"}, chat_template="<|user|><|media|>", **OWN_CLASS)
     tokenizer = isotok.load(write(tmp_path, {"a.tiktoken": RANKS} | config), pattern="cl100k_base")
     assert tokenizer.encode("<|user|><|media|>").ids == [256, *b"<|media|>"]
+
+
+def test_new_names_for_pieces_need_their_ids(tmp_path):
+    write(tmp_path, {CONFIG: zoo.read(f"tokenizers/llm-jp/{CONFIG}")})
+    with pytest.raises(SpecError, match=r"bos_token '<s\|LLM-jp>' is no piece"):
+        isotok.load(write(tmp_path, {"tokenizer.model": pieces("llm-jp")}))

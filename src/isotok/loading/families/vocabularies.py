@@ -38,6 +38,7 @@ def read_as_family(path: Path, content: bytes, name: str, config: Config) -> Con
         file = PieceFile(content)
         if name == GENERIC:
             _take_facts_from(file, config)
+        _refuse_new_names(file, choices)
         spec = _from_pieces(file, choices)
     # In transformers a class's own tokens come first, which matters to those that are appended.
     config.extra[:0] = map(special_token, choices.tokens(family.special))
@@ -78,6 +79,21 @@ def _take_facts_from(file: PieceFile, config: Config) -> None:
         # The normalizer would put its prefix before a normalized token's own text too.
         for token_id, token in config.numbered.items():
             config.numbered[token_id] = token.replace(normalized=False)
+
+
+def _refuse_new_names(file: PieceFile, choices: Choices) -> None:
+    """A .model has these three itself, so other names for them are no new tokens to append."""
+    config = choices.config
+    listed = {token.content for token in config.numbered.values()}
+    for role in ("bos", "eos", "unk"):
+        text = config.token_names.get(f"{role}_token")
+        is_the_configs = text not in (None, choices.family.tokens.get(role))
+        if is_the_configs and text not in listed and text not in file.ids:
+            raise SpecError(
+                "",
+                f"the config's {role}_token {text!r} is no piece, and no file gives its id:"
+                " list it in the config's added_tokens_decoder",
+            )
 
 
 def _from_pieces(file: PieceFile, choices: Choices) -> Spec:
