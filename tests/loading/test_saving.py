@@ -4,7 +4,6 @@ from folders import native_file, sample_texts, small_model, write, zoo_model
 from transformers import AutoTokenizer, TokenizersBackend
 
 import isotok
-from isotok.loading.saving import save_pretrained
 
 FACTS = ("special_tokens_map", "chat_templates", "model_max_length", "encode_special_tokens")
 
@@ -39,7 +38,7 @@ def test_a_changed_model_is_read_back_whole(tmp_path, name):
     tokenizer.special_tokens_map = {**tokenizer.special_tokens_map, "image_token": "<picture>"}
     tokenizer.model_max_length = 77
     tokenizer.chat_templates = {"default": "{{ 1 }}\n", "tool_use": "{{ 2 }}"}
-    save_pretrained(tokenizer, tmp_path / "out")
+    tokenizer.save_pretrained(tmp_path / "out")
     assert_read_back(tokenizer, tmp_path / "out")
     texts = [*sample_texts(size=2000)[::30], "a gizmo<new> <picture>"]
     theirs = assert_read_by_transformers(tokenizer, tmp_path / "out", texts)
@@ -59,7 +58,7 @@ def test_nothing_of_an_earlier_tokenizer_is_read_with_it(tmp_path, templates):
     files |= {"chat_template.json": old, "processor_config.json": old | {"size": 3}}
     files |= {"special_tokens_map.json": {"eos_token": "!"}, "config.json": {"model_type": "gpt2"}}
     out = write(tmp_path / "out", files)
-    save_pretrained(tokenizer, out)
+    tokenizer.save_pretrained(out)
     assert_read_back(tokenizer, out)
     assert_read_by_transformers(tokenizer, out, ["hello <|end|>"])
     assert '"size": 3' in (out / "processor_config.json").read_text()
@@ -68,7 +67,7 @@ def test_nothing_of_an_earlier_tokenizer_is_read_with_it(tmp_path, templates):
 def test_stages_that_only_isotok_has_are_kept_until_the_file_is_rewritten(tmp_path):
     tokenizer = isotok.load(native_file(tmp_path, "sentencepiece/t5.model"))
     with pytest.warns(UserWarning, match="in transformers: scores are summed"):
-        save_pretrained(tokenizer, tmp_path / "out")
+        tokenizer.save_pretrained(tmp_path / "out")
     assert_read_back(tokenizer, tmp_path / "out")
     theirs = TokenizersBackend.from_pretrained(tmp_path / "out")
     assert theirs.encode("Hello  ☃ world") == tokenizer.encode("Hello  ☃ world").ids
@@ -81,6 +80,6 @@ def test_a_folder_with_only_older_files_is_saved_as_a_tokenizer_json(tmp_path):
     vocabulary = zoo.read("native/sentencepiece/albert.model")
     write(tmp_path, {"spiece.model": vocabulary, "config.json": {"model_type": "albert"}})
     tokenizer = isotok.load(tmp_path)
-    save_pretrained(tokenizer, tmp_path)
+    tokenizer.save_pretrained(tmp_path)
     assert_read_back(tokenizer, tmp_path)
     assert_read_by_transformers(tokenizer, tmp_path, sample_texts(size=2000)[::30])
