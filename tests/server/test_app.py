@@ -4,7 +4,7 @@ import jsonschema
 import openapi_spec_validator
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from serving import read_reply, serving
+from serving import serving
 
 LIMIT = 32 << 20
 
@@ -45,6 +45,8 @@ def test_replies_match_the_openapi_description(server):
         ("post", "/tokenize", {"prompt": 1}),
         ("post", "/detokenize", {"tokens": [1]}),
         ("post", "/detokenize", {"tokens": [1], "model": "none"}),
+        ("post", "/v1/messages/count_tokens", {"messages": [{"role": "user", "content": "a"}]}),
+        ("post", "/v1/messages/count_tokens", {"messages": []}),
         ("get", "/v1/models", None),
         ("get", "/tokenizer_info", None),
     ]:
@@ -110,21 +112,3 @@ def test_a_client_that_leaves_is_no_fault(server):
         stream.sendall(b'{"prompt"')
     assert server.tokenize(prompt="a")["count"] == 1
     assert "Disconnect" not in server.log()
-
-
-def test_short_requests_are_answered_while_another_is_being_served(small_models):
-    slow = "{% for i in range(3000) %}{% for j in range(3000) %}{% endfor %}{% endfor %}done"
-    request = b'{"messages": [{"role": "user"}], "chat_template": "%b"}' % slow.encode()
-    models = {"small": small_models["small"]}
-    with (
-        serving(models, "--trust-request-chat-template") as server,
-        server.connect() as connection,
-        ThreadPoolExecutor(1) as pool,
-    ):
-        connection.request("POST", "/tokenize", request.ljust(2 << 20))
-        long = pool.submit(lambda: read_reply(connection.getresponse()))
-        answered = 0
-        while not long.done():
-            answered += server.tokenize(prompt="a" * 20_000, count_only=True)["count"] > 0
-        assert bytes(long.result().json()["tokens"]) == b"done"
-    assert answered > 3

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isotok.server import protocol
+from isotok.server import limits, protocol
 
 HI = [{"role": "user", "content": "Hi"}]
 
@@ -47,19 +47,19 @@ def test_a_byte_order_mark_is_not_an_error(server):
         ({"prompt": "a", "messages": HI}, None, "exactly one of"),
         ({"prompt": 5}, "prompt", "got `int`"),
         ({"prompt": ["a", None]}, "prompt[1]", "got `null`"),
-        ({"prompt": [""] * (protocol.MAX_PROMPTS + 1)}, "prompt", "<= 100000"),
+        ({"prompt": [""] * (limits.MAX_PROMPTS + 1)}, "prompt", "<= 100000"),
         ({"prompt": "a", "add_special_tokens": "yes"}, "add_special_tokens", "got `str`"),
         ({"messages": []}, "messages", "length >= 1"),
-        ({"messages": HI * (protocol.MAX_MESSAGES + 1)}, "messages", "<= 20000"),
-        ({"messages": [{"content": "a"}]}, "messages[0]", "`role`"),
-        ({"messages": [HI[0] | {"content": 5}]}, "messages[0].content", "got `int`"),
+        ({"messages": HI * (limits.MAX_MESSAGES + 1)}, "messages", "<= 20000"),
+        ({"messages": [{"content": "a"}]}, "messages[0].role", "missing"),
+        ({"messages": [HI[0] | {"content": 5}]}, "messages[0].content", "string or a list"),
         (
             {"messages": [HI[0] | {"content": ["a", {"type": "image_url"}]}]},
             "messages[0].content[1]",
-            "'image_url': only text",
+            "no placeholder for image",
         ),
         ({"messages": HI, "continue_final_message": True}, "messages", "add_generation_prompt"),
-        ({"messages": HI, "tools": [{"function": {}}]}, "tools[0].function", "`name`"),
+        ({"messages": HI, "tools": [{"function": {}}]}, "tools[0].function.name", "missing"),
         ({"messages": HI, "model": "strict"}, "messages", "Roles must alternate: Hi"),
         ({"messages": HI, "model": "plain"}, "messages", "no chat template"),
         ({"messages": HI, "chat_template": "{{ 1 }}"}, "chat_template", "--trust-request"),

@@ -7,8 +7,9 @@ import folders
 import pytest
 from serving import serving
 
+from isotok.chat.inputs import MAX_NESTING
 from isotok.server.errors import RequestError
-from isotok.server.limits import MAX_CONTAINERS, MAX_NESTING
+from isotok.server.limits import MAX_CONTAINERS
 from isotok.server.parsing import read_object
 
 MIB = 1 << 20

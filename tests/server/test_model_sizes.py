@@ -4,7 +4,7 @@ import folders
 import pytest
 from serving import serving
 
-from isotok.loading.config import Config
+from isotok.loading.loader import read_checkpoint
 from isotok.server.model_sizes import model_length
 
 BASE = {"max_position_embeddings": 4096}
@@ -34,11 +34,11 @@ HI = [{"role": "user", "content": "Hi"}]
     ],
 )
 def test_the_length_is_that_of_vllm(tmp_path, settings, length):
+    folders.small_model(tmp_path, model_max_length=512)
     (tmp_path / "config.json").write_text(json.dumps(settings))
-    (tmp_path / "tokenizer_config.json").write_text('{"model_max_length": 512}')
-    assert model_length(Config(tmp_path)) == length
+    assert model_length(read_checkpoint(tmp_path).config) == length
     (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 256}')
-    assert model_length(Config(tmp_path)) == 256
+    assert model_length(read_checkpoint(tmp_path).config) == 256
 
 
 def test_each_model_has_its_own_length_template_and_padded_range(tmp_path):

@@ -38,6 +38,7 @@ def test_an_api_key_guards_all_but_the_page_and_the_health_check(small):
                 assert reply.error(401)["type"] == "AuthenticationError"
             assert server.request(method, path, body).headers["www-authenticate"] == "Bearer"
             assert server.request(method, path, body, authorization="bearer sesame").status == 200
+        assert server.get("/v1/models", **{"x-api-key": "sesame"}).status == 200
         for path in "/", "/playground/main.js", "/health", "/openapi.json":
             assert server.get(path).status == 200
         assert "sesame" not in server.log()
@@ -77,6 +78,9 @@ def test_sigterm_lets_a_running_request_finish(small, workers):
     [
         (["--api-key="], "not empty"),
         (["--host="], "--host is empty"),
+        (["--allow-host=tok.example:80"], "without a port"),
+        (["--allow-origin=app.example"], "such as https://"),
+        (["--max-model-len=1", "--max-model-len=2"], "once for each MODEL"),
         (["--workers=0"], "from 1 to"),
         (["--served-model-name=a", "--served-model-name=b"], "once for each MODEL"),
         (["./no/such/model", "--workers=2"], "no/such/model"),

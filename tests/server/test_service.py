@@ -128,3 +128,28 @@ def test_chat_options_reach_encode_chat(zoo_server, zoo_models):
 def test_dropped_characters(zoo_server, name, dropped):
     reply = zoo_server.tokenize(model=name, prompt="!\x04! e\u0301\n☃", return_dropped=True)
     assert reply["dropped"] == dropped
+
+
+def test_anthropics_count_is_that_of_the_same_chat(server):
+    schema = {"type": "object", "properties": {}}
+    body = {
+        "model": "echo",
+        "system": [{"type": "text", "text": "Be brief."}],
+        "messages": user("Hi<|end|>"),
+        "tools": [{"name": "f", "description": "d", "input_schema": schema}],
+    }
+    function = {"name": "f", "description": "d", "parameters": schema}
+    count = server.tokenize(
+        model="echo",
+        messages=[{"role": "system", "content": "Be brief."}, *body["messages"]],
+        tools=[{"type": "function", "function": function}],
+    )["count"]
+    expected = {"input_tokens": count, "context_management": {"original_input_tokens": count}}
+    assert server.post("/v1/messages/count_tokens?beta=true", body).json() == expected
+    for change, status, kind in (
+        ({"model": "none"}, 404, "not_found_error"),
+        ({"truncate_prompt_tokens": 1}, 400, "invalid_request_error"),
+    ):
+        reply = server.post("/v1/messages/count_tokens", body | change)
+        error = reply.json()
+        assert (reply.status, error["type"], error["error"]["type"]) == (status, "error", kind)

@@ -66,6 +66,12 @@ def create_app(settings: Settings) -> ASGIApp:
     routes = [
         route("POST", "/tokenize", with_body(service.tokenize)),
         route("POST", "/detokenize", with_body(service.detokenize)),
+        route(
+            "POST",
+            "/v1/messages/count_tokens",
+            with_body(service.count_message_tokens),
+            write_error=RequestError.to_anthropic_json,
+        ),
         route("GET", "/tokenizer_info", tokenizer_info),
         route("GET", "/v1/models", _always(_as_json(cards))),
         route("GET", "/metrics", report_metrics),

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from starlette.requests import ClientDisconnect
 
@@ -15,6 +14,7 @@ Work = Callable[[bytes, Callable[[], None]], bytes | memoryview]
 _SHORT_BYTES = 16 << 10
 _MEDIUM_BYTES = 1 << 20
 _SHORT_SECONDS = 0.002
+_BASE_SECONDS, _SECONDS_PER_BYTE = 0.03, 2e-7
 
 
 class _Stop(BaseException):
@@ -29,22 +29,18 @@ class _Watch:
         self.deadline: float | None = None
         self.is_abandoned = False
 
-    def attempt(self, work: Work, body: bytes) -> bytes | memoryview | None:
+    def attempt(self, work: Work, body: bytes) -> bytes | memoryview:
+        """The reply, which is empty if the work was stopped."""
         try:
             return work(body, self._check)
         except _Stop:
-            return None
+            return b""
 
     def _check(self) -> None:
         now = time.thread_time()
         self.deadline = self.deadline or now + self.seconds
         if self.is_abandoned or now > self.deadline:
             raise _Stop
-
-
-class _Lane(NamedTuple):
-    threads: ThreadPoolExecutor
-    seconds: float
 
 
 class Lanes:
@@ -55,31 +51,33 @@ class Lanes:
     """
 
     def __init__(self) -> None:
-        medium = _Lane(ThreadPoolExecutor(2, "isotok-medium"), 0.05)
-        long = _Lane(ThreadPoolExecutor(1, "isotok-long"), 1)
-        slow = _Lane(ThreadPoolExecutor(1, "isotok-slow"), math.inf)
-        self.for_medium, self.for_long = (medium, slow), (long, slow)
+        self.medium = ThreadPoolExecutor(2, "isotok-medium")
+        self.long = ThreadPoolExecutor(1, "isotok-long")
+        self.slow = ThreadPoolExecutor(1, "isotok-slow")
 
     async def run(
         self, work: Work, body: bytes, client_leaves: Callable[[], Awaitable[object]]
     ) -> bytes | memoryview:
         if len(body) <= _SHORT_BYTES and (reply := _Watch(_SHORT_SECONDS).attempt(work, body)):
             return reply
+        lane = self.medium if len(body) <= _MEDIUM_BYTES else self.long
+        seconds = _BASE_SECONDS + _SECONDS_PER_BYTE * len(body)
         departure = asyncio.ensure_future(client_leaves())
         try:
-            for lane in self.for_medium if len(body) <= _MEDIUM_BYTES else self.for_long:
-                if reply := await _attempt_in(lane, work, body, departure):
-                    return reply
-            raise AssertionError("the last lane has no deadline")
+            reply = await _attempt(lane, _Watch(seconds), work, body, departure)
+            return reply or await _attempt(self.slow, _Watch(math.inf), work, body, departure)
         finally:
             departure.cancel()
 
 
-async def _attempt_in(
-    lane: _Lane, work: Work, body: bytes, departure: asyncio.Future[object]
-) -> bytes | memoryview | None:
-    watch = _Watch(lane.seconds)
-    attempt = asyncio.get_running_loop().run_in_executor(lane.threads, watch.attempt, work, body)
+async def _attempt(
+    lane: ThreadPoolExecutor,
+    watch: _Watch,
+    work: Work,
+    body: bytes,
+    departure: asyncio.Future[object],
+) -> bytes | memoryview:
+    attempt = asyncio.get_running_loop().run_in_executor(lane, watch.attempt, work, body)
     try:
         await asyncio.wait((attempt, departure), return_when=asyncio.FIRST_COMPLETED)
         if not attempt.done():

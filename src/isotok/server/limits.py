@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 MAX_HEADER_BYTES = 64 << 10
-MAX_NESTING = 64
 MAX_CONTAINERS = 200_000
 """JSON arrays and objects. Each takes a few bytes of a body and hundreds of bytes of memory."""
 MAX_MESSAGES = 20_000

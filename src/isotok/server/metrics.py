@@ -36,7 +36,7 @@ class Metrics:
             buckets=_SECONDS,
             registry=own,
         )
-        tokens = Counter("isotok_tokens", "Tokens made by /tokenize.", ["model"], registry=own)
+        tokens = Counter("isotok_tokens", "Tokens made or counted.", ["model"], registry=own)
         self._requests = cache(requests.labels)
         self._seconds = cache(seconds.labels)
         self._tokens = cache(tokens.labels)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from isotok.chat.request import compile_template
+from isotok.chat.bodies.content_format import wants_parts
+from isotok.chat.templates.template import compile_template
 from isotok.loading.loader import read_checkpoint
-from isotok.server.content_format import wants_parts
 from isotok.server.errors import RequestError
 from isotok.server.model_sizes import embedding_rows, model_length
 from isotok.server.protocol import ModelCard, Object

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 import msgspec
 
+from isotok.chat.inputs import MAX_NESTING
 from isotok.server.errors import RequestError
-from isotok.server.limits import MAX_CONTAINERS, MAX_NESTING
+from isotok.server.limits import MAX_CONTAINERS
 from isotok.server.protocol import Object
 
 Request = TypeVar("Request")

@@ -1,6 +1,6 @@
 """The bodies of requests and replies. They validate requests and make the OpenAPI schemas.
 
-As in vLLM, a field that is not listed here is ignored.
+`encode_request` checks what lies within a chat's fields.
 """
 
 from typing import Annotated, Any, Literal
@@ -12,33 +12,11 @@ from isotok.server.limits import MAX_MESSAGES, MAX_PROMPTS
 Object = dict[str, Any]
 TokenId = Annotated[int, Meta(ge=0)]
 ModelName = Annotated[str | None, Meta(description="A served model. Default: the first.")]
-
-
-class Message(Struct):
-    role: str
-    content: str | list[str | Object] | None = None
-    name: str | None = None
-    tool_calls: list[Object] | None = None
-    tool_call_id: str | None = None
-    reasoning: str | None = None
-    reasoning_content: str | None = None
-    refusal: str | None = None
-    task: str | None = None
-    tools: list[Object] | None = None
-
-
-class Function(Struct):
-    name: str
-    description: str | None = None
-    parameters: Object | None = None
-    strict: bool | None = None
-    defer_loading: bool | None = None
-
-
-class Tool(Struct):
-    function: Function
-    type: Literal["function"] = "function"
-    defer_loading: bool | None = None
+Messages = Annotated[list[Object], Meta(min_length=1, max_length=MAX_MESSAGES)]
+Sanitize = Annotated[
+    bool | None,
+    Meta(description="Typed control tokens stay text. Default: true for messages only."),
+]
 
 
 class TokenizeRequest(Struct):
@@ -46,22 +24,21 @@ class TokenizeRequest(Struct):
 
     model: ModelName = None
     prompt: str | Annotated[list[str], Meta(max_length=MAX_PROMPTS)] | None = None
-    messages: Annotated[list[Message], Meta(min_length=1, max_length=MAX_MESSAGES)] | None = None
+    messages: Messages | None = None
     add_special_tokens: Annotated[
         bool | None, Meta(description="Default: true for a prompt, false for messages.")
     ] = None
-    sanitize_control_tokens: Annotated[
-        bool | None,
-        Meta(description="Typed control tokens stay text. Default: true for messages only."),
-    ] = None
+    sanitize_control_tokens: Sanitize = None
 
     add_generation_prompt: bool = True
     continue_final_message: bool = False
-    tools: list[Tool] | None = None
-    documents: list[dict[str, str]] | None = None
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = (
+    tools: list[Object] | None = None
+    documents: list[Object] | None = None
+    reasoning_effort: str | None = None
+    truncate_prompt_tokens: Annotated[int | None, Meta(description="-1: the model's length.")] = (
         None
     )
+    truncation_side: Literal["left", "right"] | None = None
     chat_template: Annotated[
         str | None, Meta(description="Refused without --trust-request-chat-template.")
     ] = None
@@ -111,6 +88,29 @@ class TokenizeResponse(Tokens, kw_only=True):
     results: list[Tokens] | UnsetType = UNSET
 
 
+class CountTokensRequest(Struct):
+    """A body of Anthropic's Messages API."""
+
+    messages: Messages
+    model: ModelName = None
+    system: str | list[Object] | None = None
+    tools: list[Object] | None = None
+    tool_choice: Object | None = None
+    thinking: Object | None = None
+    output_config: Object | None = None
+    chat_template_kwargs: Object | None = None
+    sanitize_control_tokens: Sanitize = None
+
+
+class ContextManagement(Struct):
+    original_input_tokens: int
+
+
+class CountTokensResponse(Struct):
+    input_tokens: int
+    context_management: ContextManagement
+
+
 class DetokenizeRequest(Struct):
     tokens: list[TokenId]
     model: ModelName = None
@@ -146,3 +146,13 @@ class ErrorInfo(Struct):
 
 class ErrorResponse(Struct):
     error: ErrorInfo
+
+
+class AnthropicErrorInfo(Struct):
+    type: str
+    message: str
+
+
+class AnthropicErrorResponse(Struct):
+    type: Literal["error"]
+    error: AnthropicErrorInfo

@@ -1,16 +1,19 @@
 """What each POST does, from a body to a body, on any thread."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
+from isotok.chat.errors import BudgetError
+from isotok.chat.templates.budget import render_limits
 from isotok.encoding.encoding import Encoding
-from isotok.server.chat import chat_arguments
 from isotok.server.details import describe
 from isotok.server.errors import RequestError
 from isotok.server.limits import allowance_for
 from isotok.server.models import Models, ServedModel
 from isotok.server.parsing import read_object, validate
-from isotok.server.protocol import DetokenizeRequest, TokenizeRequest
+from isotok.server.protocol import CountTokensRequest, DetokenizeRequest, Object, TokenizeRequest
 from isotok.server.reply import Reply, slices
 from isotok.server.unread_fields import refuse_unread_fields
 
@@ -35,17 +38,30 @@ class Service:
         model = self.models.pick(request.model)
         if (request.prompt is None) == (request.messages is None):
             raise RequestError("the request needs exactly one of `prompt` and `messages`")
-        refuse_unread_fields(fields, is_chat=request.prompt is None)
+        kind = "messages" if request.prompt is None else "prompt"
+        refuse_unread_fields(fields, kind)
         reply = Reply(allowance_for(body), on_progress)
-        try:
+        with _encoding(reply, kind):
             if request.prompt is None:
-                count = self._describe_chat(reply, model, request)
+                count = self._describe_chat(reply, model, request, fields)
             else:
                 count = _describe_prompt(reply, model, request, request.prompt)
-        except (ValueError, TypeError) as error:  # the tokenizer's or the template's refusal
-            field = "messages" if request.prompt is None else "prompt"
-            raise RequestError(str(error), field) from None
         reply.add("max_model_len", model.max_model_len)
+        self.count_tokens(model.name, count)
+        return reply.finish()
+
+    def count_message_tokens(self, body: bytes, on_progress: Callable[[], None]) -> memoryview:
+        fields = read_object(body)
+        request = validate(fields, CountTokensRequest)
+        model = self.models.pick(request.model)
+        refuse_unread_fields(fields, "anthropic")
+        reply = Reply(allowance_for(body), on_progress)
+        with _encoding(reply, "messages"):
+            count = len(
+                self._encode_chat(model, fields, "messages", request.sanitize_control_tokens)
+            )
+        reply.add("input_tokens", count)
+        reply.add("context_management", {"original_input_tokens": count})
         self.count_tokens(model.name, count)
         return reply.finish()
 
@@ -64,19 +80,42 @@ class Service:
         reply.add_long("prompt", text)
         return reply.finish()
 
-    def _describe_chat(self, reply: Reply, model: ServedModel, request: TokenizeRequest) -> int:
-        tokenizer = model.tokenizer
-        arguments = chat_arguments(request, tokenizer, self.trust_templates)
-        encoding = tokenizer.encode_chat(
-            return_assistant_tokens_mask=False,
-            add_special_tokens=bool(request.add_special_tokens),
-            sanitize_control_tokens=request.sanitize_control_tokens is not False,
-            **arguments,
-        )
-        needs_text = request.return_prompt or request.return_dropped
-        text = tokenizer.render_chat(**arguments) if needs_text else ""
+    def _describe_chat(
+        self, reply: Reply, model: ServedModel, request: TokenizeRequest, fields: Object
+    ) -> int:
+        encoding = self._encode_chat(model, fields, "chat", request.sanitize_control_tokens)
+        text = ""
+        if request.return_prompt or request.return_dropped:
+            text = model.tokenizer.render_request(
+                fields, api="chat", trust_chat_template=self.trust_templates
+            )
         describe(reply, model, request, encoding, text)
         return len(encoding)
+
+    def _encode_chat(
+        self, model: ServedModel, fields: Object, api: Any, sanitize: bool | None
+    ) -> Encoding:
+        if not (model.tokenizer.chat_templates or self.trust_templates):
+            advice = "send a `prompt` to /tokenize, or serve it with --chat-template"
+            raise RequestError(f"this model has no chat template: {advice}", "messages")
+        return model.tokenizer.encode_request(
+            fields,
+            api=api,
+            trust_chat_template=self.trust_templates,
+            max_model_len=model.max_model_len,
+            **({} if sanitize is None else {"sanitize_control_tokens": sanitize}),
+        )
+
+
+@contextmanager
+def _encoding(reply: Reply, field: str) -> Iterator[None]:
+    """Limits the renders, and makes the tokenizer's and the template's refusals the request's."""
+    try:
+        with render_limits(reply.allowance.text_size, reply.on_progress):
+            yield
+    except (ValueError, TypeError) as error:
+        status = 413 if isinstance(error, BudgetError) else 400
+        raise RequestError(str(error), getattr(error, "param", None) or field, status) from None
 
 
 def _describe_prompt(

@@ -1,3 +1,0 @@
-"""Moved to `isotok.chat.bodies`."""
-
-from isotok.chat.bodies.content_format import wants_parts as wants_parts
