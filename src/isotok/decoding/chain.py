@@ -1,6 +1,6 @@
 """Turns a decoder's description into steps, and runs them one by one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from isotok.decoding import steps
@@ -12,7 +12,17 @@ def decode_tokens(decoder: Decoder | None, tokens: Sequence[str]) -> str:
     """What `decoder` makes of token strings."""
     if isinstance(tokens, str) or not all(isinstance(token, str) for token in tokens):
         raise TypeError("tokens must be a sequence of str")
-    return run_steps(compile_chain(decoder), list(map(str.__str__, tokens)))
+    text = run_steps(compile_chain(decoder), list(map(str.__str__, tokens)))
+    return touch(text) if (touch := last_touch(decoder)) else text
+
+
+def last_touch(decoder: Decoder | None) -> Callable[[str], str] | None:
+    """What is done to a whole text after the chain, and never to a stream or to one id's bytes."""
+    if not (isinstance(decoder, decoders.LlamaCpp) and decoder.clean_spaces):
+        return None
+    from isotok.decoding.llama_cpp import clean_spaces
+
+    return clean_spaces
 
 
 @lru_cache(maxsize=32)
@@ -23,6 +33,10 @@ def compile_chain(decoder: Decoder | None) -> tuple[Step, ...]:
         from isotok.decoding.sentencepiece import sentencepiece_steps
 
         return sentencepiece_steps(decoder)
+    if isinstance(decoder, decoders.LlamaCpp):
+        from isotok.decoding.llama_cpp import llama_cpp_steps
+
+        return llama_cpp_steps(decoder)
     return (compile_step(decoder),)
 
 
@@ -47,6 +61,10 @@ def compile_step(decoder: Decoder | None) -> Step:
             return steps.WordEnds(decoder.suffix)
         case decoders.CTC():
             return steps.Ctc(decoder.pad_token, decoder.word_delimiter_token, decoder.cleanup)
+        case decoders.Denormalize():
+            from isotok.decoding.sentencepiece import denormalizing_step
+
+            return denormalizing_step(decoder)
         case None:
             return steps.WordPiece(None, cleanup=False)
     raise TypeError(f"expected a decoder, not {type(decoder).__name__}")

@@ -18,6 +18,7 @@ cdef class Detokenizer:
     cdef bint start_matters
     cdef bint drops_repeats
     cdef frozenset added_ids
+    cdef object last_touch
     cdef object labels
     cdef list ready
     cdef IdArray spare

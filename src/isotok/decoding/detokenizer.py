@@ -13,6 +13,7 @@ from cython.cimports.isotok.decoding.steps import Strip, run_on_text, run_steps
 from cython.cimports.isotok.decoding.table import PieceTable, silent_flags
 from cython.cimports.libc.stdint import uint32_t
 
+from isotok.decoding.chain import last_touch
 from isotok.decoding.labels import Labels
 from isotok.decoding.plan import Plan
 from isotok.spec import Decoder
@@ -49,6 +50,7 @@ class Detokenizer:
         self.plan = plan = Plan(decoder)
         self.table = PieceTable(tokens, special, plan)
         self.steps = plan.steps
+        self.last_touch = last_touch(decoder)
         self.rest = plan.rest
         self.inner = plan.inner
         self.folded = plan.folded
@@ -72,7 +74,7 @@ class Detokenizer:
         text = self.text(array.data, array.count, silent_flags(skip_special_tokens))
         if array.capacity < IDS_PER_TURN:
             self.spare = array
-        return text
+        return text if self.last_touch is None else self.last_touch(text)
 
     def decode_batch(self, sequences: Any, skip_special_tokens: cython.bint) -> list[str]:
         array: IdArray = IdArray.__new__(IdArray)
@@ -87,7 +89,7 @@ class Detokenizer:
                 PyErr_CheckSignals()
                 with cython.nogil:  # lets other threads have a turn
                     since_turn = 0
-        return texts
+        return texts if self.last_touch is None else list(map(self.last_touch, texts))
 
     def text(
         self,

@@ -7,8 +7,8 @@ text of its own.
 
 from itertools import groupby
 
-from isotok.decoding.steps import FALLBACK_BYTES, ByteFallback, ReplaceText, Step
-from isotok.spec import decoders
+from isotok.decoding.steps import FALLBACK_BYTES, ByteFallback, ReplaceRegex, ReplaceText, Step
+from isotok.spec import decoders, normalizers
 
 # Python's `surrogateescape` writes each faulty byte as one of these.
 _FAULTY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")
@@ -21,6 +21,13 @@ def sentencepiece_steps(decoder: decoders.SentencePiece) -> tuple[Step, ...]:
         _SpellBytes(decoder) if decoder.byte_fallback else _TrimStart(decoder),
         _Join(),
     )
+
+
+def denormalizing_step(decoder: decoders.Denormalize) -> Step:
+    from isotok.engine.steps.stages import Stages
+
+    rules = normalizers.SentencePieceRules(decoder.precompiled_charsmap, ())
+    return ReplaceRegex(Stages(normalizer=rules).normalize)
 
 
 class _TrimStart(Step):

@@ -31,7 +31,7 @@ class Plan:
         self.needs_tracking = stages.may_misalign or _asks_for_origin(stages)
         raw = [entry for entry in added if not entry[2].normalized]
         normalized = [entry for entry in added if entry[2].normalized]
-        steps: list[Step] = [AddedTokens(raw)] if raw else []
+        steps: list[Step] = [_token_cutter(stages)(raw)] if raw else []
         steps += stages.normalizing.steps
         if normalized or self.needs_tracking:  # splitting also renews where each piece is from
             steps.append(AddedTokens(normalized))
@@ -70,6 +70,14 @@ class Plan:
         )
         chunks: ChunkEncoder = build_of("isotok.engine.memo.lookup").Prober(resolver, rules)
         return chunks
+
+
+def _token_cutter(stages: Stages) -> type[AddedTokens]:
+    if not stages.cuts_longest_first:
+        return AddedTokens
+    from isotok.engine.steps.longest_first import LongestFirst
+
+    return LongestFirst
 
 
 def _asks_for_origin(stages: Stages) -> bool:

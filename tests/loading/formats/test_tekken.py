@@ -11,7 +11,7 @@ from isotok.errors import SpecError
 
 def test_the_real_file_runs_as_in_mistral_common(tmp_path):
     path = native_file(tmp_path, "tekken/tekken.json")
-    ours, theirs = isotok.load(tmp_path), Tekkenizer.from_file(path)
+    ours, theirs = isotok.load(path), Tekkenizer.from_file(path)
     texts = sample_texts(["<s>", "[INST]", "<SPECIAL_500>"])
     expected = [theirs.encode(text, bos=False, eos=False) for text in texts]
     assert [encoding.ids for encoding in ours.encode_batch(texts)] == expected

@@ -3,6 +3,7 @@ import json
 
 import pytest
 import tiktoken
+import tokenizers
 import zoo
 from folders import native_file, sample_texts, write
 from hypothesis import given
@@ -11,6 +12,8 @@ from tiktoken_ext import openai_public
 
 import isotok
 from isotok.errors import SpecError
+from isotok.loading.formats.encodings import ENCODINGS
+from isotok.loading.formats.ranks import BYTE_STAND_INS
 from isotok.loading.formats.tiktoken import read_tiktoken
 
 
@@ -45,7 +48,66 @@ def test_openais_encodings_are_known_by_their_hash(tmp_path, monkeypatch, name):
     theirs = tiktoken.Encoding(**getattr(openai_public, name)())
     ours = isotok.load(path)
     assert_same(ours, theirs)
+    assert ENCODINGS[name].pattern == theirs._pat_str
     assert ours.eos_token_id == theirs.eot_token
+
+
+@pytest.mark.parametrize("name", ["r50k_base", "p50k_base", "p50k_edit", "o200k_harmony"])
+def test_the_facts_of_openais_other_encodings(monkeypatch, name):
+    monkeypatch.setattr(
+        openai_public, "load_tiktoken_bpe", lambda url, expected_hash: expected_hash
+    )
+    theirs, ours = getattr(openai_public, name)(), ENCODINGS[name]
+    assert (ours.sha256, ours.pattern) == (theirs["mergeable_ranks"], theirs["pat_str"])
+    assert ours.special_tokens == theirs["special_tokens"]
+
+
+def rebuilt_from(name):
+    """The rank file that a tokenizer.json of the zoo was made from."""
+    vocab = json.loads(zoo.tokenizer_json(name))["model"]["vocab"]
+    lines = {
+        rank: b"%s %d\n" % (base64.b64encode(bytes(map(BYTE_STAND_INS.index, token))) or b"=", rank)
+        for token, rank in vocab.items()
+        if token != "<|endoftext|>"
+    }
+    return b"".join(map(lines.get, sorted(lines)))
+
+
+@pytest.mark.parametrize(
+    ("name", "specials"),
+    [
+        ("qwen3", ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]),
+        ("whisper", ["<|startoftranscript|>", "<|su|>", "<|notimestamps|>", "<|30.00|>"]),
+    ],
+)
+def test_qwen_and_whisper_have_their_special_tokens(tmp_path, name, specials):
+    ours = isotok.load(write(tmp_path, {"ranks": rebuilt_from(name)}) / "ranks")
+    theirs = tokenizers.Tokenizer.from_str(zoo.tokenizer_json(name))
+    for text in [*sample_texts(specials), "e\u0301"]:
+        assert ours.encode(text).ids == theirs.encode(text, add_special_tokens=False).ids
+    assert ours.eos_token_id == theirs.token_to_id("<|endoftext|>")
+
+
+def test_the_last_special_tokens_of_the_long_lists():
+    assert ENCODINGS["qwen"].special_tokens["<|extra_204|>"] == 151850
+    assert ENCODINGS["whisper-v3"].special_tokens["<|notimestamps|>"] == 50364
+    assert ENCODINGS["whisper-en"].special_tokens["<|notimestamps|>"] == 50362
+    llama4 = ENCODINGS["llama4"].special_tokens
+    assert (llama4["<|eot|>"], llama4["<|patch|>"], len(llama4)) == (200008, 200092, 2048)
+
+
+def test_a_named_pattern_is_tiktokens_own_with_any_file(tmp_path):
+    path = write(tmp_path, {"a.tiktoken": rank_file("\n ")}) / "a.tiktoken"
+    assert isotok.load(path, pattern="cl100k_base").encode("a\n ").ids == [97, 256]
+
+
+def test_lines_end_where_tiktoken_ends_them():
+    lines = rank_file("ab").splitlines()
+    content = b"\r".join(lines[:100]) + b"\r\n\n" + b"\n".join(lines[100:]).replace(b" ", b"\x0c")
+    assert isotok.Tokenizer(read_tiktoken(content, ".+", {}).spec).encode("abc").ids == [256, 99]
+    for end in ("\x0b", "\x1c", "\x85", "\u2028"):
+        with pytest.raises(SpecError, match="line 1: expected"):
+            read_tiktoken(rank_file().replace(b"\n", end.encode(), 1), ".", {})
 
 
 def test_no_cl100k_token_spans_the_cut_that_tiktoken_leaves_out():
@@ -98,8 +160,8 @@ def test_the_pattern_is_never_guessed(tmp_path):
     assert isotok.load(path, pattern="cl100k_base").encode("aba b").ids == [256, *b"a b"]
     with pytest.raises(ValueError, match="no regex and none of"):
         isotok.load(path, pattern="cl100k")
-    with pytest.raises(ValueError, match="no flag but"):
-        isotok.load(path, pattern="(?s).")
+    with pytest.raises(ValueError, match="a flag other than"):
+        isotok.load(path, pattern="(?x).")
 
 
 def test_a_published_file_is_known_after_an_editor_saved_it(tmp_path):
@@ -115,7 +177,7 @@ def test_a_published_file_is_known_after_an_editor_saved_it(tmp_path):
         (rank_file("ab")[:-6], "cut off"),
         (rank_file()[:70], "0x0A has no token"),
         (rank_file() + b"!!!! 256\n", "line 257: .*base64"),
-        (rank_file("a"), "line 257: repeats"),
+        (rank_file("a"), "'a' is there twice"),
         (rank_file("a" * 9000), "limit"),
     ],
     ids=range(6),

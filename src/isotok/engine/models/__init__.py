@@ -14,6 +14,14 @@ def compile_model(spec: models.Model) -> Model:
     from isotok.spec import models  # which itself imports from this package
 
     match spec:
+        case models.SentencePieceBareBPE():
+            from isotok.engine.models.pieces import BareBpe
+
+            return BareBpe(spec)
+        case models.SentencePieceWords():
+            from isotok.engine.models.pieces import Words
+
+            return Words(spec)
         case models.BPE():
             from isotok.engine.models.bpe.characters import Bpe
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import cython
-from cython.cimports.isotok.engine.steps.char_map import FIRST_IMAGE
+from cython.cimports.isotok.engine.steps.char_map import FIRST_IMAGE as FIRST_IMAGE
 from cython.cimports.isotok.engine.steps.char_map import PAD as PAD
 from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
 from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from isotok.native.simd cimport Bytes
 from isotok.native.strings cimport Slice
@@ -15,6 +15,7 @@ cdef class Charsmap:
 
     cdef int64_t unit(self, size_t index) except -1 nogil
     cdef Py_ssize_t find(self, Bytes data, size_t size, bint longest, Slice* output) except -1 nogil
+    cdef int mark_starts(self, uint8_t* marks) except -1
     cpdef list ruled_edges(self)
 
 

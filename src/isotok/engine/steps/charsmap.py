@@ -71,6 +71,22 @@ class Charsmap:
         output[0] = Slice(self.outputs + start, end - start)
         return matched
 
+    def mark_starts(self, marks: cython.pointer[uint8_t]) -> cython.int:
+        """Marks each two bytes, as `two_bytes` reads them, at which `find` may not give zero."""
+        for first in range(1, 256):
+            node = offset_of(self.unit(0)) ^ first if self.unit_count else 0
+            is_settled: cython.bint = node >= self.unit_count  # damage, which `find` reports
+            if not is_settled:
+                unit = self.unit(node)
+                if not has_label(unit, first):
+                    continue
+                is_settled, node = unit & 0x100 != 0, node ^ offset_of(unit)
+            for second in range(256):
+                child = node ^ second
+                if is_settled or child >= self.unit_count or has_label(self.unit(child), second):
+                    marks[second << 8 | first] = True
+        return 0
+
     def ruled_edges(self) -> list[int]:
         """The starts and ends of the ranges for which `find` gives a rule or finds damage."""
         if not self.unit_count:

@@ -1,3 +1,4 @@
+from isotok.native.buffers cimport Table
 from isotok.native.simd cimport Bytes
 from isotok.engine.steps.charsmap cimport Charsmap
 from isotok.engine.steps.rewriter cimport Rewriter
@@ -9,11 +10,18 @@ from isotok.native.trie cimport Trie
 cdef class SentencePieceNormalizer(Rewriter):
     cdef Charsmap rules
     cdef Trie user_pieces
-    cdef bint has_rules, has_user_pieces, space_first, space_last, squeezes
+    cdef Table may_start
+    cdef bint has_rules, has_user_pieces, space_first, space_last, squeezes, escapes
 
     cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef Py_ssize_t copy_plain(
+        self, Text text, size_t at, size_t end, bint* after_space) except -1 nogil
     cdef Py_ssize_t read_unit(
         self, Text text, size_t at, size_t end, Slice* output) except -1 nogil
+
+
+cdef enum:
+    PLAIN_STRETCH = 4096
 
 
 cdef Span span_of(Text text, size_t start, size_t end) noexcept nogil

@@ -8,36 +8,37 @@ of a rule, or else one character. The whitespace rules then see each unit's outp
 from __future__ import annotations
 
 from binascii import a2b_base64
-from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.models.model import HIGHEST_ID
+from cython.cimports.isotok.engine.steps.added import AddedTokens
+from cython.cimports.isotok.engine.steps.chars import CharTable
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, write
+from cython.cimports.isotok.engine.steps.sentencepiece import PLAIN_STRETCH
 from cython.cimports.isotok.engine.steps.text import Span, Text, origin_of
-from cython.cimports.isotok.native.buffers import Buffer, extend
+from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
 from cython.cimports.isotok.native.simd import Bytes, store32
-from cython.cimports.isotok.native.strings import Slice, Strings
+from cython.cimports.isotok.native.strings import Slice, Strings, string_at
 from cython.cimports.isotok.native.trie import Trie, from_root, longest_key
-from cython.cimports.isotok.native.utf8 import char_width, is_continuation
+from cython.cimports.isotok.native.utf8 import char_width, is_continuation, two_bytes
 from cython.cimports.libc.stdint import uint32_t
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memcpy
 
-from isotok.engine.steps.added import AddedTokens
-from isotok.spec import AddedToken
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from isotok.spec import normalizers
+from isotok.spec import AddedToken, normalizers, pre_tokenizers
 
 
-def user_pieces_step(pieces: Sequence[tuple[str, int]]) -> AddedTokens:
+def user_pieces_step(stage: pre_tokenizers.UserPieces) -> AddedTokens:
     """They are found as added tokens are, but in the normalized text and by their own spelling."""
-    for _, piece_id in pieces:
+    for _, piece_id in stage.pieces:
         if piece_id > HIGHEST_ID:
             raise ValueError(f"the id {piece_id} is above the limit of {HIGHEST_ID}")
-    return AddedTokens([(piece_id, text, AddedToken(text), False) for text, piece_id in pieces])
+    options = AddedToken("", single_word=isinstance(stage, pre_tokenizers.RunPieces))
+    step: AddedTokens = AddedTokens([(i, text, options, False) for text, i in stage.pieces])
+    if options.single_word:
+        codes = set(map(ord, "".join([text for text, _ in stage.pieces])))
+        step.word_chars = CharTable([(code, code + 1, 1) for code in codes])
+    return step
 
 
 def span_of(text: Text, start: cython.size_t, end: cython.size_t) -> Span:
@@ -65,23 +66,31 @@ def trim_end(text: Text) -> cython.int:
 
 
 class SentencePieceNormalizer(Rewriter):
-    def __init__(self, spec: normalizers.SentencePiece) -> None:
+    def __init__(self, spec: normalizers.SentencePiece | normalizers.SentencePieceRules) -> None:
         super().__init__(positional=False)
         self.has_rules = bool(spec.precompiled_charsmap)
+        self.may_start = Table()  # by two bytes: whether a rule or a user-defined piece may
+        self.may_start.allocate(0x10000)
         if self.has_rules:
             self.rules = Charsmap(a2b_base64(spec.precompiled_charsmap, strict_mode=True))
+            self.rules.mark_starts(self.may_start.data)
         keys, values = Strings(), Buffer()
         for piece in spec.user_pieces:
             keys.add(piece, 0, -1)
             store32(extend(values, 4), 0)
+            key = string_at(keys, keys.count - 1)
+            if key.size > 1:
+                self.may_start.data[two_bytes(key.data)] = True
         self.has_user_pieces = keys.count > 0
         self.user_pieces = Trie()
         self.user_pieces.build(
             keys, cython.cast(cython.pointer[uint32_t], values.data), cython.NULL
         )
-        self.space_first = spec.dummy_space == "first"
-        self.space_last = spec.dummy_space == "last"
-        self.squeezes = spec.remove_extra_whitespaces
+        if isinstance(spec, normalizers.SentencePiece):
+            self.space_first = spec.dummy_space == "first"
+            self.space_last = spec.dummy_space == "last"
+            self.squeezes = spec.remove_extra_whitespaces
+            self.escapes = True
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         keep(text, start)
@@ -92,6 +101,10 @@ class SentencePieceNormalizer(Rewriter):
         has_begun: cython.bint = False
         after_space: cython.bint = self.squeezes
         while at < end:
+            if has_begun and not text.tracking:
+                at = self.copy_plain(text, at, end, cython.address(after_space))
+                if at == end:
+                    break
             width = self.read_unit(text, at, end, cython.address(unit))
             span = span_of(text, at, at + width)
             at += width
@@ -107,7 +120,7 @@ class SentencePieceNormalizer(Rewriter):
                 data += 1
                 size -= 1
             for i in range(size):
-                if data[i] == 0x20:
+                if data[i] == 0x20 and self.escapes:
                     write_space(text, span)
                 else:
                     write(text, data + i, 1, span)
@@ -118,6 +131,43 @@ class SentencePieceNormalizer(Rewriter):
         if has_begun and self.space_last:
             write_space(text, span)
         return 0
+
+    def copy_plain(
+        self,
+        text: Text,
+        at: cython.size_t,
+        end: cython.size_t,
+        after_space: cython.pointer[cython.bint],
+    ) -> cython.Py_ssize_t:
+        """Does the same for a stretch of units that are one character and stay as they are."""
+        data, may_start = text.data, self.may_start.data
+        stop = min(end - 1, at + PLAIN_STRETCH)
+        start = out = reserve(text.new_bytes, 3 * PLAIN_STRETCH)
+        unit = cython.declare(Slice)
+        drops_space: cython.bint = after_space[0]
+        while at < stop:
+            byte = data[at]
+            width = char_width(byte)
+            if may_start[two_bytes(data + at)] and (
+                self.read_unit(text, at, end, cython.address(unit)) != width
+                or unit.data != data + at
+            ):
+                break
+            if byte == 0x20 and self.escapes:
+                memcpy(out, space_mark(), 4)
+                out += 0 if drops_space else 3
+            elif byte < 0x80:
+                out[0] = byte
+                out += 1
+            else:
+                for i in range(width):
+                    out[i] = data[at + i]
+                out += width
+            drops_space = self.squeezes & (byte == 0x20)
+            at += width
+        text.new_bytes.size += out - start
+        after_space[0] = drops_space
+        return at
 
     def read_unit(
         self, text: Text, at: cython.size_t, end: cython.size_t, output: cython.pointer[Slice]

@@ -37,6 +37,9 @@ class Stages:
     ) -> None:
         self.normalizing = Chain(_steps(normalizer, "normalizer", _normalizer_steps))
         self.splitting = Chain(_steps(pre_tokenizer, "pre_tokenizer", _pre_tokenizer_steps))
+        self.cuts_longest_first = normalizers.LongestTokensFirst() in getattr(
+            normalizer, "normalizers", (normalizer,)
+        )
         steps = self.normalizing.steps + self.splitting.steps
         # Text that has no width in the input makes the reference's later steps repeat text or fail.
         first = next((i for i, step in enumerate(steps) if _makes_zero_width(step)), len(steps))
@@ -109,10 +112,16 @@ def _normalizer_steps(normalizer: Normalizer) -> Iterator[Step]:
             yield Prepend(prefix)
         case normalizers.ByteLevel():
             yield bytes_to_stand_ins()
-        case normalizers.SentencePiece():
+        case normalizers.SentencePiece() | normalizers.SentencePieceRules():
             from isotok.engine.steps.sentencepiece import SentencePieceNormalizer
 
             yield SentencePieceNormalizer(normalizer)
+        case normalizers.CharacterMap():
+            from isotok.engine.steps.range_map import range_map
+
+            yield range_map(normalizer)
+        case normalizers.LongestTokensFirst():
+            pass
         case _:
             raise ValueError("no such normalizer")
 
@@ -157,10 +166,10 @@ def _pre_tokenizer_steps(stage: PreTokenizer) -> Iterator[Step]:
             from isotok.engine.steps.splitters import FixedLength
 
             yield FixedLength(length)
-        case pre_tokenizers.UserPieces(pieces=pieces):
+        case pre_tokenizers.UserPieces():
             from isotok.engine.steps.sentencepiece import user_pieces_step
 
-            yield user_pieces_step(pieces)
+            yield user_pieces_step(stage)
         case _:
             raise ValueError("no such pre-tokenizer")
 

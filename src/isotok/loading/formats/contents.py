@@ -16,3 +16,5 @@ class Contents(NamedTuple):
     """The format's own tool reads a special token that is typed in a text as plain text."""
     make_processor: Callable[[Callable[[str], int]], Processor | None] | None = None
     """Gives the post-processor from a look-up of ids, once the config's tokens have theirs."""
+    chat_templates: Mapping[str, str] = MappingProxyType({})
+    max_length: int | None = None

@@ -36,9 +36,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode_text(content: bytes) -> str:
-    """Without a byte-order mark, and with `\\n` for every kind of line end."""
+    """Without a byte-order mark."""
     try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data":
             raise SpecError("", CUT_OFF) from None
@@ -46,8 +46,18 @@ def decode_text(content: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
+    """With `\\n` for every kind of line end, as Python reads a text file."""
     with blame(path):
-        return decode_text(read_bytes(path))
+        return decode_text(read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: Path) -> list[str]:
+    """As the reference splits: a carriage return alone ends no line. A last newline gives ""."""
+    with blame(path):
+        text = decode_text(read_bytes(path))
+        if "\n" not in text and text.count("\r") > 1:
+            raise SpecError("", "its lines end in a carriage return alone: save it with LF or CRLF")
+    return text.replace("\r\n", "\n").split("\n")
 
 
 def refuse_cut_json(content: bytes) -> None:

@@ -1,10 +1,13 @@
 """Mistral's tekken.json: tiktoken ranks, shifted up by a block of special tokens."""
 
+from binascii import a2b_base64
 from typing import Any
 
 from isotok.errors import SpecError
 from isotok.loading.formats.contents import Contents
-from isotok.loading.formats.ranks import ranked_spec, special_token, token_text
+from isotok.loading.formats.rank_table import ranks_of
+from isotok.loading.formats.ranks import ranked_spec, refuse_missing_bytes, special_token
+from isotok.loading.formats.split_patterns import oniguruma_pattern
 from isotok.spec.reading import read_exactly, read_unsigned
 
 # Files up to v7 do not list their special tokens.
@@ -28,15 +31,23 @@ def read_tekken(tree: dict[str, Any]) -> Contents:
     if not shift <= size <= shift + len(entries):
         raise SpecError("config.default_vocab_size", "does not fit the tokens that the file lists")
 
-    ranks: dict[str, int] = {}
+    tokens: dict[bytes, int] = {}
     for rank, entry in enumerate(entries[: size - shift]):
         try:
-            if ranks.setdefault(token_text(_field(entry, rank, "token_bytes")), rank + shift) < (
-                rank + shift
-            ):
+            tokens[a2b_base64(_field(entry, rank, "token_bytes"), strict_mode=True)] = rank + shift
+            if len(tokens) == rank:
                 raise ValueError("repeats a token")
         except ValueError as error:
             raise SpecError(f"vocab[{rank}]", str(error)) from None
+    try:
+        ranks = ranks_of(tokens)
+    except ValueError as error:
+        raise SpecError("vocab", str(error)) from None
+    try:
+        split = oniguruma_pattern(pattern)
+    except ValueError as error:
+        raise SpecError("config.pattern", str(error)) from None
+    refuse_missing_bytes(ranks)
 
     names = _special_names(tree, config.get("version"))
     if len(names) > shift:
@@ -44,7 +55,7 @@ def read_tekken(tree: dict[str, Any]) -> Contents:
     names += [f"<SPECIAL_{token_id}>" for token_id in range(len(names), shift)]
     return Contents(
         "Tekken",
-        ranked_spec(ranks, pattern, dict(enumerate(map(special_token, names)))),
+        ranked_spec(ranks, split, dict(enumerate(map(special_token, names)))),
         {name: text for name, text in _NAMED.items() if text in names},
         specials_are_text=True,
     )

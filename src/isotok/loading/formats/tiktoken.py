@@ -1,61 +1,76 @@
 """tiktoken's rank files: a token in base64 and its rank on each line."""
 
-import hashlib
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from isotok.errors import SpecError
 from isotok.loading.formats.contents import Contents
-from isotok.loading.formats.encodings import ENCODINGS
-from isotok.loading.formats.files import CUT_OFF, decode_text
-from isotok.loading.formats.ranks import ranked_spec, special_token, token_text
-from isotok.spec import AddedToken
+from isotok.loading.formats.encodings import ENCODINGS, PublishedEncoding
+from isotok.loading.formats.rank_table import read_ranks
+from isotok.loading.formats.ranks import ranked_spec, refuse_missing_bytes, special_token
+from isotok.spec import AddedToken, Spec, normalizers
+from isotok.vocab.vocabulary import Vocabulary
+
+
+class RankFile(NamedTuple):
+    ranks: Vocabulary
+    split: str
+    """The regex, in the syntax of tokenizer.json."""
+    published: PublishedEncoding | None
+
+    def published_tokens(self) -> dict[int, AddedToken]:
+        """Where two names have one id, the first counts."""
+        names = self.published.special_tokens if self.published else {}
+        return {names[name]: special_token(name) for name in reversed(names)}
+
+    def named_tokens(self) -> dict[str, str]:
+        names = ("bos_token", "eos_token", "pad_token")
+        return {name: text for name in names if (text := getattr(self.published, name, None))}
+
+    def spec(self, added: Mapping[int, AddedToken]) -> Spec:
+        spec = ranked_spec(self.ranks, self.split, added)
+        uses_nfc = self.published is not None and self.published.uses_nfc
+        return spec.replace(normalizer=normalizers.NFC()) if uses_nfc else spec
 
 
 def read_tiktoken(content: bytes, pattern: str | None, added: Mapping[int, AddedToken]) -> Contents:
-    """`pattern` is a regex or an encoding's name. `added` replaces a published one's tokens."""
-    lines = [line.split() for line in decode_text(content).split("\n")]
-    ranks = _read_ranks(lines)
-    # The published files have just this layout, so one that an editor has saved still matches.
-    clean = "".join([f"{fields[0]} {fields[1]}\n" for fields in lines if fields])
-    digest = hashlib.sha256(clean.encode()).hexdigest()
-    known = next((encoding for encoding in ENCODINGS.values() if encoding.sha256 == digest), None)
+    """`added` replaces a published file's tokens."""
+    file = read_rank_file(content, pattern)
+    spec = file.spec(added or file.published_tokens())
+    return Contents("tiktoken", spec, {} if added else file.named_tokens())
 
-    if pattern in ENCODINGS:
-        pattern = ENCODINGS[pattern].pattern
-    elif pattern is not None and pattern.replace("-", "_").isidentifier():
-        raise ValueError(f"pattern {pattern!r} is no regex and none of {', '.join(ENCODINGS)}")
-    if known is None and not pattern:
+
+def read_rank_file(content: bytes, pattern: str | None) -> RankFile:
+    """`pattern` is a regex in tiktoken's syntax, or an encoding's name."""
+    ranks = read_ranks(content)
+    refuse_missing_bytes(ranks)
+    fitting = _encodings_of(content, len(ranks))
+    named = ENCODINGS.get(pattern or "")
+    published = named if named in fitting else next(iter(fitting), None)
+    if published is not None and (not pattern or named is published):
+        return RankFile(ranks, published.split, published)
+    if not pattern:
         raise SpecError(
             "",
             "a tiktoken rank file does not hold its split pattern, and this one is not a whole"
             f" copy of {', '.join(ENCODINGS)}: pass pattern= (--pattern), or download it again",
         )
-    named = {}
-    if known is not None:
-        pattern = pattern or known.pattern
-        if not added:
-            added = {i: special_token(text) for i, text in known.special_tokens.items()}
-            named = {"bos_token": known.bos_token, "eos_token": known.eos_token}
-    assert pattern
-    named_tokens = {name: text for name, text in named.items() if text}
-    return Contents("tiktoken", ranked_spec(ranks, pattern, added), named_tokens)
+    if named is None and pattern.replace("-", "_").isidentifier():
+        raise ValueError(f"pattern {pattern!r} is no regex and none of {', '.join(ENCODINGS)}")
+    from isotok.loading.formats.split_patterns import oniguruma_pattern
+
+    return RankFile(ranks, oniguruma_pattern(named.pattern if named else pattern), published)
 
 
-def _read_ranks(lines: list[list[str]]) -> dict[str, int]:
-    ranks: dict[str, int] = {}
-    taken: set[int] = set()
-    for number, fields in enumerate(lines, 1):
-        if not fields:
-            continue
-        try:
-            if len(fields) != 2 or not fields[1].isdecimal() or len(fields[1]) > 9:
-                raise ValueError("expected a token in base64, a space and a rank")
-            token, rank = token_text(fields[0]), int(fields[1])
-            if token in ranks or rank in taken:
-                raise ValueError("repeats a token or a rank")
-        except ValueError as error:
-            cause = CUT_OFF if number == len(lines) else str(error)
-            raise SpecError(f"line {number}", cause) from None
-        ranks[token] = rank
-        taken.add(rank)
-    return ranks
+def _encodings_of(content: bytes, size: int) -> list[PublishedEncoding]:
+    candidates = [encoding for encoding in ENCODINGS.values() if encoding.size == size]
+    if not candidates:
+        return []
+    from hashlib import sha256
+
+    digest = sha256(content).hexdigest()
+    if all(encoding.sha256 != digest for encoding in candidates):
+        # The published files have just this layout, so one that an editor has saved still matches.
+        fields = content.removeprefix(b"\xef\xbb\xbf").split()
+        digest = sha256(b"%b %b\n" * size % tuple(fields)).hexdigest()
+    return [encoding for encoding in candidates if encoding.sha256 == digest]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from isotok.errors import SpecError
-from isotok.loading.formats.files import CUT_OFF, blame, read_object, read_text
+from isotok.loading.formats.files import CUT_OFF, blame, read_lines, read_object
 from isotok.spec.reading import read_unsigned
 from isotok.vocab.merges import Merges
 
@@ -21,14 +21,15 @@ def read_vocab_and_merges(path: Path) -> tuple[dict[str, int], Merges]:
                 read_unsigned(32, token_id, f"[{token!r:.60}]")
     merges_path = path.with_name("merges.txt")
     with blame(merges_path):
-        return vocab, Merges(_read_merges(read_text(merges_path), vocab))
+        return vocab, Merges(_read_merges(read_lines(merges_path), vocab))
 
 
-def _read_merges(text: str, vocab: dict[str, int]) -> list[list[str]]:
-    lines = text.split("\n")
+def _read_merges(lines: list[str], vocab: dict[str, int]) -> list[list[str]]:
     pairs = []
     for number, line in enumerate(lines, 1):
-        pair = line.strip(" \t").split(" ")
+        pair = line.split(" ")
+        if len(pair) != 2 or pair[0] not in vocab or pair[1] not in vocab:
+            pair = line.strip(" \t").split(" ")  # an editor's blanks; the reference would refuse
         if pair == [""] or line.startswith("#version"):
             continue
         if len(pair) != 2:
@@ -55,9 +56,11 @@ def _read_merges(text: str, vocab: dict[str, int]) -> list[list[str]]:
 
 def read_word_list(path: Path, expected_size: object) -> dict[str, int]:
     """A token's id is its line. `expected_size` is the model's, which may be padded."""
-    text = read_text(path)
-    lines = text.rstrip(" \t\n").split("\n")
+    lines = read_lines(path)
+    has_end = not lines[-1]
+    while lines and not lines[-1].strip(" \t"):
+        lines.pop()
     is_short = isinstance(expected_size, int) and len(lines) < expected_size * 0.9
-    if is_short and not text.endswith("\n"):
+    if is_short and not has_end:
         raise SpecError("", CUT_OFF, str(path))
     return {line.rstrip(_WHITESPACE): token_id for token_id, line in enumerate(lines)}

@@ -9,6 +9,8 @@ from isotok.native.trie cimport Trie
 cdef extern from *:
     # In a token's id: it is still a slot of the trie.
     const uint32_t IS_SLOT "0x80000000u"
+    # SentencePiece starts its sums again once they pass this.
+    const double REBASE_AT "100000.0"
 
 # A place between two characters, with the best path that ends there.
 ctypedef struct Place:
@@ -30,8 +32,8 @@ cdef class Unigram(Model):
     cdef ByteIds byte_ids
     cdef uint32_t unknown_id, unknown_slot
     cdef Gaps gaps
-    cdef double unknown_score, largest_score
-    cdef bint byte_fallback, float32_sums
+    cdef double unknown_score, largest_score, rounding, sum_limit
+    cdef bint byte_fallback, float32_sums, is_native
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
     cdef int add_path(

@@ -20,15 +20,13 @@ from cython.cimports.isotok.engine.models.model import (
     tokens_of,
 )
 from cython.cimports.isotok.engine.models.unigram.segments import (
-    LARGEST_SUM,
     LONGEST_SEGMENT,
-    MARGIN,
     SHORTEST_DIVIDED,
     Gaps,
     keep,
     recall,
 )
-from cython.cimports.isotok.engine.models.unigram.viterbi import IS_SLOT, Path, Place
+from cython.cimports.isotok.engine.models.unigram.viterbi import IS_SLOT, REBASE_AT, Path, Place
 from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text
 from cython.cimports.isotok.native.buffers import Buffer, append, refuse, reserve
 from cython.cimports.isotok.native.simd import Bytes
@@ -86,28 +84,35 @@ class Unigram(Model):
         self.byte_ids: ByteIds
         self.byte_fallback = spec.byte_fallback
         self.float32_sums = getattr(spec, "float32_sums", False)
+        self.rounding = 0.5**24 if self.float32_sums else 0.5**53
+        self.sum_limit = REBASE_AT if self.float32_sums else 1e30
+        # SentencePiece and llama.cpp have 32-bit scores, and give the model all of a text at once.
+        self.is_native = hasattr(spec, "reserved_ids")
         reserved = frozenset(getattr(spec, "reserved_ids", ()))
         ids, scores = (
             ids_of(vocabulary),
             cython.cast(cython.pointer[cython.double], vocabulary.scores.data),
         )
         own_ids, own_scores = Buffer(), Buffer()
-        if self.float32_sums or reserved:
+        if self.is_native:
             append(own_ids, ids, 4 * self.size)
             append(own_scores, scores, 8 * self.size)
             ids = cython.cast(cython.pointer[uint32_t], own_ids.data)
             scores = cython.cast(cython.pointer[cython.double], own_scores.data)
+        for piece_id in reserved:
+            if piece_id < self.size:
+                ids[piece_id] = NO_TOKEN
         lowest: cython.double = INFINITY
         largest: cython.double = 0
         for index in range(self.size):
-            if self.float32_sums:
+            if self.is_native:
                 scores[index] = cython.cast(cython.float, scores[index])
-            if reserved and index in reserved:
-                ids[index] = NO_TOKEN
-            else:
+            if ids[index] != NO_TOKEN:
                 lowest, largest = min(lowest, scores[index]), max(largest, fabs(scores[index]))
-        self.unknown_score, self.largest_score = lowest - 10, largest + 10
-        if self.float32_sums:
+        if (lowest_id := getattr(spec, "lowest_id", self.size)) < self.size:
+            lowest = scores[lowest_id]
+        self.unknown_score, self.largest_score = lowest - 10, max(largest, fabs(lowest)) + 10
+        if self.is_native:
             self.unknown_score = cython.cast(cython.float, self.unknown_score)
         self.trie = Trie()
         self.trie.build(vocabulary.strings, ids, scores)
@@ -120,13 +125,16 @@ class Unigram(Model):
         if self.byte_fallback:
             self.find_fallback_bytes(self.byte_ids)
         spelled = "" if spec.unk_id is None else vocabulary.strings.text(spec.unk_id)
-        chars = [] if self.float32_sums or reserved else map(chr, range(0x80))
-        known = [char for char in chars if self.find(char) != NO_TOKEN and char not in spelled]
-        self.gaps = Gaps(vocabulary.strings, "".join(known).encode())
+        chars = [char for char in (*map(chr, range(0x80)), "▁") if char not in spelled]
+        known = "".join(
+            [c for c in chars if self.find(c) != NO_TOKEN and self.find(c) not in reserved]
+        )
+        has_marks = self.is_native and "▁" in known
+        self.gaps = Gaps(vocabulary.strings, known.removesuffix("▁").encode(), has_marks)
 
     def find(self, token: str) -> uint32_t:
         # The trie spares a load the dict, but lacks the empty piece and the reserved ones.
-        if self.vocabulary.ids_by_token or self.float32_sums or not token:
+        if self.vocabulary.ids_by_token or self.is_native or not token:
             return self.vocabulary.find(token)
         piece = utf8_buffer(token)
         found = longest_key(self.trie, from_root(), piece.data, 0, piece.size)
@@ -143,20 +151,24 @@ class Unigram(Model):
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         path = Path(0, 0)
         start: cython.size_t = 0
-        if size < SHORTEST_DIVIDED or size * self.largest_score > LARGEST_SUM:
+        if size < SHORTEST_DIVIDED:
             return self.add_path(scratch, data, 0, size, cython.address(path))
         summed = token_count(scratch)
         while start < size:
             end = self.gaps.next(data, start, size)
-            if end - start > LONGEST_SEGMENT or not recall(scratch, data, start, end):
-                first = token_count(scratch)
+            first = token_count(scratch)
+            bound = fabs(path.score) + (first - summed + end - start) * self.largest_score
+            if end - start > LONGEST_SEGMENT or not recall(scratch, data, start, end, bound):
                 for i in range(summed, first):
                     path.score += self.trie.nodes[tokens_of(scratch)[i].id ^ IS_SLOT].score
+                    if self.float32_sums:
+                        path.score = cython.cast(cython.float, path.score)
                 path.closest = INFINITY if end - start <= LONGEST_SEGMENT else 0
                 self.add_path(scratch, data, start, end, cython.address(path))
                 summed = token_count(scratch)
-                if path.closest > MARGIN:
-                    keep(scratch, data, start, end, first)
+                largest_sum = path.closest / (2 * (end - start) * self.rounding) - bound
+                if largest_sum > 0 and bound < self.sum_limit:
+                    keep(scratch, data, start, end, first, min(largest_sum, self.sum_limit))
             start = end
         return 0
 
@@ -218,7 +230,7 @@ class Unigram(Model):
         closest: cython.double = path.closest
         is_watched: cython.bint = closest > 0
         for start in range(count):
-            if self.float32_sums and fabs(places[start].score) > 100000:
+            if self.float32_sums and fabs(places[start].score) > REBASE_AT:
                 rebase(places, start, max(start, reached))
             base = places[start].score
             walk = from_root()
@@ -253,7 +265,7 @@ class Unigram(Model):
     ) -> cython.int:
         """A run of unknowns is looked up again, then becomes its bytes or one unknown token."""
         found = longest_key(self.trie, from_root(), data, start, end)
-        if found.end == end and not self.float32_sums:
+        if found.end == end and not self.is_native:
             return add_token(scratch, found.value, start, end)
         before = scratch.tokens.size
         for at in range(start, end):
