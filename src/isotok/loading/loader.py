@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from isotok.errors import SpecError
@@ -9,6 +10,7 @@ from isotok.loading.config import Config
 from isotok.loading.families.completion import name_class_tokens
 from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.files import blame
+from isotok.loading.gguf_source import is_gguf, read_gguf_file
 from isotok.loading.model_tokenizer import ModelTokenizer
 from isotok.loading.reader import read_contents
 from isotok.loading.source import EXACT_FILE, Source, find_source
@@ -28,6 +30,7 @@ def load(
     *,
     revision: str | None = None,
     subfolder: str | None = None,
+    gguf_file: str | None = None,
     family: str | None = None,
     pattern: str | None = None,
     token: str | bool | None = None,
@@ -36,14 +39,15 @@ def load(
 ) -> ModelTokenizer:
     """Loads a tokenizer file, a model's folder, or a model on the Hugging Face Hub.
 
-    `subfolder` holds the tokenizer inside the model. `family` names the pipeline of a vocabulary
-    that has no config, and `pattern` is the split regex of a tiktoken rank file. The other options
-    are the hub client's. Raises OSError if the files cannot be had, and SpecError, a ValueError,
-    if they cannot be used.
+    `subfolder` holds the tokenizer inside the model, and `gguf_file` names a GGUF file there.
+    `family` names the pipeline of a vocabulary that has no config, and `pattern` is the split regex
+    of a tiktoken rank file. The other options are the hub client's. Raises OSError if the files
+    cannot be had, and SpecError, a ValueError, if they cannot be used.
     """
     return read_checkpoint(
         name_or_path,
         subfolder=subfolder,
+        gguf_file=gguf_file,
         family=family,
         pattern=pattern,
         revision=revision,
@@ -57,13 +61,24 @@ def read_checkpoint(
     name_or_path: str | os.PathLike[str],
     *,
     subfolder: str | None = None,
+    gguf_file: str | None = None,
     family: str | None = None,
     pattern: str | None = None,
     **hub_options: Any,
 ) -> Checkpoint:
-    source = find_source(name_or_path, subfolder, **hub_options)
-    config = Config(source)
-    contents = read_contents(source, config, family, pattern)
+    if gguf_file is not None or is_gguf(name_or_path):
+        if family is not None or pattern is not None:
+            raise ValueError(
+                "a GGUF file gives its own pipeline: family= and pattern= do not apply"
+            )
+        inner = PurePosixPath(subfolder or "", gguf_file or "")
+        path, contents = read_gguf_file(name_or_path, inner, **hub_options)
+        source = Source(path, None)
+        config = Config(source)
+    else:
+        source = find_source(name_or_path, subfolder, **hub_options)
+        config = Config(source)
+        contents = read_contents(source, config, family, pattern)
     with blame(source.vocabulary):
         tokenizer = _assemble(contents, config)
     _describe(tokenizer, contents, config)
@@ -106,8 +121,8 @@ def _describe(tokenizer: ModelTokenizer, contents: Contents, config: Config) -> 
     for name, text in config.token_names.items():
         if name.endswith("_token") and not hasattr(tokenizer, name):
             vars(tokenizer).update({name: text, f"{name}_id": tokenizer.token_to_id(text)})
-    tokenizer.model_max_length = config.max_length
-    tokenizer.chat_templates = config.chat_templates
+    tokenizer.model_max_length = config.max_length or contents.max_length
+    tokenizer.chat_templates = config.chat_templates or dict(contents.chat_templates)
     tokenizer.chat_control_tokens = config.control_tokens
     vars(tokenizer).update(transformers_settings=config.passed_on)
 

@@ -32,11 +32,12 @@ def kind_of(path: Path, content: bytes, has_family: bool = False) -> str:
         return ".model"
     if path.suffix == ".json":
         parse_object(content)
-    what = "a GGUF file" if content.startswith(b"GGUF") else "an unknown format"
+    if content.startswith(b"GGUF"):
+        raise SpecError("", "a GGUF file: load it by its own path, which must not be a pipe")
     raise SpecError(
         "",
-        f"{what}; isotok reads tokenizer.json, SentencePiece models, tiktoken rank files,"
-        " tekken.json, vocab.json with merges.txt, and vocab.txt",
+        "an unknown format; isotok reads tokenizer.json, GGUF, SentencePiece models, tiktoken rank"
+        " files, tekken.json, vocab.json with merges.txt, and vocab.txt",
     )
 
 

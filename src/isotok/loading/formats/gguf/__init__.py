@@ -1,0 +1,1 @@
+"""The tokenizer in the header of a GGUF file, as llama.cpp runs it."""
