@@ -18,6 +18,12 @@ WORDS = (
     *("the", "cat", "sat", "on", "a", "mat", "It's", "naïve", "日本語", "🙂", "2024", "x=1;"),
     *('"quoted"', "back\\slash", "\n", "\n\n", "\t", "  ", "\u2028", "\x00", "}\n{", "<eos>"),
 )
+TEMPLATE = (
+    "{% if tools %}{{ tools | tojson }}{% endif %}"
+    "{% for message in messages %}<bos>{{ message.role }}\n{{ message.content }}"
+    "{% for call in message.tool_calls %}{{ call.function | tojson }}{% endfor %}<eos>{% endfor %}"
+    "{% if add_generation_prompt %}<bos>assistant\n{% endif %}"
+)
 # Runs a module as `python -m` does, but fails before any socket leaves this machine.
 ON_LOOPBACK = """
 import runpy, sys
@@ -35,6 +41,12 @@ def make_documents(count, seed=0, longest=60):
     choose = random.Random(seed)
     lengths = (choose.randrange(longest) for _ in range(count))
     return [" ".join(choose.choices(WORDS, k=length)) for length in lengths]
+
+
+def make_conversations(count):
+    texts = iter(make_documents(4 * count, longest=20))
+    roles = [("user", "assistant") * (1 + number % 2) for number in range(count)]
+    return [[{"role": role, "content": next(texts)} for role in each] for each in roles]
 
 
 @functools.cache
@@ -61,7 +73,9 @@ def model_json():
 def write_model(folder, text=None, eos_token="<eos>"):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "tokenizer.json").write_text(text or model_json(), "utf-8")
-    (folder / "tokenizer_config.json").write_text(json.dumps({"eos_token": eos_token}))
+    (folder / "tokenizer_config.json").write_text(
+        json.dumps({"eos_token": eos_token, "chat_template": TEMPLATE})
+    )
     return folder
 
 

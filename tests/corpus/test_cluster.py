@@ -5,7 +5,15 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from corpora import contents, has_checkpoint, jsonl, make_documents, start, wait_until
+from corpora import (
+    contents,
+    has_checkpoint,
+    jsonl,
+    make_conversations,
+    make_documents,
+    start,
+    wait_until,
+)
 
 from isotok.corpus import tokenize_corpus
 
@@ -66,3 +74,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
         model_folder, path, tmp_path / "here" / out.name, skip_bad=True, pack=500, validation=0.1
     )
     assert contents(out.parent) == contents(tmp_path / "here")
+
+    path = write("b.jsonl", jsonl(make_conversations(99), "messages"))
+    options = {"format": "parquet", "chat": True, "validation": 0.2, "shard_bytes": 5000}
+    tokenize_corpus(model_folder, path, tmp_path / "a" / "chat", scheduler=address, **options)
+    tokenize_corpus(model_folder, path, tmp_path / "b" / "chat", workers=1, **options)
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")

@@ -17,7 +17,7 @@ from isotok.corpus.documents import DocumentEncoder
 from isotok.corpus.encoded import Encoder, EncoderOptions
 from isotok.corpus.finding import Inputs, PathLike, choose_reading, find_inputs
 from isotok.corpus.fingerprint import fingerprint
-from isotok.corpus.framing import choose_framing
+from isotok.corpus.framing import Framing, choose_framing
 from isotok.corpus.manifest import KIND, VERSION, Manifest, difference, read_only_once
 from isotok.corpus.run import Run
 from isotok.corpus.shards import usual_shard_bytes
@@ -39,6 +39,7 @@ def tokenize_corpus(
     input_format: str | None = None,
     split: str | None = None,
     eos: str | bool = True,
+    chat: bool = False,
     pack: int | None = None,
     validation: float | None = None,
     keep: str | Iterable[str] | None = None,
@@ -56,11 +57,12 @@ def tokenize_corpus(
     is on by default if standard error is a terminal. The same call resumes a job that was cut
     short, and does nothing if the job is finished.
     """
-    chat = False
     kept = tuple(dict.fromkeys([keep] if isinstance(keep, str) else keep or ()))
     layout = Layout(format, chat, None if pack is None else operator.index(pack), kept)
     _check_layout(layout, validation)
     _check_running(workers, scheduler, shard_bytes)
+    if chat and eos is not True:
+        raise ValueError("with --chat the template ends a conversation: drop --eos or --no-eos")
     destination = Destination(os.fspath(out), layout, validation is not None)
     sources, ignored = find_inputs(inputs, input_format, split, destination.is_ours)
     destination.check_apart_from(sources)
@@ -70,12 +72,12 @@ def tokenize_corpus(
             raise ValueError(f"a cluster cannot read {source.name}: save it to shared storage")
 
     tokenizer = model if isinstance(model, Tokenizer) else _load(model)
-    framing = choose_framing(tokenizer, eos)
+    framing = Framing(None, None, [], []) if chat else choose_framing(tokenizer, eos)
     assembly = assembly_of(tokenizer)
     largest_id = max(assembly.model.id_limit() - 1, 0, *assembly.added.tokens, *framing.ids)
     layout = layout.for_vocabulary(tokenizer.get_vocab_size(), largest_id)
     options = EncoderOptions(reading, layout.dtype, validation is not None, layout.pack)
-    encoder: Encoder = DocumentEncoder(tokenizer, framing, options)
+    encoder, chat_details = _encoder(tokenizer, framing, options)
     share = None if validation is None else float(validation)
     later = {"chat": chat, "pack": layout.pack, "validation": share, "keep": list(kept)}
     job: Manifest = {
@@ -87,6 +89,7 @@ def tokenize_corpus(
             "name": getattr(tokenizer, "name_or_path", None),
             "fingerprint": fingerprint(tokenizer),
             "vocab_size": tokenizer.get_vocab_size(),
+            **chat_details,
         },
         "options": {
             "format": format,
@@ -117,6 +120,18 @@ def _load(model: PathLike) -> Tokenizer:
     from isotok.loading.loader import load
 
     return load(model)
+
+
+def _encoder(
+    tokenizer: Tokenizer, framing: Framing, options: EncoderOptions
+) -> tuple[Encoder, dict[str, str]]:
+    """Also what the manifest must say about the model's chat templates."""
+    if not options.reading.chat:
+        return DocumentEncoder(tokenizer, framing, options), {}
+    from isotok.corpus.conversations import ConversationEncoder
+
+    encoder = ConversationEncoder(tokenizer, options)
+    return encoder, {"chat": encoder.fingerprint()}
 
 
 def _check_layout(layout: Layout, validation: float | None) -> None:

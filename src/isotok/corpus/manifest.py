@@ -69,14 +69,14 @@ def difference(old: Manifest, new: Manifest) -> str | None:
     """Why the work of one job is of no use to another."""
     if old["tokenizer"]["fingerprint"] != new["tokenizer"]["fingerprint"]:
         return "the tokenizer has changed"
-    if old["tokenizer"].get("chat") != new["tokenizer"].get("chat") and "chat" in old["tokenizer"]:
-        return "the chat template has changed, or --chat is gone"
     settings, wanted = (job["options"] | job["framing"] for job in (old, new))
     for name in wanted | settings:
         was, value = settings.get(name), wanted.get(name)
         # What was done without --skip-bad had no bad record, so it is the same with it.
         if was != value and not (name == "skip_bad" and value):
             return f"the setting {name} has changed from {was!r} to {value!r}"
+    if old["tokenizer"].get("chat") != new["tokenizer"].get("chat"):
+        return "the chat template has changed"
     before, now = ([source["path"] for source in job["inputs"]] for job in (old, new))
     if before != now:
         changed = sorted(set(before) ^ set(now))

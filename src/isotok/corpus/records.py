@@ -191,6 +191,13 @@ def no_such(kind: str, name: str, names: list[Any], option: str = "--field") -> 
     return f"no {kind} {name!r} among {names!r:.200}: {advice}"
 
 
+def without_nulls(value: Any) -> Any:
+    """Drops the fields that hold None, at any depth."""
+    if isinstance(value, dict):
+        return {name: without_nulls(item) for name, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
 def type_name(value: object) -> str:
     return _TYPE_NAMES.get(type(value), f"of the type {type(value).__name__}")
 

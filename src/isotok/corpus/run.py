@@ -47,7 +47,7 @@ class Run(NamedTuple):
             recorder = Recorder(space, ledger, outputs, resumed, *limits)
             stack.callback(recorder.close)
             left = [shard for shard in shards if shard.spans[-1].key >= done[:2]]
-            steps = stack.enter_context(closing(self._steps(left, done)))
+            steps = stack.enter_context(closing(self._steps(left, done, stack)))
             if self.shows_progress:
                 total = sum(shard.size for shard in shards)
                 spans = (span for shard in left for span in shard.spans)
@@ -76,12 +76,19 @@ class Run(NamedTuple):
             return None
         return checkpoint
 
-    def _steps(self, shards: list[Shard], done: Place) -> Generator[Step, None, None]:
+    def _steps(
+        self, shards: list[Shard], done: Place, stack: ExitStack
+    ) -> Generator[Step, None, None]:
+        encoder = self.encoder
+        if self.layout.chat and (self.scheduler or self.threads > 1):
+            from isotok.corpus.processes import InProcesses
+
+            encoder = stack.enter_context(closing(InProcesses(encoder)))
         if self.scheduler:
             from isotok.corpus.cluster import run_on_cluster
 
             part_of = self.destination.workspace.part
-            return run_on_cluster(self.scheduler, self.encoder, shards, part_of)
+            return run_on_cluster(self.scheduler, encoder, shards, part_of)
         is_streamed = any(source.version is None for source in self.sources)
         run = run_reading_here if is_streamed else run_here
-        return run(self.threads, (works_of(shard, self.encoder, done) for shard in shards))
+        return run(self.threads, (works_of(shard, encoder, done) for shard in shards))

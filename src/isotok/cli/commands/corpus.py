@@ -14,7 +14,7 @@ from isotok.cli.corpus_inputs import add_inputs, input_options
 from isotok.cli.printing import quote, visible
 
 _OPTIONS = (
-    *("format", "overwrite", "eos", "pack", "validation", "keep"),
+    *("format", "overwrite", "eos", "chat", "pack", "validation", "keep"),
     *("workers", "scheduler", "shard_bytes"),
 )
 _EXAMPLES = 3
@@ -34,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace another job's output or unfinished work")
 
     add = parser.add_argument_group("for training").add_argument
+    add("--chat", action="store_true", help="read conversations, and write assistant masks too")
     add("--pack", metavar="N", type=int, help="fill rows of at most N tokens")
     add("--validation", metavar="FRACTION", type=float, help="set this share of documents aside")
     add("--keep", metavar="COLUMN", action="append", help="carry a field through to Parquet")

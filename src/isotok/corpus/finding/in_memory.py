@@ -9,6 +9,7 @@ from typing import Any
 from isotok.corpus.finding.kinds import named_kind
 from isotok.corpus.finding.splits import ALL
 from isotok.corpus.inputs import Input
+from isotok.corpus.records import without_nulls
 
 _BATCH_ROWS = 1024
 
@@ -29,7 +30,10 @@ def names_or_input(given: Any, split: str | None) -> list[str] | Input:
             if not names or "" in names:
                 raise ValueError("give at least one input, and none with an empty name")
             return names
-        source = Input("<iterator>", None, None, "objects", items=chain(first, items))
+        records: Iterator[Any] = chain(first, items)
+        if getattr(given, "features", None):  # a stream of `datasets`, with the nulls of a table
+            records = ({name: without_nulls(row[name]) for name in row} for row in records)
+        source = Input("<iterator>", None, None, "objects", items=records)
     if split not in (None, ALL):
         raise ValueError(f"split={split!r}: these records are not divided into splits")
     return source

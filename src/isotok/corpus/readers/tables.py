@@ -1,8 +1,9 @@
 """Parquet, Arrow files and tables in memory: one document a row."""
 
+import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -61,7 +62,7 @@ def read_parquet(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Bloc
                 size = sum(group.column(leaf).total_uncompressed_size for leaf in leaves)
                 rows = min(_rows_in_a_block(group.num_rows, size), _MOST_ROWS)
                 batches = table.iter_batches(rows, [number], names, use_threads=False)
-                yield from map(TableRows, batches)
+                yield from (TableRows(batch, reading) for batch in batches)
 
 
 def read_arrow(file: IO[bytes], reading: Reading) -> Iterator[Block]:
@@ -84,7 +85,9 @@ def read_batches(batches: Iterable[Any], reading: Reading) -> Iterator[Block]:
             wanted = batch.select(list(dict.fromkeys(path[0] for path in paths)))
             wanted.validate()
             rows = _rows_in_a_block(len(wanted), wanted.nbytes)
-            yield from (TableRows(wanted.slice(at, rows)) for at in range(0, len(wanted), rows))
+            yield from (
+                TableRows(wanted.slice(at, rows), reading) for at in range(0, len(wanted), rows)
+            )
 
 
 def _rows_in_a_block(rows: int, size: int) -> int:
@@ -148,15 +151,13 @@ def _find_column(columns: Iterable[Any], name: str) -> tuple[tuple[str, ...], An
 class TableRows:
     unit = "row"
 
-    def __init__(self, batch: Any) -> None:
-        self.batch = batch
+    def __init__(self, batch: Any, reading: Reading) -> None:
+        self.batch, self.reading = batch, reading
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A slice would be pickled with all that it is a slice of."""
-        return TableRows, (pyarrow.RecordBatch.from_struct_array(self._compact()),)
-
-    def _compact(self) -> Any:
-        return pyarrow.concat_arrays([self.batch.to_struct_array()])
+        compact = pyarrow.concat_arrays([self.batch.to_struct_array()])
+        return TableRows, (pyarrow.RecordBatch.from_struct_array(compact), self.reading)
 
     def count_lines(self) -> int:
         return len(self.batch)
@@ -184,12 +185,47 @@ class TableRows:
 
     def records(self) -> Iterator[tuple[int, Any] | Fault]:
         try:
-            return enumerate(self.batch.to_pylist(), 1)
-        except UnicodeDecodeError:
+            return enumerate(self._python_rows(self.batch), 1)
+        except ValueError:
             return map(self._record, range(len(self.batch)))
 
     def _record(self, index: int) -> tuple[int, Any] | Fault:
         try:
-            return index + 1, self.batch.slice(index, 1).to_pylist()[0]
+            return index + 1, self._python_rows(self.batch.slice(index, 1))[0]
         except UnicodeDecodeError as error:
             return Fault(index + 1, records.not_utf8(error.object[error.start]))
+        except ValueError as error:
+            return Fault(index + 1, str(error))
+
+    def _python_rows(self, batch: Any) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = batch.to_pylist()
+        names = (self.reading.field.partition(".")[0], self.reading.field, *CONVERSATION_FIELDS)
+        for column in batch.schema if self.reading.chat else ():
+            if column.name in names:
+                restore = _restorer(column.type)
+                for row in rows:
+                    row[column.name] = restore(row[column.name])
+        return rows
+
+
+def _restorer(kind: Any) -> Callable[[Any], Any]:
+    """A function that makes of a value of this type the JSON that it stands for.
+
+    A struct has every field that any row has, and null in those that this row did not have.
+    """
+    types = pyarrow.types
+    if getattr(kind, "extension_name", None) == "arrow.json":
+        return lambda text: text and json.loads(text)
+    if types.is_struct(kind):
+        fields = {field.name: _restorer(field.type) for field in kind}
+        return lambda record: (
+            record
+            and {name: fields[name](value) for name, value in record.items() if value is not None}
+        )
+    if types.is_map(kind):
+        item = _restorer(kind.item_type)
+        return lambda pairs: None if pairs is None else {key: item(value) for key, value in pairs}
+    if types.is_nested(kind) and hasattr(kind, "value_type"):
+        element = _restorer(kind.value_type)
+        return lambda values: values and list(map(element, values))
+    return lambda value: value
