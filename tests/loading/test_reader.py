@@ -1,10 +1,11 @@
 """Folders whose vocabulary is no tokenizer.json, so that the config must give the other ids."""
 
 import base64
+import json
 
 import pytest
 import zoo
-from folders import MERGES, VOCAB, write
+from folders import BYTE_STAND_INS, MERGES, VOCAB, write
 from mistral_common.tokens.tokenizers.sentencepiece import SentencePieceTokenizer
 from transformers import AutoTokenizer, TokenizersBackend
 
@@ -140,3 +141,13 @@ def test_new_names_for_pieces_need_their_ids(tmp_path):
     write(tmp_path, {CONFIG: zoo.read(f"tokenizers/llm-jp/{CONFIG}")})
     with pytest.raises(SpecError, match=r"bos_token '<s\|LLM-jp>' is no piece"):
         isotok.load(write(tmp_path, {"tokenizer.model": pieces("llm-jp")}))
+
+
+def test_qwens_folder_has_the_published_tokens_and_then_the_listed_ones(tmp_path):
+    vocab = json.loads(zoo.tokenizer_json("qwen3"))["model"]["vocab"]
+    byte_of = {text: byte for byte, text in enumerate(BYTE_STAND_INS)}
+    lines = [f"{base64.b64encode(bytes(map(byte_of.get, t))).decode()} {vocab[t]}\n" for t in vocab]
+    config = listing({151851: "<new>"}, tokenizer_class="QWenTokenizer", eos_token="<|im_end|>")
+    tokenizer = isotok.load(write(tmp_path, {"qwen.tiktoken": "".join(lines)} | config))
+    assert tokenizer.encode("<|im_start|><new>").ids == [151644, 151851]
+    assert tokenizer.eos_token_id == 151645

@@ -124,7 +124,7 @@ def _describe(tokenizer: ModelTokenizer, contents: Contents, config: Config) -> 
     tokenizer.model_max_length = config.max_length or contents.max_length
     tokenizer.chat_templates = config.chat_templates or dict(contents.chat_templates)
     tokenizer.chat_control_tokens = config.control_tokens
-    vars(tokenizer).update(transformers_settings=config.passed_on)
+    tokenizer.transformers_settings = config.passed_on
 
 
 def _id_of(tokenizer: ModelTokenizer, token: str) -> int:

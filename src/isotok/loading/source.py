@@ -153,5 +153,5 @@ def _find_vocabulary(folder: Path, name: str) -> Path:
     raise FileNotFoundError(
         f"{name} has no tokenizer that isotok reads: no tokenizer.json, tekken.json, .model,"
         " .tiktoken, vocab.json or vocab.txt. For one in a subfolder, as in diffusers, pass"
-        " subfolder= (--subfolder)"
+        " subfolder= (--subfolder), and for a GGUF file, gguf_file= (--gguf-file)"
     )

@@ -13,7 +13,7 @@ from isotok.loading.families.ends import make_ends
 from isotok.loading.families.table import FAMILIES, GENERIC
 from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.detect import read_file
-from isotok.loading.formats.tiktoken import read_tiktoken
+from isotok.loading.formats.tiktoken import read_rank_file
 from isotok.loading.listed_ids import with_listed_ids, with_reserved
 from isotok.loading.source import Source
 
@@ -25,7 +25,7 @@ def read_vendor_file(
         contents = _ranks_in_folder(config, content, pattern)
     else:
         contents = read_file(kind, content, None)
-    contents = contents._replace(spec=with_listed_ids(contents.spec, config))
+        contents = contents._replace(spec=with_listed_ids(contents.spec, config))
     # Mistral's and Meta's own code starts every text with BOS. params.json is their config.
     adds_bos = kind == "tekken.json" or source.has_mistrals_name
     adds_bos = adds_bos or (not config.exists and bool(source.find("params.json")))
@@ -44,18 +44,15 @@ def _ranks_in_folder(config: Config, content: bytes, pattern: str | None) -> Con
         {"visual", "audio"} & config.model_settings.keys()
     )
     is_own = own_code.has_own_class(config)
-    no_ids = own_code.refusal(config, "no file gives the ids of the special tokens")
-    if is_own and not (config.numbered or is_qwen):
-        raise no_ids
-    listed = {}
-    if config.numbered and not is_qwen:
-        listed = with_reserved(config.numbered, len(content.split()) // 2)
     try:
-        contents = read_tiktoken(content, pattern, listed)
+        file = read_rank_file(content, pattern)
     except SpecError as error:
         if is_own and "pattern=" in error.cause:  # the code may do more than split
             raise own_code.refusal(config, "no file says how a text is split") from None
         raise
-    if is_qwen and not contents.spec.added_tokens:
-        raise no_ids
-    return contents
+    if config.numbered and not is_qwen:
+        return Contents("tiktoken", file.spec(with_reserved(config.numbered, len(file.ranks))))
+    if is_own and not (is_qwen and file.published):
+        raise own_code.refusal(config, "no file gives the ids of the special tokens")
+    spec = with_listed_ids(file.spec(file.published_tokens()), config)
+    return Contents("tiktoken", spec, file.named_tokens())
