@@ -23,9 +23,13 @@ HOMES = {
     "SharedDict": "isotok.integrations.tables.SharedDict",
     "SharedList": "isotok.integrations.tables.SharedList",
     "Stage": "isotok.api.views.StageView",
-    "State": "isotok.api.plan.State",
-    "Token": "isotok.api.views.Token",
+    "State": "isotok.api.state.State",
+    "Token": "isotok.api.model_tokens.Token",
     "Tokenizer": "isotok.api.tokenizer.Tokenizer",
+}
+HOMES |= {
+    f"{kind}Trainer": f"isotok.training.trainers.{kind}Trainer"
+    for kind in ("Bpe", "ContinuedBpe", "Unigram", "WordLevel", "WordPiece")
 }
 _NAMES = {home: name for name, home in HOMES.items()}
 

@@ -171,13 +171,6 @@ def test_concurrent_setters_lose_no_update():
     assert sorted(tok.get_vocab().values()) == list(range(size + 100))
 
 
-def test_training_says_where_to_train():
-    tok = load()[1]
-    for call in (lambda: tok.train([]), lambda: tok.train_from_iterator([]), tok.model.get_trainer):
-        with pytest.raises(NotImplementedError, match="train with `tokenizers`"):
-            call()
-
-
 def test_the_first_ids_import_nothing_heavy():
     heavy = {"asyncio", "dataclasses", "inspect", "logging", "numpy", "pathlib", "tokenizers"}
     script = (

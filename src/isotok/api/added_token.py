@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from isotok import pickles, spec
-from isotok.api import options
+from isotok.arguments import flag, text, warn_of_unknown
 
 _FIELDS = spec.AddedToken.__match_args__
 
@@ -26,14 +26,14 @@ class AddedToken:
         special: bool = False,
         **unknown: Any,
     ) -> None:
-        options.warn_of_unknown(unknown)
-        self.content = options.text("content", "" if content is None else content)
-        self.single_word = options.flag("single_word", single_word)
-        self.lstrip = options.flag("lstrip", lstrip)
-        self.rstrip = options.flag("rstrip", rstrip)
+        warn_of_unknown(unknown)
+        self.content = text("content", "" if content is None else content)
+        self.single_word = flag("single_word", single_word)
+        self.lstrip = flag("lstrip", lstrip)
+        self.rstrip = flag("rstrip", rstrip)
         if normalized is not None:
-            vars(self)["normalized"] = options.flag("normalized", normalized)
-        self.special = options.flag("special", special)
+            vars(self)["normalized"] = flag("normalized", normalized)
+        self.special = flag("special", special)
 
     @property
     def normalized(self) -> bool:
@@ -98,6 +98,6 @@ def to_records(tokens: Any, special: bool) -> list[spec.AddedToken]:
             token = token.replace(special=True)
         elif special:
             token.special = True
-        content = options.text("content", token.content)
+        content = text("content", token.content)
         records.append(spec.AddedToken(content, *(bool(getattr(token, n)) for n in _FIELDS[1:])))
     return records

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from isotok import pickles
 from isotok.api.added_vocabulary import NO_TOKENS, AddedVocabulary
-from isotok.encoding.processing import count_special_tokens
+from isotok.encoding.encoder import Encoder, PostProcessor
 from isotok.engine.models import compile_model
 from isotok.engine.pipeline import Pipeline
 from isotok.engine.steps.stages import Stages
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from isotok.decoding.detokenizer import Detokenizer
-    from isotok.encoding.trimming import Trimmer
     from isotok.engine.models.model import Model
     from isotok.engine.plan import Added
 
@@ -41,17 +39,25 @@ class Assembly:
         self.model = model
         self.stages = stages
         self.added = added
-        self.pipeline: Pipeline
-        self.frames: dict[tuple[int, bool, int], Any] = {}
+        self._size: int | None = None
         self._detokenizer: list[Detokenizer] = []
+        self.pipeline: Pipeline
+        patterns = added.patterns()
         same_tokens = previous is not None and previous.model is model and previous.added is added
         if previous and same_tokens and previous.stages is stages:
             self.pipeline = previous.pipeline
         else:
-            lender = previous.pipeline if previous else None
-            self.pipeline = Pipeline(model, stages, added.patterns(), lender)
+            self.pipeline = Pipeline(
+                model, stages, patterns, previous.pipeline if previous else None
+            )
         if previous and same_tokens and previous.spec.decoder is spec.decoder:
             self._detokenizer = previous._detokenizer
+        if previous and previous.spec.post_processor is spec.post_processor:
+            processor = previous.encoder.processor
+        else:
+            processor = PostProcessor(spec.post_processor)
+        unknown_id = getattr(spec.model, "unk_id", None)
+        self.encoder: Encoder = Encoder(self.pipeline, processor, patterns, unknown_id)
 
     @staticmethod
     def compile(spec: Spec, added: AddedVocabulary | None = None) -> Assembly:
@@ -85,22 +91,12 @@ class Assembly:
             return self, 0
         return Assembly(self.spec, self.model, self.stages, added, self), changed
 
-    @cached_property
-    def special_counts(self) -> tuple[int, int]:
-        """How many tokens the post-processor adds to one sequence, and to a pair."""
-        processor = self.spec.post_processor
-        return count_special_tokens(processor, False), count_special_tokens(processor, True)
-
-    @cached_property
+    @property
     def size(self) -> int:
-        only_added = sum(self.model.token_to_id(token) is None for token in self.added.ids)
-        return int(self.model.size + only_added)
-
-    @cached_property
-    def trimmer(self) -> Trimmer:
-        from isotok.encoding.trimming import Trimmer
-
-        return Trimmer(self.model, self.added, getattr(self.spec.model, "unk_id", None))
+        if self._size is None:
+            only_added = sum(self.model.token_to_id(token) is None for token in self.added.ids)
+            self._size = int(self.model.size + only_added)
+        return self._size
 
     def detokenizer(self) -> Detokenizer:
         if not self._detokenizer:

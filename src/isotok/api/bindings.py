@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 import threading
 import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from isotok import spec
+from isotok.engine.models import compile_model
 from isotok.spec.reading import reader
 
 if TYPE_CHECKING:
-    from isotok.api.configurable import Configurable
+    from isotok.api.assembly import Assembly
     from isotok.engine.models.model import Model
 
 # Each section's records, and the reference's base class for it.
@@ -25,49 +27,68 @@ SECTIONS: dict[str, tuple[Any, str]] = {
 }
 
 
+_lock = threading.RLock()  # one edit at a time, so that a binding and its tokenizer agree
+
+
+def _renew_lock() -> None:
+    """A forked child lacks the thread that may have held it."""
+    global _lock
+    _lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
 class Binding:
     """One stage, shared by all views of it. Edits reach the tokenizer until it gets another."""
 
-    def __init__(self, section: str, record: Any, owner: Bindings | None = None) -> None:
+    def __init__(self, section: str, record: Any, tokenizer: Any = None) -> None:
         self.section = section
         self.record = record
-        self.owner = owner
-        self.lock = owner.lock if owner else threading.RLock()
-        self.model: Model | None = None
+        self.tokenizer = None if tokenizer is None else weakref.ref(tokenizer)
+        self.model: Model | None = None  # a model's record, compiled
 
     def edit(self, change: Callable[[Any], Any]) -> None:
-        with self.lock:
+        with _lock:
             record, model = change(self.record), None
-            tokenizer = self.owner.tokenizer() if self.owner else None
-            if tokenizer is not None:
+            tokenizer = self.tokenizer() if self.tokenizer else None
+            if tokenizer is not None and self.is_in(tokenizer._state.assembly):
                 model = tokenizer._set_stage(self.section, record, in_place=True).model
             self.record, self.model = record, model if self.section == "model" else None
 
+    def is_in(self, assembly: Assembly) -> bool:
+        """False once the tokenizer has got another stage, be it from a setter or from training."""
+        return self.tokenizer is not None and getattr(assembly.spec, self.section) is self.record
 
-class Bindings:
-    """The stages of one tokenizer of which views have been given out."""
+    def compiled_model(self) -> Model:
+        record = self.record
+        model = self.model or compile_model(record)
+        with _lock:
+            if self.record is record:
+                self.model = model
+        return model
 
-    def __init__(self, tokenizer: Configurable) -> None:
-        self.tokenizer = weakref.ref(tokenizer)
-        self.lock = threading.RLock()
-        self.live: dict[str, Binding] = {}
 
-    def get(self, tokenizer: Configurable, section: str) -> Binding:
-        binding = self.live.get(section)
-        if binding is None:
-            with self.lock:
-                assembly = tokenizer._state.assembly
-                binding = Binding(section, getattr(assembly.spec, section), self)
-                binding.model = assembly.model if section == "model" else None
-                binding = self.live.setdefault(section, binding)
-        return binding
+def bound_view(tokenizer: Any, section: str, make_view: Callable[[Binding], Any]) -> Any:
+    """The tokenizer keeps it in `_views`, with the stages that it was last checked against."""
+    with _lock:
+        assembly = tokenizer._state.assembly
+        _, view, binding = tokenizer._views.get(section, (None, None, None))
+        if binding is None or not binding.is_in(assembly):
+            binding = Binding(section, getattr(assembly.spec, section), tokenizer)
+            binding.model = assembly.model if section == "model" else None
+            view = make_view(binding)
+        tokenizer._views[section] = assembly.spec, view, binding
+        return view
 
-    def set(self, tokenizer: Configurable, section: str, stage: Any) -> None:
-        record = None if stage is None and section != "model" else to_record(section, stage)
-        with self.lock:
-            tokenizer._set_stage(section, record, in_place=False)
-            if section in self.live:
-                self.live.pop(section).owner = None
+
+def assign(tokenizer: Any, section: str, stage: Any) -> None:
+    record = None if stage is None and section != "model" else to_record(section, stage)
+    with _lock:
+        tokenizer._set_stage(section, record, in_place=False)
+        if section in tokenizer._views:
+            tokenizer._views.pop(section)[2].tokenizer = None
 
 
 def to_record(section: str, stage: Any) -> Any:

@@ -17,7 +17,7 @@ ctypedef struct Cut:
 
 @cython.final
 cdef class Chunker:
-    cdef object plan
+    cdef object settings
     cdef str text
     cdef Breaks breaks
     cdef Estimate estimate

@@ -46,34 +46,36 @@ def new_chunk(
     return tuple.__new__(Chunk, (text, start, end, count))
 
 
-def chunk_texts(plan: Any, texts: list[Any], max_tokens: Any, overlap: Any) -> list[list[Chunk]]:
-    """The plan must neither truncate nor pad."""
+def chunk_texts(
+    settings: Any, texts: list[Any], max_tokens: Any, overlap: Any
+) -> list[list[Chunk]]:
+    """The settings must neither truncate nor pad."""
     try:
         max_tokens = min(arguments.unsigned("max_tokens", max_tokens, 128), 1 << 48)
         overlap = arguments.unsigned("overlap", overlap)
     except OverflowError as error:
         raise ValueError(*error.args) from None
-    room = max_tokens - count_tokens(plan, "")
+    room = max_tokens - count_tokens(settings, "")
     if overlap >= room:
         raise ValueError(
             f"max_tokens={max_tokens} leaves no room for new text, beside {max_tokens - room}"
             f" special tokens and an overlap of {overlap}"
         )
-    if plan.assembly.model.is_random:
+    if settings.is_random:
         raise ValueError("with BPE dropout, a chunk has no fixed count: set the model's to None")
     texts = [plain_text(text) for text in texts]
     try:
-        estimates = estimates_of(plan, texts, max(max_tokens // 2, 64))
+        estimates = estimates_of(settings, texts, max(max_tokens // 2, 64))
     except ValueError:  # It tells a position in a block, which the caller never saw.
         for text in texts:
-            count_tokens(plan, text)
+            count_tokens(settings, text)
         raise
     chunkers: list[Chunker] = [
-        Chunker(plan, texts[i], estimates[i], max_tokens, overlap) for i in range(len(texts))
+        Chunker(settings, texts[i], estimates[i], max_tokens, overlap) for i in range(len(texts))
     ]
     drafts = [chunker.chunks(True) for chunker in chunkers]
     uncounted = [chunk[0] for draft in drafts for chunk in draft if chunk[3] == NOT_COUNTED]
-    counts = iter(count_each(plan, uncounted))
+    counts = iter(count_each(settings, uncounted))
     return [_counted(chunkers[i], drafts[i], counts) for i in range(len(texts))]
 
 
@@ -95,12 +97,12 @@ class Chunker:
     """Cuts one text. `fresh` is the first character that no chunk holds yet."""
 
     def __init__(
-        self, plan: Any, text: str, estimate: Estimate, max_tokens: int, overlap: int
+        self, settings: Any, text: str, estimate: Estimate, max_tokens: int, overlap: int
     ) -> None:
-        self.plan, self.text, self.estimate = plan, text, estimate
+        self.settings, self.text, self.estimate = settings, text, estimate
         self.breaks = Breaks(text)
         self.max_tokens, self.overlap = max_tokens, overlap
-        self.room = max_tokens - count_tokens(plan, "")
+        self.room = max_tokens - count_tokens(settings, "")
         self.margin = 4 + max_tokens / 64  # by how many tokens an estimate is seldom off
         self.counts: dict[tuple[int, int], int] = {}
 
@@ -118,7 +120,7 @@ class Chunker:
     def count(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         if self.counts and (start, end) in self.counts:
             return self.counts[start, end]
-        return count_tokens(self.plan, self.text[start:end])
+        return count_tokens(self.settings, self.text[start:end])
 
     def next_cut(
         self, start: cython.Py_ssize_t, fresh: cython.Py_ssize_t, counts_later: cython.bint

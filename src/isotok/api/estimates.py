@@ -12,13 +12,14 @@ import cython
 from cython.cimports.isotok.native.buffers import Buffer, extend
 from cython.cimports.libc.stdint import int64_t
 
-from isotok.api.rows import count_tokens, encode_flat
+from isotok.api.flat import encode_flat
+from isotok.api.rows import count_tokens
 
 # Enough for every core, while the ids that are thrown away stay in the processor's cache.
 BATCH_CHARACTERS = cython.declare(cython.Py_ssize_t, 1 << 20)
 
 
-def count_each(plan: Any, texts: list[str]) -> list[int]:
+def count_each(settings: Any, texts: list[str]) -> list[int]:
     counts: list[int] = []
     while len(counts) < len(texts):
         stop: cython.Py_ssize_t = len(counts)
@@ -26,7 +27,7 @@ def count_each(plan: Any, texts: list[str]) -> list[int]:
         while stop < len(texts) and size < BATCH_CHARACTERS:
             size += len(texts[stop])
             stop += 1
-        starts: bytearray = encode_flat(plan, texts[len(counts) : stop], False)[1]
+        starts: bytearray = encode_flat(settings, texts[len(counts) : stop], False)[1]
         edges = cython.cast(cython.pointer[int64_t], cython.cast(cython.p_char, starts))
         for row in range(stop - len(counts)):
             counts.append(edges[row + 1] - edges[row])
@@ -49,16 +50,16 @@ def blocks_of(text: str, size: cython.Py_ssize_t) -> list[str]:
     return blocks
 
 
-def estimates_of(plan: Any, texts: list[str], block_size: int) -> list[Estimate]:
+def estimates_of(settings: Any, texts: list[str], block_size: int) -> list[Estimate]:
     blocks = [blocks_of(text, block_size) for text in texts]
-    counts = iter(count_each(plan, [block for some in blocks for block in some]))
+    counts = iter(count_each(settings, [block for some in blocks for block in some]))
     estimates = []
     for some in blocks:
         # A cut adds the special tokens and, with some tokenizers, a space. The first one shows it.
-        extra: cython.double = count_tokens(plan, "")
+        extra: cython.double = count_tokens(settings, "")
         if len(some) > 1:
-            apart = count_tokens(plan, some[0]) + count_tokens(plan, some[1])
-            extra = min(max(apart - count_tokens(plan, some[0] + some[1]), extra), extra + 1)
+            apart = count_tokens(settings, some[0]) + count_tokens(settings, some[1])
+            extra = min(max(apart - count_tokens(settings, some[0] + some[1]), extra), extra + 1)
         estimate: Estimate = Estimate()
         end: cython.double = 0
         block: str

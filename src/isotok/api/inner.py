@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from isotok.encoding.encoding import from_layout
-from isotok.encoding.layout import Layout, Part, Source
-from isotok.encoding.sources import post_process
-from isotok.results.lists import unpack_ids
+from isotok.encoding.encoding import from_source
+from isotok.encoding.source import LazySource
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
 
     from isotok.api.assembly import Assembly
     from isotok.api.tokenizer import Tokenizer
     from isotok.encoding.encoding import Encoding
-
-    Details = Callable[[str], Sequence[Any]]
+    from isotok.encoding.source import Details
 
 
 def assembly_of(tokenizer: Tokenizer) -> Assembly:
@@ -39,18 +36,7 @@ def encoding_from(
 ) -> Encoding:
     """Truncates, post-processes and pads the packed ids of one text, as `encode` would.
 
-    `details` returns their "tokens", "offsets" or "word_ids", and is called when one is read.
+    `details` is called for a field only if that is read: see LazySource.
     """
-    plan = tokenizer._plan(add_special_tokens, 0, truncation=truncation, padding=padding)
-    return from_layout(post_process(plan, [Layout([Part(_Given(ids, details), len(ids) // 4, 0)])]))
-
-
-class _Given(Source):
-    def __init__(self, ids: bytes, details: Details) -> None:
-        super().__init__(ids=unpack_ids(ids))
-        self.details = details
-
-    def read(self, column: str, start: int, stop: int) -> list[Any]:
-        if column not in self.columns:
-            self.columns[column] = list(self.details(column))
-        return super().read(column, start, stop)
+    settings = tokenizer._settings(add_special_tokens, truncation=truncation, padding=padding)
+    return from_source(settings, LazySource(ids, details))

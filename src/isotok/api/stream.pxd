@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t
 
+from isotok.api.tokenizer cimport Tokenizer
 from isotok.decoding.ids cimport IdArray
 from isotok.decoding.window cimport Window
 
@@ -11,6 +12,7 @@ cdef class DecodeStream:
     cdef str held
     cdef bint busy
 
+    cpdef object step(self, Tokenizer tokenizer, object id)
     cdef object prepare(self, object ready, unsigned int token_id)
     cdef object take(self, object source, object ids, int64_t number)
     cdef int enter(self) except -1

@@ -17,6 +17,7 @@ from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.libc.stdint import int64_t
 
 from isotok import pickles
+from isotok.arguments import flag
 
 
 def read_step(target: IdArray, ids: Any) -> cython.int:
@@ -41,10 +42,9 @@ class DecodeStream:
         self.held = ""  # for a copy to flush before it has met a tokenizer
         self.busy = False
 
-    def __init__(
-        self, ids: Sequence[int] | None = None, skip_special_tokens: bool | None = False
-    ) -> None:
-        self.start((() if ids is None else ids, 0, "", bool(skip_special_tokens)), "")
+    def __init__(self, ids: Sequence[int] | None = None, skip_special_tokens: Any = False) -> None:
+        skips = skip_special_tokens is not None and flag("skip_special_tokens", skip_special_tokens)
+        self.start((() if ids is None else ids, 0, "", skips), "")
 
     def start(self, saved: Any, held: str) -> cython.int:
         window = restore(saved)
@@ -62,7 +62,7 @@ class DecodeStream:
 
     def step(self, tokenizer: Tokenizer, id: Any) -> Any:
         """Takes an id or a list of ids. Returns the text that they complete, or None."""
-        source = tokenizer.detokenizer()
+        source = tokenizer.current().detokenizer()
         overflow: cython.int = 0
         number: int64_t = -1
         if type(id) is int:

@@ -1,7 +1,15 @@
-from isotok.api.configurable cimport Configurable
+from isotok.api.state cimport State
+from isotok.encoding.settings cimport CallSettings
 
-cdef class Tokenizer(Configurable):
+
+cdef class Tokenizer:
+    cdef State state
+    cdef readonly dict _views
     cdef dict __dict__
     cdef object __weakref__
 
-    cdef object detokenizer(self)
+    cdef State current(self)
+    cdef bint swap(self, State old, State new) noexcept
+    cdef int update(self, str name, value) except -1
+    cdef CallSettings settings(self, add, truncation, padding, special, int detail)
+    cdef object stage(self, str section)

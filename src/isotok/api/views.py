@@ -6,15 +6,14 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, NoReturn, get_args
+from typing import Any, get_args
 
 from isotok import pickles
-from isotok.api import options
 from isotok.api.bindings import Binding, to_record
-from isotok.api.tokenizer import refuse_training
+from isotok.api.model_tokens import Token, tokenize
+from isotok.arguments import choice, flag, text, unsigned
 from isotok.encoding.encoding import Encoding, from_layout, layout_of
 from isotok.encoding.processing import count_special_tokens, process
-from isotok.engine.models import compile_model
 from isotok.engine.models.model import Model
 from isotok.engine.steps.stages import Stages
 from isotok.old_pickles import old_names
@@ -26,22 +25,6 @@ _BEHAVIORS = {
 _ALIASES = {"left": "strip_left", "right": "strip_right"}
 _HIDDEN = ("vocab", "merges")
 __getattr__ = old_names(__name__)
-
-
-class Token(NamedTuple):
-    id: int
-    value: str
-    offsets: tuple[int, int]
-
-    def as_tuple(self) -> tuple[int, str, tuple[int, int]]:
-        return self.id, self.value, self.offsets
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pickles.reduced(Token, *self)
-
-    @staticmethod
-    def _restore(*fields: Any) -> Token:
-        return Token(*fields)
 
 
 def view(binding: Binding, path: tuple[int, ...] = ()) -> Any:
@@ -81,18 +64,18 @@ def _changed(record: Any, path: tuple[int, ...], change: Callable[[Any], Any]) -
 
 def _with_field(record: Any, name: str, value: Any) -> Any:
     if name == "behavior":
-        value = options.choice(name, value, _BEHAVIORS)
+        value = choice(name, value, _BEHAVIORS)
     elif name in ("single", "pair"):
         value = tuple(map(_parse_piece, value.split(" ") if isinstance(value, str) else value))
     elif isinstance(value, str):
-        value = options.text(name, value)
+        value = text(name, value)
     return record.replace(**{name: value})
 
 
-def _parse_piece(text: str) -> Record:
-    match = re.fullmatch(r"(?:\$([ABab]|[0-9]*)|([^$:][^:]*|))(?::([0-9]+))?", text)
+def _parse_piece(piece: str) -> Record:
+    match = re.fullmatch(r"(?:\$([ABab]|[0-9]*)|([^$:][^:]*|))(?::([0-9]+))?", piece)
     if match is None:
-        raise ValueError(f'Cannot build Piece from string "{text}"')
+        raise ValueError(f'Cannot build Piece from string "{piece}"')
     sequence, token, type_id = match.groups()
     if token is not None:
         return processors.SpecialTokenPiece(token, int(type_id or 0))
@@ -179,27 +162,29 @@ class NormalizerView(StageView):
     __slots__ = ()
 
     def normalize_str(self, sequence: str) -> str:
-        return _compile(self._record, None).normalize(options.text("sequence", sequence))
+        return _compile(self._record, None).normalize(text("sequence", sequence))
 
 
 class PreTokenizerView(StageView):
     __slots__ = ()
 
     def pre_tokenize_str(self, sequence: str) -> list[tuple[str, tuple[int, int]]]:
-        return _compile(None, self._record).pre_tokenize(options.text("sequence", sequence))
+        return _compile(None, self._record).pre_tokenize(text("sequence", sequence))
 
 
 class PostProcessorView(StageView):
     __slots__ = ()
 
     def num_special_tokens_to_add(self, is_pair: bool) -> int:
-        return count_special_tokens(self._record, is_pair)
+        return count_special_tokens(self._record, flag("is_pair", is_pair))
 
     def process(
         self, encoding: Encoding, pair: Encoding | None = None, add_special_tokens: bool = True
     ) -> Encoding:
         layouts = [layout_of(each) for each in ([encoding] if pair is None else [encoding, pair])]
-        return from_layout(process(self._record, layouts, add_special_tokens))
+        return from_layout(
+            process(self._record, layouts, flag("add_special_tokens", add_special_tokens))
+        )
 
 
 class DecoderView(StageView):
@@ -210,7 +195,7 @@ class DecoderView(StageView):
 
         if isinstance(tokens, str):
             raise TypeError("`tokens` must be a list of str, not one str")
-        return decode_tokens(self._record, [options.text("token", token) for token in tokens])
+        return decode_tokens(self._record, [text("token", token) for token in tokens])
 
 
 class ModelView(StageView):
@@ -218,19 +203,16 @@ class ModelView(StageView):
 
     @property
     def _model(self) -> Model:
-        with self._binding.lock:
-            if self._binding.model is None:
-                self._binding.model = compile_model(self._record)
-            return self._binding.model
+        return self._binding.model or self._binding.compiled_model()
 
     def tokenize(self, sequence: str) -> list[Token]:
-        return list(map(Token._make, self._model.tokenize(options.text("sequence", sequence))))
+        return tokenize(self._binding.model or self._model, sequence)
 
     def token_to_id(self, token: str) -> int | None:
-        return self._model.token_to_id(options.text("token", token))
+        return self._model.token_to_id(text("token", token))
 
     def id_to_token(self, id: int) -> str | None:
-        return self._model.id_to_token(options.unsigned("id", id, 32))
+        return self._model.id_to_token(unsigned("id", id, 32))
 
     def save(
         self, folder: str | os.PathLike[str], prefix: str | None = None, name: str | None = None
@@ -240,8 +222,10 @@ class ModelView(StageView):
 
         return save_model(self._record, folder, name if prefix is None else prefix)
 
-    def get_trainer(self) -> NoReturn:
-        refuse_training()
+    def get_trainer(self) -> Any:
+        from isotok.training.trainers import default_trainer
+
+        return default_trainer(self._record)
 
 
 _VIEWS = {

@@ -3,98 +3,81 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import cython
-from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
-from cython.cimports.isotok.api.plan import Frame, Plan, Slot
-from cython.cimports.isotok.encoding.encoding import (
+from cython.cimports.isotok.encoding.frame import Frame
+from cython.cimports.isotok.encoding.layout import Layout
+from cython.cimports.isotok.encoding.lookups import lookups_of, sequence_ids, token_to_sequence
+from cython.cimports.isotok.encoding.options import whole_number
+from cython.cimports.isotok.encoding.runs import (
     ATTENTION_MASK,
+    FIRST,
+    PADDING,
+    SECOND,
     SPECIAL_TOKENS_MASK,
     TYPE_IDS,
-    Field,
+    Runs,
+    new_run,
+    pad_run,
 )
-from cython.cimports.isotok.results.lists import id_list, unpack_spans
-from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.libc.string import memcpy
+from cython.cimports.isotok.encoding.settings import CallSettings
+from cython.cimports.isotok.encoding.source import Source
 
 from isotok import pickles
-from isotok.api import options
-from isotok.encoding.layout import BLANKS, Layout, merge
+from isotok.arguments import choice, flag, text, warn_of_unknown
+from isotok.encoding.layout import merge
+from isotok.encoding.options import DIRECTIONS
+from isotok.encoding.packing import layout_from_lists, pack_layout, unpack_layout
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import SupportsIndex
+    from typing import SupportsIndex as Index
 
-    from isotok.encoding.lookups import Lookups
-    from isotok.encoding.sources import TextSource
-
-Span = tuple[int, int]
+    Pair = tuple[int, int]
 
 
-class Encoding:
-    """Token ids. Every other field is worked out when read, as of the moment of encoding.
+class Encoding(Runs):
+    """Token ids. Every other field is worked out when read, as of the moment of encoding."""
 
-    Until it is changed, the fields that callers read most come straight from its plan's frame.
-    The others, and all fields after a change, come from a layout of parts.
-    """
-
+    # Its own runs are those of its frame. Once it has `built` a layout, to be edited or searched,
+    # that takes their place.
     if TYPE_CHECKING:
-        is_framed: bool
-        plan: Plan
+        settings: CallSettings
         frame: Frame
-        first: Any
-        second: Any
-        first_ids: bytes
-        second_ids: bytes
-        first_spans: bytes | None
-        sides: Any
         unpadded: int
-        length: int
         padded_length: int
         built: Layout | None
-        traced: list[TextSource] | None
-        index: Lookups | None
 
     @property
     def ids(self) -> list[int]:
-        if not self.is_framed:
-            return self.layout().read("ids")
-        if self.length == self.sides[0].kept and self.frame.first_uses:
-            return id_list(self.kept_ids(0), self.length)
-        packed: bytes = PyBytes_FromStringAndSize(cython.NULL, 4 * self.length)
-        self.write_ids(id_pointer(packed))
-        return id_list(id_pointer(packed), self.length)
+        return self.current().list_ids()
 
     @property
     def type_ids(self) -> list[int]:
-        return self.uniform_field(TYPE_IDS) if self.is_framed else self.layout().read("type_ids")
+        return self.current().list_values(TYPE_IDS)
 
     @property
     def special_tokens_mask(self) -> list[int]:
-        if not self.is_framed:
-            return self.layout().read("special_tokens_mask")
-        return self.uniform_field(SPECIAL_TOKENS_MASK)
+        return self.current().list_values(SPECIAL_TOKENS_MASK)
 
     @property
     def attention_mask(self) -> list[int]:
-        if not self.is_framed:
-            return self.layout().read("attention_mask")
-        return self.uniform_field(ATTENTION_MASK)
+        return self.current().list_values(ATTENTION_MASK)
 
     @property
-    def offsets(self) -> list[Span]:
+    def offsets(self) -> list[Pair]:
         """The start and end of each token, in characters of its own text or word."""
-        return self.traced_field("offsets")
+        return self.current().list_spans()
 
     @property
     def tokens(self) -> list[str]:
-        return self.traced_field("tokens")
+        return self.current().list_tokens()
 
     @property
     def word_ids(self) -> list[int | None]:
-        return self.traced_field("word_ids")
+        return self.current().list_words()
 
     @property
     def words(self) -> list[int | None]:
@@ -105,80 +88,84 @@ class Encoding:
 
     @property
     def sequence_ids(self) -> list[int | None]:
-        return self.lookups().sequence_ids()
+        return sequence_ids(self.layout())
 
     @property
     def n_sequences(self) -> int:
-        return self.frame.n_sequences if self.is_framed else len(self.layout().ranges) or 1
+        return self.frame.n_sequences if self.current() is self else len(self.layout().ranges) or 1
 
     @property
     def overflowing(self) -> list[Encoding]:
         """What truncation cut off, as further encodings."""
-        if self.is_framed and self.plan.truncation is None:
+        if self.current() is self and self.settings.truncation is None:
             return []
         return [from_layout(layout) for layout in self.layout().overflowing()]
 
-    def token_to_sequence(self, token_index: SupportsIndex) -> int | None:
-        return self.lookups().token_to_sequence(options.unsigned("token_index", token_index))
+    def token_to_sequence(self, token_index: Index) -> int | None:
+        layout = self.layout()
+        return token_to_sequence(
+            layout.ranges, layout.length, whole_number("token_index", token_index)
+        )
 
-    def token_to_chars(self, token_index: SupportsIndex) -> Span | None:
-        return self.lookups().token_to_chars(options.unsigned("token_index", token_index))
+    def token_to_chars(self, token_index: Index) -> Pair | None:
+        return lookups_of(self.layout()).token_to_chars(whole_number("token_index", token_index))
 
-    def token_to_word(self, token_index: SupportsIndex) -> int | None:
-        return self.lookups().token_to_word(options.unsigned("token_index", token_index))
+    def token_to_word(self, token_index: Index) -> int | None:
+        return lookups_of(self.layout()).token_to_word(whole_number("token_index", token_index))
 
-    def word_to_tokens(
-        self, word_index: SupportsIndex, sequence_index: SupportsIndex = 0
-    ) -> Span | None:
-        word = options.unsigned("word_index", word_index, 32)
-        return self.lookups().word_to_tokens(word, sequence_index)
+    def word_to_tokens(self, word_index: Index, sequence_index: Index = 0) -> Pair | None:
+        return lookups_of(self.layout()).word_to_tokens(
+            whole_number("word_index", word_index, 32),
+            whole_number("sequence_index", sequence_index),
+        )
 
-    def word_to_chars(
-        self, word_index: SupportsIndex, sequence_index: SupportsIndex = 0
-    ) -> Span | None:
-        word = options.unsigned("word_index", word_index, 32)
-        return self.lookups().word_to_chars(word, sequence_index)
+    def word_to_chars(self, word_index: Index, sequence_index: Index = 0) -> Pair | None:
+        return lookups_of(self.layout()).word_to_chars(
+            whole_number("word_index", word_index, 32),
+            whole_number("sequence_index", sequence_index),
+        )
 
-    def char_to_token(
-        self, char_pos: SupportsIndex, sequence_index: SupportsIndex = 0
-    ) -> int | None:
-        return self.lookups().char_to_token(options.unsigned("char_pos", char_pos), sequence_index)
+    def char_to_token(self, char_pos: Index, sequence_index: Index = 0) -> int | None:
+        return lookups_of(self.layout()).char_to_token(
+            whole_number("char_pos", char_pos), whole_number("sequence_index", sequence_index)
+        )
 
-    def char_to_word(
-        self, char_pos: SupportsIndex, sequence_index: SupportsIndex = 0
-    ) -> int | None:
-        return self.lookups().char_to_word(options.unsigned("char_pos", char_pos), sequence_index)
+    def char_to_word(self, char_pos: Index, sequence_index: Index = 0) -> int | None:
+        lookups = lookups_of(self.layout())
+        position = whole_number("char_pos", char_pos)
+        token = lookups.char_to_token(position, whole_number("sequence_index", sequence_index))
+        return None if token is None else lookups.token_to_word(token)
 
-    def set_sequence_id(self, sequence_id: SupportsIndex) -> None:
-        self.become(self.layout().as_sequence(options.unsigned("sequence_id", sequence_id)))
+    def set_sequence_id(self, sequence_id: Index) -> None:
+        self.become(self.layout().as_sequence(whole_number("sequence_id", sequence_id)))
 
     def pad(
         self,
-        length: SupportsIndex,
+        length: Index,
         direction: Any = "right",
-        pad_id: SupportsIndex = 0,
-        pad_type_id: SupportsIndex = 0,
+        pad_id: Index = 0,
+        pad_type_id: Index = 0,
         pad_token: Any = "[PAD]",
         **unknown: Any,
     ) -> None:
-        options.warn_of_unknown(unknown)
-        padding = options.make_padding(direction, pad_id, pad_type_id, pad_token)
-        self.become(self.layout().padded(options.unsigned("length", length), padding))
+        warn_of_unknown(unknown)
+        type_id = whole_number("pad_type_id", pad_type_id, 32)
+        pad = pad_run(whole_number("pad_id", pad_id, 32), text("pad_token", pad_token), type_id)
+        on_left = choice("direction", direction, DIRECTIONS) == "Left"
+        self.become(self.layout().padded(whole_number("length", length), pad, on_left))
 
-    def truncate(
-        self, max_length: SupportsIndex, stride: SupportsIndex = 0, direction: Any = "right"
-    ) -> None:
-        cut = options.make_truncation(max_length, stride, direction=direction)
-        self.become(self.layout().truncated(cut.max_length, cut.stride, cut.direction == "Left"))
+    def truncate(self, max_length: Index, stride: Index = 0, direction: Any = "right") -> None:
+        limit = whole_number("max_length", max_length)
+        from_end = choice("direction", direction, DIRECTIONS) == "Left"
+        self.become(self.layout().truncated(limit, whole_number("stride", stride), from_end))
 
     @staticmethod
-    def merge(encodings: Iterable[Encoding], growing_offsets: cython.bint = True) -> Encoding:
-        return from_layout(
-            merge([layout_of(encoding) for encoding in encodings], bool(growing_offsets))
-        )
+    def merge(encodings: Iterable[Encoding], growing_offsets: Any = True) -> Encoding:
+        layouts = [layout_of(encoding) for encoding in encodings]
+        return from_layout(merge(layouts, flag("growing_offsets", growing_offsets)))
 
     def __len__(self) -> int:
-        return self.length if self.is_framed else self.layout().length
+        return self.current().length
 
     def __repr__(self) -> str:
         return (
@@ -187,18 +174,14 @@ class Encoding:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from isotok.encoding.lookups import to_data
-
-        return *pickles.reduced(Encoding), to_data(self.layout())
+        return pickles.reduced(Encoding, pack_layout(self.layout()))
 
     @staticmethod
-    def _restore() -> Encoding:
-        return Encoding()
+    def _restore(packed: tuple[Any, ...]) -> Encoding:
+        return from_layout(unpack_layout(packed))
 
-    def __setstate__(self, data: dict[str, Any]) -> None:
-        from isotok.encoding.lookups import from_data
-
-        self.become(from_data(data))
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        self.become(layout_from_lists(fields))
 
     def __copy__(self) -> Encoding:
         return from_layout(self.layout())
@@ -206,184 +189,88 @@ class Encoding:
     def __deepcopy__(self, memo: object) -> Encoding:
         return from_layout(self.layout())
 
-    def truncate_to_plan(self) -> cython.int:
-        """Call this once the ids are in, and `pad_to` after it."""
-        first: cython.Py_ssize_t = len(self.first_ids) // 4
-        second: cython.Py_ssize_t = 0 if self.second is None else len(self.second_ids) // 4
-        if self.second is None:
-            if first > self.plan.single_limit:
-                first, second = self.plan.kept_lengths(first, -1)
-        elif first + second > self.plan.pair_limit:
-            first, second = self.plan.kept_lengths(first, second)
-        frame = self.frame
-        self.sides[0].kept, self.sides[1].kept = first, second
-        self.unpadded = frame.literals + frame.first_uses * first + frame.second_uses * second
-        self.length = self.unpadded
+    def fit(self, first: cython.Py_ssize_t, second: cython.Py_ssize_t) -> cython.int:
+        """Truncates so many tokens of each source, from `starts` on. `pad_to` comes after it."""
+        settings = self.settings
+        self.counts[FIRST], self.counts[SECOND] = first, second
+        if first + second > (settings.single_limit if self.second is None else settings.pair_limit):
+            kept = settings.kept_lengths(first, -1 if self.second is None else second)
+            self.counts[FIRST], self.counts[SECOND] = kept[0], kept[1]
+            if settings.from_end:
+                self.starts[FIRST] += first - self.counts[FIRST]
+                self.starts[SECOND] += second - self.counts[SECOND]
+        self.length = self.unpadded = self.frame.length_with(
+            self.counts[FIRST], self.counts[SECOND]
+        )
         return 0
 
     def pad_to(self, length: cython.Py_ssize_t) -> None:
         self.padded_length = length
         self.length = max(self.unpadded, length)
+        self.counts[PADDING] = self.length - self.unpadded
 
-    def kept_ids(self, sequence: cython.int) -> cython.pointer[cython.const[uint32_t]]:
-        ids = self.second_ids if sequence else self.first_ids
-        skipped = len(ids) // 4 - self.sides[sequence].kept if self.plan.from_end else 0
-        return id_pointer(ids) + skipped
-
-    def write_ids(self, target: cython.pointer[uint32_t]) -> None:
-        """Writes `length` ids."""
-        pads = self.length - self.unpadded
-        padding = target if self.plan.pads_left else target + self.unpadded
-        for i in range(pads):
-            padding[i] = self.plan.pad_id
-        if self.plan.pads_left:
-            target += pads
-        for item in self.frame.slots:
-            slot = cython.cast(Slot, item)
-            if slot.sequence < 0:
-                count = len(slot.ids) // 4
-                memcpy(target, id_pointer(slot.ids), 4 * count)
-            else:
-                count = self.sides[slot.sequence].kept
-                memcpy(target, self.kept_ids(slot.sequence), 4 * count)
-            target += count
-
-    def uniform_field(self, field: Field) -> list[int]:
-        """A field that has one value for each slot, and one for the padding."""
-        usual: object = 1 if field == ATTENTION_MASK else 0
-        values: list[Any] = [usual] * self.length
-        pads = self.length - self.unpadded
-        pad_value: object = 1 if field == SPECIAL_TOKENS_MASK else 0
-        if field == TYPE_IDS and self.plan.padding is not None:
-            pad_value = self.plan.padding.pad_type_id
-        if pad_value is not usual:
-            fill(values, 0 if self.plan.pads_left else self.unpadded, pads, pad_value)
-        if field == ATTENTION_MASK:
-            return values
-        position = pads if self.plan.pads_left else 0
-        for item in self.frame.slots:
-            slot = cython.cast(Slot, item)
-            count = len(slot.ids) // 4 if slot.sequence < 0 else self.sides[slot.sequence].kept
-            value = slot.type_id if field == TYPE_IDS else slot.special
-            if value is not usual:
-                fill(values, position, count, value)
-            position += count
-        return values
-
-    def traced_field(self, name: str) -> list[Any]:
-        """Tokens, offsets or word ids, for which the text goes through the engine again."""
-        if not self.is_framed:
-            return self.layout().read(name)
-        plan = self.plan
-        values: list[Any] = []
-        slot: Slot
-        for slot in self.frame.slots:
-            if slot.sequence < 0:
-                run = [(0, 0)] * (len(slot.ids) // 4) if name == "offsets" else slot.part.read(name)
-            elif name != "offsets":
-                run = self.sources()[slot.sequence].kept(name, self.sides[slot.sequence].kept)
-            elif (spans := self.slot_offsets(slot)) is not None:
-                run = spans
-            else:
-                return self.layout().read(name)
-            if not values:
-                values = run
-            elif len(values) < len(run):
-                run[:0] = values  # moves the longer list without touching its items
-                values = run
-            else:
-                values += run
-        if self.length > self.unpadded and plan.padding is not None:
-            pad = plan.padding.pad_token if name == "tokens" else BLANKS[name]
-            position = 0 if plan.pads_left else len(values)
-            values[position:position] = [pad] * (self.length - self.unpadded)
-        return values
-
-    def slot_offsets(self, slot: Slot) -> list[Span] | None:
-        """Returns None where only a full trace can tell."""
-        plan, side = self.plan, self.sides[slot.sequence]
-        text = self.second if slot.sequence else self.first
-        ids = self.second_ids if slot.sequence else self.first_ids
-        if plan.detail or not isinstance(text, str):
-            return None
-        if side.cut >= 0 and not plan.from_end:
-            text = text[: side.cut]
-        plan.expects_offsets = True
-        spans: list[Span]
-        if slot.sequence or self.first_spans is None:
-            spans = plan.pipeline.offsets(text, plan.matching, side.seed)
-        else:
-            spans = unpack_spans(self.first_spans)
-        if len(spans) > side.kept:
-            if plan.from_end:
-                del spans[: len(spans) - side.kept]
-                ids = ids[len(ids) - 4 * side.kept :]
-            else:
-                del spans[side.kept :]
-        for trim in slot.trims:
-            if not plan.assembly.trimmer.trim(spans, ids, trim.first == 0, trim.add_prefix_space):
-                return None
-        return spans
-
-    def sources(self) -> list[TextSource]:
-        if self.traced is None:
-            plan = self.plan
-            source, first, second = tracing().TextSource, self.sides[0], self.sides[1]
-            traced = [source(plan, self.first, first.seed, self.first_ids, first.cut)]
-            if self.second is not None:
-                traced.append(source(plan, self.second, second.seed, self.second_ids, second.cut))
-            self.traced = traced
-        return self.traced
+    def current(self) -> Runs:
+        with cython.critical_section(self):
+            if self.built is not None:
+                return self.built
+        return Layout() if self.frame is None else self
 
     def layout(self) -> Layout:
-        if self.built is None:
-            if not self.is_framed:
-                return Layout()
-            self.built = tracing().lay_out(self.plan, self.sources(), self.padded_length)
-        return self.built
+        current = self.current()
+        if current is not self:
+            return cython.cast(Layout, current)
+        overflow = None
+        second = self.second
+        if self.counts[FIRST] < self.first.size or (second and self.counts[SECOND] < second.size):
+            overflow = partial(overflow_of, self.settings, self.first, second, self.padded_length)
+        layout = self.frame.filled(self, overflow)
+        with cython.critical_section(self):
+            if self.built is None:
+                self.built = layout
+        return layout
 
-    def lookups(self) -> Lookups:
-        if self.index is None:
-            from isotok.encoding.lookups import Lookups
-
-            self.index = Lookups(self.layout())
-        return self.index
-
-    def become(self, layout: Layout) -> None:
-        self.built = layout
-        self.index = None
-        self.is_framed = False
-
-
-@cache
-def tracing() -> Any:
-    """An import statement takes a microsecond each time that it runs."""
-    from isotok.encoding import sources
-
-    return sources
+    def become(self, layout: Layout) -> cython.int:
+        with cython.critical_section(self):
+            self.built = layout
+        return 0
 
 
-def id_pointer(ids: bytes) -> cython.pointer[uint32_t]:
-    return cython.cast(cython.pointer[uint32_t], cython.cast(cython.p_char, ids))
+def overflow_of(
+    settings: CallSettings, first: Source, second: Source | None, padded_length: int
+) -> list[Layout]:
+    layouts = []
+    source: Source
+    sources: Any = first, second
+    for source, type_id in zip(sources, settings.type_ids(second is not None), strict=False):
+        whole = source.whole()
+        layouts.append(Layout([new_run(whole, whole.size, type_id, False)]))
+    return settings.post_process(layouts, padded_length).overflowing()
 
 
-def fill(
-    values: list[Any], start: cython.Py_ssize_t, count: cython.Py_ssize_t, value: Any
-) -> cython.int:
-    for i in range(start, start + count):
-        values[i] = value
+def start_encoding(settings: CallSettings, first: Source, second: Source | None) -> Encoding:
+    """An Encoding that is ready once its sources have their ids and `fit` has been called."""
+    encoding: Encoding = Encoding.__new__(Encoding)
+    encoding.settings, encoding.first, encoding.second = (
+        settings,
+        first,
+        cython.cast(Source, second),
+    )
+    encoding.frame = settings.frame(second is not None)
+    encoding.runs = encoding.frame.runs
+    return encoding
+
+
+def fit_alone(encoding: Encoding) -> cython.int:
+    """Truncates and pads an encoding that is in no batch."""
+    encoding.fit(encoding.first.size, 0 if encoding.second is None else encoding.second.size)
+    if encoding.settings.padding is not None:
+        encoding.pad_to(encoding.settings.padded_length(encoding.unpadded))
     return 0
 
 
-def start_encoding(plan: Plan, first: Any, second: Any, seed: uint64_t) -> Encoding:
-    """An Encoding that still lacks its ids. Each text or word takes the next seed."""
-    encoding: Encoding = Encoding.__new__(Encoding)
-    encoding.frame = plan.frame(second is not None)
-    encoding.plan, encoding.is_framed = plan, True
-    encoding.first, encoding.second = first, second
-    encoding.sides[0].cut = encoding.sides[1].cut = -1
-    encoding.sides[0].seed = seed
-    encoding.sides[1].seed = seed + (len(first) if type(first) is tuple else 1)
+def from_source(settings: CallSettings, source: Source) -> Encoding:
+    encoding = start_encoding(settings, source, None)
+    fit_alone(encoding)
     return encoding
 
 

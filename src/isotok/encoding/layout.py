@@ -1,120 +1,54 @@
-"""An encoding as a short list of parts, and the reference's rules for cutting and joining them.
-
-A part is a range of the tokens of some source. Truncation, post-processing and padding only move
-parts around, so a field costs nothing until it is read, and each rule is written once for all
-fields.
-"""
+# cython: infer_types=True
+"""Runs with their sequences and overflow, and the reference's rules to cut and join them."""
 
 from __future__ import annotations
 
+import sys
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from isotok.spec import Padding, Record
+import cython
+from cython.cimports.isotok.encoding.runs import (
+    ATTENTION_MASK,
+    SPECIAL_TOKENS_MASK,
+    TYPE_IDS,
+    Run,
+    Runs,
+    Trim,
+)
+from cython.cimports.libc.stdint import uint32_t
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
-Span = tuple[int, int]
-BLANKS = {"tokens": "", "offsets": (0, 0), "word_ids": None}
+    Ranges = dict[int, tuple[int, int]]
 
-
-class Source:
-    """Tokens given outright. Subclasses work theirs out when asked."""
-
-    def __init__(self, **columns: list[Any]) -> None:
-        self.columns = columns
-
-    def read(self, column: str, start: int, stop: int) -> list[Any]:
-        """Returns a new list. The columns are ids, tokens, offsets and word_ids."""
-        return self.columns[column][start:stop]
+MAX_LENGTH = sys.maxsize >> 4  # more tokens than fit in memory, and safe to add up
 
 
-class Repeated(Source):
-    def read(self, column: str, start: int, stop: int) -> list[Any]:
-        return self.columns[column] * (stop - start)
+class Layout(Runs):
+    """Immutable. `ranges` has the tokens of each sequence.
 
+    `overflow` makes the overflowing layouts, and is None if there are none.
+    """
 
-class Trim(Record):
-    """An edit that takes white space off offsets. `first` is the index that keeps a prefix."""
-
-    first: int
-    add_prefix_space: bool
-
-
-class Part:
-    __slots__ = (
-        "attention_mask",
-        "edits",
-        "source",
-        "special_tokens_mask",
-        "start",
-        "stop",
-        "type_ids",
-    )
-
-    def __init__(self, source: Source, length: int, type_id: int, special: int = 0) -> None:
-        self.source = source
-        self.start = 0
-        self.stop = length
-        self.type_ids = type_id
-        self.special_tokens_mask = special
-        self.attention_mask = 1
-        self.edits: tuple[Trim | int, ...] = ()  # to the offsets, in order; a number shifts them
-
-    def replace(self, **changes: Any) -> Part:
-        part = Part(self.source, self.stop, self.type_ids, self.special_tokens_mask)
-        part.start, part.attention_mask, part.edits = self.start, self.attention_mask, self.edits
-        for name, value in changes.items():
-            setattr(part, name, value)
-        return part
-
-    def read(self, field: str) -> list[Any]:
-        if field in self.__slots__:
-            return [getattr(self, field)] * (self.stop - self.start)
-        values = self.source.read(field, self.start, self.stop)
-        for edit in self.edits if field == "offsets" else ():
-            if isinstance(edit, int):
-                values = [(start + edit, end + edit) for start, end in values]
-            else:
-                from isotok.encoding.trimming import trim_by_tokens
-
-                first = edit.first - self.start
-                trim_by_tokens(values, self.read("tokens"), first, edit.add_prefix_space)
-        return values
-
-
-def special_part(ids: Sequence[int], tokens: Sequence[str], type_id: int) -> Part:
-    count = len(ids)
-    source = Source(
-        ids=list(ids), tokens=list(tokens), offsets=[(0, 0)] * count, word_ids=[None] * count
-    )
-    return Part(source, count, type_id, special=1)
-
-
-class Layout:
-    """Immutable. `overflow` makes the overflowing layouts, and is None if there are none."""
-
-    __slots__ = ("length", "overflow", "parts", "ranges")
+    if TYPE_CHECKING:
+        index: Any  # what the lookups have worked out
 
     def __init__(
         self,
-        parts: Sequence[Part] = (),
-        ranges: dict[int, Span] | None = None,
+        runs: Sequence[Run] = (),
+        ranges: Ranges | None = None,
         overflow: Callable[[], list[Layout]] | None = None,
     ) -> None:
-        self.parts = parts
-        self.ranges = ranges or {}  # of each sequence
+        self.runs = tuple(runs)
+        self.ranges = ranges or {}
         self.overflow = overflow
-        self.length = sum([part.stop - part.start for part in parts])
-
-    def read(self, field: str) -> list[Any]:
-        if len(self.parts) == 1:
-            return self.parts[0].read(field)
-        values = []
-        for part in self.parts:
-            values += part.read(field)
-        return values
+        run: Run
+        for run in self.runs:
+            self.length += run.count
+            if self.length > 2 * MAX_LENGTH:
+                raise MemoryError
 
     def overflowing(self) -> list[Layout]:
         return self.overflow() if self.overflow else []
@@ -123,25 +57,62 @@ class Layout:
         overflow = self.overflow
         if overflow is None:
             return self
-        return Layout(self.parts, self.ranges, lambda: [change(other) for other in overflow()])
+        return Layout(self.runs, self.ranges, lambda: [change(other) for other in overflow()])
 
-    def with_parts(self, **changes: Any) -> Layout:
-        return Layout([part.replace(**changes) for part in self.parts], self.ranges, self.overflow)
+    def without_overflow(self) -> Layout:
+        return Layout(self.runs, self.ranges)
 
-    def as_sequence(self, index: int) -> Layout:
-        return Layout(self.parts, self.ranges | {index: (0, self.length)}, self.overflow)
+    def copied_runs(self) -> list[Run]:
+        return [cython.cast(Run, run).copy() for run in self.runs]
 
-    def window(self, start: int, stop: int) -> Layout:
-        parts, position = [], 0
-        for part in self.parts:
-            shift = part.start - position
-            position += part.stop - part.start
-            first, last = max(part.start, start + shift), min(part.stop, stop + shift)
-            if first < last:
-                parts.append(part.replace(start=first, stop=last))
-        return Layout(parts)
+    def with_runs(self, runs: list[Run]) -> Layout:
+        return Layout(runs, self.ranges, self.overflow)
 
-    def truncated(self, limit: int, stride: int, from_end: bool) -> Layout:
+    def with_type_id(self, type_id: uint32_t) -> Layout:
+        run: Run
+        runs = self.copied_runs()
+        for run in runs:
+            run.values[TYPE_IDS] = type_id
+        return self.with_runs(runs)
+
+    def as_sequence(self, index: Any) -> Layout:
+        return Layout(self.runs, {**self.ranges, index: (0, self.length)}, self.overflow)
+
+    def enclosed(self, before: list[Run], after: Run, index: int) -> Layout:
+        """As sequence `index` between special tokens, with plain masks and the same overflow."""
+        run: Run
+        runs = self.copied_runs()
+        for run in runs:
+            run.values[SPECIAL_TOKENS_MASK], run.values[ATTENTION_MASK] = 0, 1
+        ranges = {index: (len(before), len(before) + self.length)}
+        return Layout([*before, *runs, after], ranges, self.overflow)
+
+    def trimmed(self, add_prefix_space: cython.bint) -> Layout:
+        run: Run
+        runs = self.copied_runs()
+        position: cython.Py_ssize_t = 0
+        for run in runs:
+            run.edits = (*run.edits, Trim(-position, add_prefix_space))
+            position += run.count
+        return self.with_runs(runs)
+
+    def window(self, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> Layout:
+        runs = []
+        position: cython.Py_ssize_t = 0
+        run: Run
+        for run in self.runs:
+            skipped, end = max(start - position, 0), min(stop - position, run.count)
+            position += run.count
+            if skipped < end:
+                inner = run.over(
+                    run.source, run.start + skipped * (not run.source.repeats), end - skipped
+                )
+                if skipped and run.edits:
+                    inner.edits = tuple([_after_skipping(edit, skipped) for edit in run.edits])
+                runs.append(inner)
+        return Layout(runs)
+
+    def truncated(self, limit: int, stride: int, from_end: cython.bint) -> Layout:
         length = self.length
         if limit >= length:
             return self
@@ -149,27 +120,33 @@ class Layout:
             return Layout(overflow=lambda: [self])
         check_stride(stride, limit)
 
-        def window(skipped: int) -> Layout:
+        def window(skipped: cython.Py_ssize_t) -> Layout:
             if from_end:
                 return self.window(length - skipped - limit, length - skipped)
             return self.window(skipped, skipped + limit)
 
-        later = range(limit - stride, length - stride, limit - stride)
-        return Layout(window(0).parts, None, lambda: [window(skipped) for skipped in later])
+        def overflow() -> list[Layout]:
+            return list(map(window, range(limit - stride, length - stride, limit - stride)))
 
-    def padded(self, length: int, padding: Padding) -> Layout:
-        layout = self.map_overflow(lambda other: other.padded(length, padding))
-        missing = length - self.length
+        return Layout(cython.cast(Layout, window(0)).runs, None, overflow)
+
+    def padded(self, length: int, pad: Run, on_left: cython.bint) -> Layout:
+        """`pad` comes from `pad_run`."""
+        layout: Layout = self.map_overflow(lambda other: other.padded(length, pad, on_left))
+        missing: cython.Py_ssize_t = min(length, MAX_LENGTH) - self.length
         if missing <= 0:
             return layout
-        source = Repeated(
-            ids=[padding.pad_id], tokens=[padding.pad_token], offsets=[(0, 0)], word_ids=[None]
-        )
-        pad = Part(source, missing, padding.pad_type_id, special=1)
-        pad.attention_mask = 0
-        if padding.direction == "Right":
-            return Layout([*self.parts, pad], self.ranges, layout.overflow)
-        return Layout([pad, *self.parts], _moved(self.ranges, missing), layout.overflow)
+        padding = pad.over(pad.source, 0, missing)
+        if on_left:
+            return Layout((padding, *self.runs), moved(self.ranges, missing), layout.overflow)
+        return layout.with_runs([*self.runs, padding])
+
+
+def _after_skipping(edit: Trim | int, skipped: cython.Py_ssize_t) -> Trim | int:
+    if not isinstance(edit, Trim):
+        return edit
+    trim: Trim = edit
+    return Trim(trim.first - skipped, trim.add_prefix_space)
 
 
 def check_stride(stride: int, limit: int) -> None:
@@ -180,48 +157,53 @@ def check_stride(stride: int, limit: int) -> None:
         )
 
 
-def _moved(ranges: dict[int, Span], distance: int) -> dict[int, Span]:
+def moved(ranges: Ranges, distance: cython.Py_ssize_t) -> Ranges:
     return {index: (start + distance, stop + distance) for index, (start, stop) in ranges.items()}
 
 
-def _concatenate(layouts: Iterable[Layout], growing_offsets: bool) -> Layout:
-    parts: list[Part] = []
-    ranges: dict[int, Span] = {}
-    length = shift = 0
+def concatenate(layouts: Iterable[Layout], growing_offsets: cython.bint) -> Layout:
+    runs: list[Run] = []
+    ranges: Ranges = {}
+    length: cython.Py_ssize_t = 0
+    shift: Any = 0
+    layout: Layout
+    run: Run
     for layout in layouts:
-        if shift:
-            parts += [part.replace(edits=(*part.edits, shift)) for part in layout.parts]
-        else:
-            parts += layout.parts
+        for run in layout.runs:
+            placed = run
+            if shift:
+                placed = run.copy()
+                placed.edits = (*run.edits, shift)
+            runs.append(placed)
         if layout.ranges:
-            ranges |= _moved(layout.ranges, length)
-        length += layout.length
+            ranges.update(moved(layout.ranges, length))
+        length = min(length + layout.length, 4 * MAX_LENGTH)
         if growing_offsets and layout.length:
-            shift += layout.window(layout.length - 1, layout.length).read("offsets")[0][1]
-    return Layout(parts, ranges)
+            shift += layout.window(layout.length - 1, layout.length).list_spans()[0][1]
+    return Layout(runs, ranges)
 
 
 def _join(left: Layout, right: Layout, growing_offsets: bool) -> Layout:
-    def combinations() -> Iterator[tuple[Layout, Layout]]:
+    def overflow() -> list[Layout]:
         rights = right.overflowing()
-        for other in left.overflowing():
-            yield from ((other, each) for each in (right, *rights))
-        yield from ((left, each) for each in rights)
+        pairs = [(other, each) for other in left.overflowing() for each in (right, *rights)]
+        pairs += [(left, each) for each in rights]
+        return [_join(first, second, growing_offsets) for first, second in pairs]
 
-    layout = _concatenate((left, right), growing_offsets)
+    layout = concatenate((left, right), growing_offsets)
     if left.overflow or right.overflow:
-        layout.overflow = lambda: [_join(*pair, growing_offsets) for pair in combinations()]
+        layout.overflow = overflow
     return layout
 
 
 def merge(layouts: Iterable[Layout], growing_offsets: bool = False) -> Layout:
     """Joins layouts end to end. Every combination of their overflows overflows from the result."""
     merged = None
-    # Joining a run without overflow in one step keeps a merge of thousands linear and shallow.
-    for plain, run in groupby(layouts, lambda layout: layout.overflow is None):
-        for layout in [_concatenate(run, growing_offsets)] if plain else run:
+    # Joining a group without overflow in one step keeps a merge of thousands linear and shallow.
+    for is_simple, group in groupby(layouts, lambda layout: layout.overflow is None):
+        for layout in [concatenate(group, growing_offsets)] if is_simple else group:
             if merged is None:
-                merged = layout if plain else _join(Layout(), layout, growing_offsets)
+                merged = layout if is_simple else _join(Layout(), layout, growing_offsets)
             else:
                 merged = _join(merged, layout, growing_offsets)
     return merged or Layout()

@@ -1,98 +1,152 @@
-"""From tokens to words, characters and sequences and back, and a layout as plain data."""
+# cython: infer_types=True
+"""From tokens to words, characters and sequences, and back.
+
+The reference scans a sequence from its start for the first token that fits. Offsets and words are
+nearly sorted, but not surely. Their running maximum is, so a binary search on it skips just the
+tokens that cannot fit, and the same scan goes on from there.
+"""
 
 from __future__ import annotations
 
-from itertools import groupby
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any
 
-from isotok.api.options import unsigned
-from isotok.encoding.layout import Layout, Part, Source, Span
+import cython
+from cython.cimports.isotok.encoding.layout import Layout
+from cython.cimports.isotok.encoding.source import NO_WORD, new_numbers, numbers
+from cython.cimports.libc.stdint import uint32_t, uint64_t
 
-_COLUMNS = ("ids", "tokens", "offsets", "word_ids")
-_UNIFORM = ("type_ids", "special_tokens_mask", "attention_mask")
+if TYPE_CHECKING:
+    from isotok.encoding.layout import Ranges
+
+
+def sequence_ids(layout: Layout) -> list[int | None]:
+    ids: list[int | None] = [None] * layout.length
+    for sequence in range(len(layout.ranges) or 1):
+        start, stop = layout.ranges.get(sequence, (0, layout.length))
+        ids[start:stop] = [sequence] * (stop - start)
+    return ids
+
+
+def token_to_sequence(ranges: Ranges, length: cython.Py_ssize_t, token: uint64_t) -> int | None:
+    if not ranges:  # the reference allows one too many
+        return 0 if token <= cython.cast(uint64_t, length) else None
+    start: uint64_t
+    stop: uint64_t
+    for sequence, (start, stop) in ranges.items():
+        if start <= token < stop:
+            return sequence
+    return None
+
+
+def lookups_of(layout: Layout) -> Lookups:
+    if layout.index is None:
+        lookups = Lookups(layout)
+        with cython.critical_section(layout):
+            if layout.index is None:
+                layout.index = lookups
+    return cython.cast(Lookups, layout.index)
+
+
+class Bounds:
+    """For each token of one sequence, the extremes up to it (`highest_`) or from it on (`lowest_`).
+
+    A word counts as its id plus one here, and no word as zero.
+    """
+
+    def __init__(self, lookups: Lookups, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> None:
+        self.start, self.stop, self.words_stop = start, stop, start
+        count = stop - start
+        self.packed = new_numbers(3 * count)
+        self.highest_end = numbers(self.packed)
+        self.lowest_start = self.highest_end + count
+        self.highest_word = self.lowest_start + count
+        spans, words = lookups.spans + 2 * start, lookups.words + start
+        end: uint32_t = 0
+        word: uint32_t = 0
+        for i in range(count):
+            end = max(end, spans[2 * i + 1])
+            if words[i] != NO_WORD:
+                word = max(word, words[i] + 1)
+                self.words_stop = start + i + 1
+            self.highest_end[i], self.highest_word[i] = end, word
+        lowest: uint32_t = NO_WORD
+        for i in range(count - 1, -1, -1):
+            if spans[2 * i] < spans[2 * i + 1]:  # an empty span holds no character
+                lowest = min(lowest, spans[2 * i])
+            self.lowest_start[i] = lowest
+
+    def first_above(
+        self, highest: cython.pointer[cython.const[uint32_t]], value: uint64_t
+    ) -> cython.Py_ssize_t:
+        low: cython.Py_ssize_t = 0
+        high = self.stop - self.start
+        while low < high:
+            middle = (low + high) // 2
+            if highest[middle] > value:
+                high = middle
+            else:
+                low = middle + 1
+        return self.start + low
 
 
 class Lookups:
-    """Keeps the columns that it reads, so that a loop over all tokens takes linear time."""
-
     def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.columns: dict[str, list[Any]] = {}
+        self.packed_words = layout.packed_words()  # first, since that pass gives the spans too
+        self.packed_spans = layout.packed_spans()
+        self.words, self.spans = numbers(self.packed_words), numbers(self.packed_spans)
+        self.length, self.ranges = layout.length, layout.ranges
+        self.bounds: dict[int | None, Bounds] = {}
 
-    def _column(self, name: str) -> list[Any]:
-        if name not in self.columns:
-            self.columns[name] = self.layout.read(name)
-        return self.columns[name]
+    def bounds_of(self, sequence: Any) -> Bounds:
+        """As in the reference, a sequence that is not there stands for all the tokens."""
+        key = sequence if sequence in self.ranges else None
+        bounds = self.bounds.get(key)
+        if bounds is None:
+            start, stop = self.ranges.get(sequence, (0, self.length))
+            bounds = self.bounds[key] = Bounds(self, start, stop)
+        return bounds
 
-    def _range(self, sequence: SupportsIndex) -> Span:
-        whole = (0, self.layout.length)
-        return self.layout.ranges.get(unsigned("sequence_index", sequence), whole)
+    def is_in_sequence(self, token: uint64_t) -> cython.bint:
+        if token >= cython.cast(uint64_t, self.length):
+            return False
+        return token_to_sequence(self.ranges, self.length, token) is not None
 
-    def sequence_ids(self) -> list[int | None]:
-        ids: list[int | None] = [None] * self.layout.length
-        for sequence in range(len(self.layout.ranges) or 1):
-            start, stop = self._range(sequence)
-            ids[start:stop] = [sequence] * (stop - start)
-        return ids
-
-    def token_to_sequence(self, token: int) -> int | None:
-        if not self.layout.ranges:
-            return 0 if token <= self.layout.length else None  # the reference allows one too many
-        ranges = self.layout.ranges.items()
-        return next((index for index, (start, stop) in ranges if start <= token < stop), None)
-
-    def token_to_chars(self, token: int) -> Span | None:
-        span: Span | None = self._token_field("offsets", token)
-        return span
-
-    def token_to_word(self, token: int) -> int | None:
-        word: int | None = self._token_field("word_ids", token)
-        return word
-
-    def _token_field(self, name: str, token: int) -> Any:
-        if token >= self.layout.length or self.token_to_sequence(token) is None:
+    def token_to_chars(self, token: uint64_t) -> tuple[int, int] | None:
+        if not self.is_in_sequence(token):
             return None
-        return self._column(name)[token]
+        return self.spans[2 * token], self.spans[2 * token + 1]
 
-    def word_to_tokens(self, word: int, sequence: SupportsIndex) -> Span | None:
-        words, found = self._column("word_ids"), []
-        for token in range(*self._range(sequence)):
-            if words[token] == word:
-                found.append(token)
-            elif words[token] is not None and words[token] > word:
+    def token_to_word(self, token: uint64_t) -> int | None:
+        if not self.is_in_sequence(token) or self.words[token] == NO_WORD:
+            return None
+        return self.words[token]
+
+    def word_to_tokens(self, word: uint32_t, sequence: Any) -> tuple[int, int] | None:
+        bounds = self.bounds_of(sequence)
+        first = bounds.first_above(bounds.highest_word, word)
+        if first == bounds.stop or self.words[first] != word:
+            return None
+        last = first
+        for token in range(first + 1, bounds.words_stop):
+            if self.words[token] == word:
+                last = token
+            elif word < self.words[token] < NO_WORD:
                 break
-        return (found[0], found[-1] + 1) if found else None
+        return first, last + 1
 
-    def word_to_chars(self, word: int, sequence: SupportsIndex) -> Span | None:
-        tokens, offsets = self.word_to_tokens(word, sequence), self._column("offsets")
-        return None if tokens is None else (offsets[tokens[0]][0], offsets[tokens[1] - 1][1])
+    def word_to_chars(self, word: uint32_t, sequence: Any) -> tuple[int, int] | None:
+        tokens: Any = self.word_to_tokens(word, sequence)
+        if tokens is None:
+            return None
+        first: cython.Py_ssize_t = tokens[0]
+        stop: cython.Py_ssize_t = tokens[1]
+        return self.spans[2 * first], self.spans[2 * stop - 1]
 
-    def char_to_token(self, position: int, sequence: SupportsIndex) -> int | None:
-        offsets = self._column("offsets")
-        for token in range(*self._range(sequence)):
-            start, end = offsets[token]
-            if start <= position < end:
+    def char_to_token(self, position: uint64_t, sequence: Any) -> int | None:
+        bounds = self.bounds_of(sequence)
+        for token in range(bounds.first_above(bounds.highest_end, position), bounds.stop):
+            if bounds.lowest_start[token - bounds.start] > position:
+                break
+            if self.spans[2 * token] <= position < self.spans[2 * token + 1]:
                 return token
         return None
-
-    def char_to_word(self, position: int, sequence: SupportsIndex) -> int | None:
-        token = self.char_to_token(position, sequence)
-        return None if token is None else self.token_to_word(token)
-
-
-def to_data(layout: Layout) -> dict[str, Any]:
-    """Reads every field, so that the result needs no tokenizer."""
-    data: dict[str, Any] = {name: layout.read(name) for name in _COLUMNS + _UNIFORM}
-    return data | {"ranges": layout.ranges, "overflow": list(map(to_data, layout.overflowing()))}
-
-
-def from_data(data: dict[str, Any]) -> Layout:
-    whole = Part(Source(**{name: data[name] for name in _COLUMNS}), 0, 0)
-    parts, start = [], 0
-    for values, run in groupby(zip(*(data[name] for name in _UNIFORM), strict=True)):
-        stop = start + sum(1 for _ in run)
-        uniform = dict(zip(_UNIFORM, values, strict=True))
-        parts.append(whole.replace(start=start, stop=stop, **uniform))
-        start = stop
-    overflow = list(map(from_data, data["overflow"]))
-    return Layout(parts, data["ranges"], overflow.copy if overflow else None)

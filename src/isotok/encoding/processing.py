@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from isotok.encoding.layout import Layout, Trim, merge, special_part
+from isotok.encoding.layout import Layout, merge
+from isotok.encoding.runs import special_run
 from isotok.spec import Processor
 from isotok.spec.processors import (
     BertProcessing,
@@ -36,7 +37,7 @@ def process(processor: Processor | None, layouts: list[Layout], add_special_toke
     if processor is None:
         return layouts[0] if len(layouts) == 1 else merge(_numbered(layouts))
     layouts = [
-        layout.with_parts(type_ids=i).map_overflow(partial(Layout.as_sequence, index=i))
+        layout.with_type_id(i).map_overflow(partial(Layout.as_sequence, index=i))
         for i, layout in enumerate(_numbered(layouts))
     ]
     return merge(_apply(processor, layouts, add_special_tokens))
@@ -48,7 +49,7 @@ def _numbered(layouts: list[Layout]) -> list[Layout]:
 
 def _apply(processor: Processor, layouts: list[Layout], add_special_tokens: bool) -> list[Layout]:
     if isinstance(processor, ByteLevel | RobertaProcessing) and processor.trim_offsets:
-        trim = partial(_trimmed, add_prefix_space=processor.add_prefix_space)
+        trim = partial(Layout.trimmed, add_prefix_space=processor.add_prefix_space)
         layouts = [trim(layout).map_overflow(trim) for layout in layouts]
     match processor:
         case ByteLevel():
@@ -60,38 +61,25 @@ def _apply(processor: Processor, layouts: list[Layout], add_special_tokens: bool
                 layouts = _apply(step, layouts, add_special_tokens)
             return layouts
         case RobertaProcessing():
-            layouts = [layout.with_parts(type_ids=0) for layout in layouts]
+            layouts = [layout.with_type_id(0) for layout in layouts]
     if not add_special_tokens:
         return layouts
     return [_enclosed(processor, min(i, 1), layout) for i, layout in enumerate(layouts)]
 
 
-def _trimmed(layout: Layout, add_prefix_space: bool) -> Layout:
-    parts, position = [], 0
-    for part in layout.parts:
-        trim = Trim(-1 if position else part.start, add_prefix_space)
-        parts.append(part.replace(edits=(*part.edits, trim)))
-        position += part.stop - part.start
-    return Layout(parts, layout.ranges, layout.overflow)
-
-
 def _enclosed(processor: BertProcessing | RobertaProcessing, index: int, layout: Layout) -> Layout:
     is_roberta = isinstance(processor, RobertaProcessing)
     type_id = 0 if is_roberta else index
-    sep = special_part(processor.sep[1:], processor.sep[:1], type_id)
+    sep = special_run(processor.sep[1:], processor.sep[:1], type_id)
     if index == 0:
-        before = [special_part(processor.cls[1:], processor.cls[:1], type_id)]
+        before = [special_run(processor.cls[1:], processor.cls[:1], type_id)]
     else:
         before = [sep] if is_roberta else []
 
     def enclose(inner: Layout) -> Layout:
-        inner = inner.with_parts(special_tokens_mask=0, attention_mask=1)
-        parts = inner.with_parts(type_ids=0).parts if is_roberta else inner.parts
-        span = (len(before), len(before) + inner.length)
-        return Layout([*before, *parts, sep], {index: span})
+        return (inner.with_type_id(0) if is_roberta else inner).enclosed(before, sep, index)
 
-    main = enclose(layout)
-    return Layout(main.parts, main.ranges, layout.map_overflow(enclose).overflow)
+    return enclose(layout).map_overflow(lambda other: enclose(other).without_overflow())
 
 
 def _fill_template(
@@ -108,10 +96,10 @@ def _fill_template(
             index = int(piece.id == "B")
             if index == len(layouts):
                 raise ValueError("the post-processor's template for a single sequence uses $B")
-            filled.append(layouts[index].with_parts(type_ids=piece.type_id).as_sequence(index))
+            filled.append(layouts[index].with_type_id(piece.type_id).as_sequence(index))
         elif add_special_tokens:
             token = template.special_tokens.get(piece.id)
             if token is None:
                 raise ValueError(f"the post-processor's `special_tokens` lack {piece.id!r}")
-            filled.append(Layout([special_part(token.ids, token.tokens, piece.type_id)]))
+            filled.append(Layout([special_run(token.ids, token.tokens, piece.type_id)]))
     return filled

@@ -1,13 +1,8 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
-cdef Py_ssize_t leading_spaces(str token) except -1
-cdef Py_ssize_t trailing_spaces(str token) except -1
-cdef object trimmed(span, Py_ssize_t leading, Py_ssize_t trailing, bint is_first, bint add_prefix_space)
+ctypedef struct Margins:
+    uint32_t leading
+    uint32_t trailing
 
-@cython.final
-cdef class Trimmer:
-    cdef list tokens
-    cdef set irregular
-    cdef bytearray table
-    cdef uint32_t measure(self, uint32_t token_id) except 0
+cdef Margins margins_of(str token) except *
+cdef void trim_span(uint32_t* span, Margins margins, bint is_first, bint add_prefix_space) noexcept

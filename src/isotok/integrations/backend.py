@@ -1,6 +1,5 @@
 """The object that takes the place of `tokenizers.Tokenizer` inside a transformers tokenizer."""
 
-import functools
 import logging
 from typing import Any, Self
 
@@ -8,6 +7,7 @@ import tokenizers
 
 from isotok import spec
 from isotok.api.bindings import to_record
+from isotok.api.inner import assembly_of
 from isotok.api.tokenizer import Tokenizer
 from isotok.integrations.stock_model import model_proxy
 from isotok.integrations.stock_stages import STOCK_BASES, serialized, stock_stage, watch
@@ -16,7 +16,7 @@ logger = logging.getLogger("isotok")
 
 CANNOT_RUN = (TypeError, ValueError)
 """What isotok raises for a stage that `tokenizers` has taken."""
-_CACHES = ("_added", "_lent", "_states")
+_CACHES = ("_added", "_lent_stages", "_states")
 
 
 def _stage_property(section: str) -> Any:
@@ -56,7 +56,7 @@ class Backend(Tokenizer):
     @model.setter
     def model(self, model: Any) -> None:
         try:
-            Tokenizer.model.__set__(self, model)  # type: ignore[attr-defined]
+            Tokenizer.model.__set__(self, model)
         except CANNOT_RUN as cause:
             if not issubclass(type(model), tokenizers.models.Model):
                 raise
@@ -64,7 +64,7 @@ class Backend(Tokenizer):
 
     def get_added_tokens_decoder(self) -> dict[int, Any]:
         """Tokens are mutable, so each call needs new ones. Rust copies them far more quickly."""
-        tokens = self._state.assembly.added.tokens
+        tokens = assembly_of(self).added.tokens
         known, ids, holder = vars(self).get("_added", (None, None, None))
         if known is not tokens:
             ids, holder = sorted(tokens), tokenizers.Tokenizer(tokenizers.models.BPE())
@@ -94,15 +94,18 @@ class Backend(Tokenizer):
         log_fallback("this tokenizer", cause)
         return stock
 
-    @functools.cached_property
+    @property
     def _lent(self) -> dict[str, tuple[Any, bytes | None]]:
         """The stages that others may hold, each with its content when it was last compiled."""
-        watch(self)
-        return {}
+        if "_lent_stages" not in vars(self):
+            vars(self).setdefault("_lent_stages", {})
+            watch(self)
+        lent: dict[str, tuple[Any, bytes | None]] = vars(self)["_lent_stages"]
+        return lent
 
     def _lend(self, section: str) -> Any:
         if section not in self._lent:
-            stage = stock_stage(section, getattr(self._state.assembly.spec, section))
+            stage = stock_stage(section, getattr(assembly_of(self).spec, section))
             self._lent.setdefault(section, (stage, serialized(stage)))
         return self._lent[section][0]
 

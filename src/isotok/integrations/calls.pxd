@@ -1,7 +1,7 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from isotok.api.plan cimport State
+from isotok.api.state cimport State
 from isotok.encoding.encoding cimport Encoding
 from isotok.api.tokenizer cimport Tokenizer
 

@@ -12,8 +12,8 @@ import sys
 from typing import Any
 
 import cython
-from cython.cimports.isotok.api.plan import State
 from cython.cimports.isotok.api.rows import encode_one, encode_rows
+from cython.cimports.isotok.api.state import State
 from cython.cimports.isotok.api.tokenizer import Tokenizer
 from cython.cimports.isotok.encoding.encoding import Encoding
 from cython.cimports.isotok.integrations.calls import class_attribute
@@ -131,13 +131,13 @@ def encode_call(
     if special is None:
         special = tokenizer.split_special_tokens
     state = state_for(backend, truncation, padding, bool(special))
-    plan = state.plan(request.add_special_tokens, None, None, None, 0)
+    call = state.own_settings(request.add_special_tokens)
     text, pair = request.text, request.text_pair
     if request.is_batch:
         items = text if pair is None else list(zip(text, pair, strict=True))
-        rows = encode_rows(plan, items, False)
+        rows = encode_rows(call, items, False)
     else:
-        rows = [encode_one(plan, text, pair or None, False)]
+        rows = [encode_one(call, text, pair or None, False)]
     if request.max_length is None:
         limit = tokenizer.model_max_length
         for row in rows:
@@ -210,7 +210,7 @@ def state_for(backend: Tokenizer, truncation: Any, padding: Any, special: cython
         draft.encode_special_tokens = special
         states[key] = state = draft.current()
     if state.assembly is current.assembly:
-        backend.replace(current, state)
+        backend.swap(current, state)
     return state
 
 

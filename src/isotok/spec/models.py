@@ -101,7 +101,7 @@ class SentencePieceUnigram(Unigram):
     float32_sums = True
 
 
-class SentencePieceBareBPE(SentencePieceBPE):
+class SentencePieceBareBPE(SentencePieceBPE):  # type: ignore[misc]
     """isotok's own. `bare_chars` take part in merges, but one that is left over is unknown."""
 
     bare_chars: str  # type: ignore[misc]

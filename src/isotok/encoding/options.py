@@ -1,14 +1,14 @@
-"""Checks the arguments of the public calls, and turns keywords into settings and back."""
+"""Reads the options of calls: numbers, flags, and the keywords for truncation and padding."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from isotok.arguments import choice as choice
-from isotok.arguments import flag as flag
-from isotok.arguments import text as text
-from isotok.arguments import unsigned as unsigned
-from isotok.arguments import warn_of_unknown as warn_of_unknown
+import cython
+from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
+from cython.cimports.libc.stdint import int64_t, uint64_t
+
+from isotok.arguments import choice, flag, text, unsigned
 from isotok.spec import Padding, Truncation
 
 DIRECTIONS = {"left": "Left", "right": "Right"}
@@ -18,6 +18,21 @@ STRATEGIES = {
     "only_second": "OnlySecond",
 }
 KEYWORDS = {name: keyword for keyword, name in (DIRECTIONS | STRATEGIES).items()}
+
+
+def whole_number(name: str, value: Any, bits: cython.int = 64) -> uint64_t:
+    """`unsigned`, without a Python call for a plain int."""
+    overflow: cython.int = 0
+    if type(value) is int:
+        number: int64_t = PyLong_AsLongLongAndOverflow(value, cython.address(overflow))
+        if 0 <= number <= 0xFFFFFFFF:
+            return number
+    return unsigned(name, value, bits)
+
+
+def is_on(name: str, value: Any) -> bool:
+    """`flag`, without a Python call for a plain bool."""
+    return value is True or (value is not False and flag(name, value))
 
 
 def make_truncation(
@@ -33,9 +48,9 @@ def make_truncation(
 
 def make_padding(
     direction: Any = "right",
-    pad_id: Any = 0,
+    pad_id: Any = None,
     pad_type_id: Any = 0,
-    pad_token: Any = "[PAD]",
+    pad_token: Any = None,
     length: Any = None,
     pad_to_multiple_of: Any = None,
 ) -> Padding:
@@ -43,13 +58,13 @@ def make_padding(
         None if length is None else unsigned("length", length),
         choice("direction", direction, DIRECTIONS),
         None if pad_to_multiple_of is None else unsigned("pad_to_multiple_of", pad_to_multiple_of),
-        unsigned("pad_id", pad_id, 32),
+        0 if pad_id is None else unsigned("pad_id", pad_id, 32),
         unsigned("pad_type_id", pad_type_id, 32),
-        text("pad_token", pad_token),
+        "[PAD]" if pad_token is None else text("pad_token", pad_token),
     )
 
 
-def check_truncation(truncation: Truncation, special_tokens: int) -> Truncation:
+def check_truncation(truncation: Truncation, special_tokens: Any) -> Truncation:
     room = truncation.max_length - special_tokens
     if 0 <= room < truncation.stride:
         raise ValueError(
@@ -59,7 +74,9 @@ def check_truncation(truncation: Truncation, special_tokens: int) -> Truncation:
     return truncation
 
 
-def truncation_keywords(truncation: Truncation) -> dict[str, Any]:
+def truncation_keywords(truncation: Truncation | None) -> dict[str, Any] | None:
+    if truncation is None:
+        return None
     return {
         "max_length": truncation.max_length,
         "stride": truncation.stride,
@@ -68,7 +85,9 @@ def truncation_keywords(truncation: Truncation) -> dict[str, Any]:
     }
 
 
-def padding_keywords(padding: Padding) -> dict[str, Any]:
+def padding_keywords(padding: Padding | None) -> dict[str, Any] | None:
+    if padding is None:
+        return None
     return {
         "length": padding.strategy,
         "pad_to_multiple_of": padding.pad_to_multiple_of,
@@ -79,7 +98,7 @@ def padding_keywords(padding: Padding) -> dict[str, Any]:
     }
 
 
-def call_truncation(option: Any, special_tokens: int) -> Truncation | None:
+def call_truncation(option: Any, special_tokens: Any) -> Truncation | None:
     """Reads the `truncation=` of one call."""
     if option is False:
         return None

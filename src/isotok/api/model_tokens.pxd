@@ -1,0 +1,7 @@
+cimport cython
+
+
+@cython.final
+@cython.no_gc
+cdef class Token:
+    cdef readonly object id, value, offsets
