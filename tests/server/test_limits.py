@@ -9,7 +9,7 @@ from serving import serving
 
 from isotok.chat.inputs import MAX_NESTING
 from isotok.server.errors import RequestError
-from isotok.server.limits import MAX_CONTAINERS
+from isotok.server.limits import MAX_CONTAINERS, MAX_STRINGS
 from isotok.server.parsing import read_object
 
 MIB = 1 << 20
@@ -34,10 +34,13 @@ def test_the_limit_on_nesting_is_exact_whatever_the_strings_hold():
             read_object(json.dumps({"a": nested(rng, MAX_NESTING)}).encode())
 
 
-def test_arrays_and_objects_are_counted_outside_strings(server):
+def test_values_are_counted_but_not_what_strings_hold(server):
     assert server.tokenize(prompt="[{" * MAX_CONTAINERS, x=[[]] * (MAX_CONTAINERS - 2))["count"]
     error = server.refusal(413, prompt="", x=[[]] * (MAX_CONTAINERS - 1))
     assert f"limit of {MAX_CONTAINERS} arrays" in error["message"]
+    assert server.tokenize(prompt='"' * 2 * MAX_STRINGS, count_only=True)["count"]
+    error = server.refusal(413, prompt="", x=[""] * MAX_STRINGS)
+    assert f"limit of {MAX_STRINGS} strings" in error["message"]
 
 
 def memory_mib(server, kind):

@@ -1,7 +1,9 @@
 """The fields of a reply that describe one encoded text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
+
+import msgspec
 
 from isotok.api.tokenizer import Tokenizer
 from isotok.encoding.encoding import Encoding
@@ -9,6 +11,8 @@ from isotok.server.errors import RequestError
 from isotok.server.models import ServedModel
 from isotok.server.protocol import TokenizeRequest, VocabEntry
 from isotok.server.reply import Reply, slices
+
+_MANY_TOKENS, _SAMPLE_SIZE = 500_000, 10_000
 
 
 def describe(
@@ -42,10 +46,11 @@ def _describe_tokens(
         converters["token_labels"] = tokenizer.token_label
     if request.return_token_bytes:
         converters["token_bytes"] = lambda token_id: list(_bytes(tokenizer, token_id))
-    reply.reserve(count * (len("0,") + len(converters) * len('"a",')))
     if request.return_offsets and count > (most := reply.allowance.offsets):
         message = f"there are {count} tokens, and the limit for return_offsets is {most}"
         raise RequestError(message, "return_offsets", 413)
+    if count > _MANY_TOKENS and (converters or request.return_offsets):
+        reply.reserve(_estimated_size(encoding.ids, converters.values(), request.return_offsets))
 
     if request.return_offsets:  # first, since it takes the most memory
         reply.add_long("offsets", encoding.offsets)
@@ -55,6 +60,18 @@ def _describe_tokens(
         reply.add_long(name, ids, _for_each(convert))
     if request.return_vocab:
         reply.add_long("vocab", _distinct(ids), lambda some: {i: _entry(model, i) for i in some})
+
+
+def _estimated_size(
+    ids: list[int], converters: Iterable[Callable[[int], object]], has_offsets: bool
+) -> int:
+    """From a sample, and on the low side. It spares writing a reply that must be refused."""
+    step = len(ids) // _SAMPLE_SIZE
+    sample = ids[::step]
+    columns: list[object] = [sample, *(list(map(convert, sample)) for convert in converters)]
+    if has_offsets:
+        columns.append([(index, index) for index in range(0, len(ids), step)])
+    return len(msgspec.json.encode(columns)) * step * 9 // 10
 
 
 def _for_each(convert: Callable[[int], object]) -> Callable[[list[int]], list[object]]:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 MAX_HEADER_BYTES = 64 << 10
+# Each JSON array, object or string takes a few bytes of a body and hundreds of bytes of memory.
 MAX_CONTAINERS = 200_000
-"""JSON arrays and objects. Each takes a few bytes of a body and hundreds of bytes of memory."""
+MAX_STRINGS = 500_000
 MAX_MESSAGES = 20_000
 MAX_PROMPTS = 100_000
 

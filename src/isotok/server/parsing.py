@@ -9,7 +9,7 @@ import msgspec
 
 from isotok.chat.inputs import MAX_NESTING
 from isotok.server.errors import RequestError
-from isotok.server.limits import MAX_CONTAINERS
+from isotok.server.limits import MAX_CONTAINERS, MAX_STRINGS
 from isotok.server.protocol import Object
 
 Request = TypeVar("Request")
@@ -50,15 +50,18 @@ def _invalid(error: msgspec.ValidationError) -> RequestError:
 def _check_structure(body: bytes) -> None:
     """Before parsing, which would already take the memory that these limits save."""
     marks = body.translate(None, _NOT_MARKS)
-    if marks.count(b"[") + marks.count(b"{") <= MAX_NESTING:
+    if marks.count(b"[") + marks.count(b"{") <= MAX_NESTING and len(marks) <= MAX_STRINGS:
         return
     if b'\\"' in marks:  # with the escapes gone, each quote starts or ends a string
         marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
     outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     steps = outside_strings.translate(_DEPTH_STEPS, b"\\")
-    if steps.count(1) > MAX_CONTAINERS:
-        message = f"the body has more than the limit of {MAX_CONTAINERS} arrays and objects"
-        raise RequestError(message, None, 413)
+    for count, limit, kind in (
+        (steps.count(1), MAX_CONTAINERS, "arrays and objects"),
+        (marks.count(b'"') // 2, MAX_STRINGS, "strings"),
+    ):
+        if count > limit:
+            raise RequestError(f"the body has more than the limit of {limit} {kind}", None, 413)
     # In longer ones more is closed than opened, which the parser refuses at that point.
     depths = accumulate(memoryview(steps[: 2 * MAX_CONTAINERS]).cast("b"))
     if max(depths, default=0) > MAX_NESTING:

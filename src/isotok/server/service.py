@@ -98,12 +98,13 @@ class Service:
         if not (model.tokenizer.chat_templates or self.trust_templates):
             advice = "send a `prompt` to /tokenize, or serve it with --chat-template"
             raise RequestError(f"this model has no chat template: {advice}", "messages")
+        options: Object = {} if sanitize is None else {"sanitize_control_tokens": sanitize}
         return model.tokenizer.encode_request(
             fields,
             api=api,
             trust_chat_template=self.trust_templates,
             max_model_len=model.max_model_len,
-            **({} if sanitize is None else {"sanitize_control_tokens": sanitize}),
+            **options,
         )
 
 
