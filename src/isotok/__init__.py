@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from isotok import decoders as decoders
     from isotok import spec as spec
+    from isotok import tiktoken as tiktoken
     from isotok import trainers as trainers
     from isotok.api.added_token import AddedToken as AddedToken
     from isotok.api.chunks import Chunk as Chunk
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from isotok.loading.loader import load as load
     from isotok.loading.model_tokenizer import ModelTokenizer as ModelTokenizer
     from isotok.logprobs import top_logprobs as top_logprobs
+    from isotok.tiktoken.patching import patch_tiktoken as patch_tiktoken
 
     _T = TypeVar("_T")
 
@@ -47,10 +49,12 @@ _MODULES = {
     "get_memo_bytes": "engine.settings",
     "get_threads": "engine.settings",
     "load": "loading.loader",
+    "patch_tiktoken": "tiktoken.patching",
     "patch_transformers": "integrations",
     "set_memo_bytes": "engine.settings",
     "set_threads": "engine.settings",
     "spec": "spec",
+    "tiktoken": "tiktoken",
     "top_logprobs": "logprobs",
     "trainers": "trainers",
     "unpatch_transformers": "integrations",

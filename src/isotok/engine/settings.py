@@ -27,6 +27,21 @@ def cap_this_thread(count: int) -> None:
     _this_thread.cap = count
 
 
+class at_most_threads:
+    """Caps the threads of the calls that this thread makes inside a `with` block."""
+
+    def __init__(self, count: int | None) -> None:
+        self.count = count
+
+    def __enter__(self) -> None:
+        self.before = getattr(_this_thread, "cap", 0)
+        if self.count is not None:
+            cap_this_thread(min(self.count, get_threads()))
+
+    def __exit__(self, *error: object) -> None:
+        cap_this_thread(self.before)
+
+
 def get_threads() -> int:
     if cap := getattr(_this_thread, "cap", 0):
         return cap
