@@ -28,13 +28,14 @@ def add_load_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("loading")
     group.add_argument("--revision", help="the branch, tag or commit on the hub")
     group.add_argument("--subfolder", help="the folder inside the model that holds the tokenizer")
+    group.add_argument("--gguf-file", help="a GGUF file in the folder or hub repository")
     group.add_argument("--family", help="the pipeline of a vocabulary without a tokenizer.json")
     group.add_argument("--pattern", help="the split regex of a tiktoken rank file")
 
 
 def load_options(arguments: Namespace) -> dict[str, Any]:
     """The keywords for `isotok.load`."""
-    names = ("revision", "subfolder", "family", "pattern")
+    names = ("revision", "subfolder", "gguf_file", "family", "pattern")
     return {name: getattr(arguments, name) for name in names}
 
 
