@@ -1,4 +1,4 @@
-"""Runs the fuzzers on a build with bounds checks, AddressSanitizer and UBSan."""
+"""Runs the fuzzers and thread tests on a build with bounds checks, AddressSanitizer and UBSan."""
 
 import shutil
 import subprocess
@@ -12,7 +12,7 @@ LIBRARY = ROOT / "build/checked/lib"
 
 
 @only_linux
-def test_the_fuzzers_find_nothing_under_the_sanitizers():
+def test_the_sanitizers_find_nothing():
     if not shutil.which("gcc"):
         pytest.skip("needs gcc")
     runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
@@ -30,7 +30,11 @@ def test_the_fuzzers_find_nothing_under_the_sanitizers():
     module = run_python("-c", "import isotok._compiled as m; print(m.__file__)", **variables)
     assert Path(module.strip()).is_relative_to(LIBRARY)
     assert b"__asan_report" in Path(module.strip()).read_bytes()
-    tests = ["tests/test_fuzzing.py", "tests/engine/test_random_pipelines.py"]
+    tests = [
+        "tests/test_fuzzing.py",
+        "tests/engine/test_random_pipelines.py",
+        "tests/test_threads.py",
+    ]
     # Without capture, a sanitizer's report survives the end of the process.
     command = ["-m", "pytest", "-xq", "--capture=no", *tests]
     run_python(*command, timeout=None, ISOTOK_TEST_SCALE=str(SCALE / 6), **variables)

@@ -2,7 +2,11 @@
 
 import base64
 import struct
+from importlib.util import find_spec
 
+from isotok.regex import compile_regex
+
+HAS_ONIGURUMA = find_spec("_onigurumacffi") is not None
 SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 REAL = [
     r"'s|'t| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
@@ -63,7 +67,8 @@ def regex(rng, chars):
 def pattern(rng, chars):
     if rng.random() < 0.4:
         return {"String": "".join(rng.choices(chars, k=rng.choice([1] * 12 + [2, 2, 2, 3, 0])))}
-    return {"Regex": regex(rng, chars)}
+    text = regex(rng, chars)
+    return {"Regex": text if HAS_ONIGURUMA or compile_regex(text) else REAL[0]}
 
 
 def charsmap(rules):

@@ -127,8 +127,8 @@ def was_visited(
     state = row // (matcher.end_column + 1)
     checkpoint = at >> matcher.checkpoint_shift << matcher.checkpoint_shift
     marks = search.visited + checkpoint + state // 8
-    bit = 1 << (state % 8)
-    before = marks[0]
+    bit: cython.int = 1 << (state % 8)
+    before: cython.int = marks[0]
     marks[0] = before | bit
     return (before & bit) != 0
 
