@@ -1,6 +1,5 @@
 """The exact results of Hugging Face `tokenizers`, much faster."""
 
-import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +7,6 @@ from isotok import _compiled
 from isotok import _forking as _forking
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
     from isotok import decoders as decoders
     from isotok import spec as spec
     from isotok import tiktoken as tiktoken
@@ -30,8 +26,6 @@ if TYPE_CHECKING:
     from isotok.loading.model_tokenizer import ModelTokenizer as ModelTokenizer
     from isotok.logprobs import top_logprobs as top_logprobs
     from isotok.tiktoken.patching import patch_tiktoken as patch_tiktoken
-
-    _T = TypeVar("_T")
 
 __version__ = "0.1.0"
 
@@ -59,17 +53,6 @@ _MODULES = {
     "trainers": "trainers",
     "unpatch_transformers": "integrations",
 }
-
-
-def _without_collector(build: "Callable[..., _T]", *args: object) -> "_T":
-    """For work that makes many lasting objects, which the collector would walk again and again."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return build(*args)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 if not TYPE_CHECKING:

@@ -14,7 +14,7 @@ from _thread import get_ident
 # Besides the standard library, what isotok's functions import. tests/test_layers.py checks this.
 # Other imports are not waited for, since a program can spend its whole life inside one.
 LATE_PACKAGES = {
-    *("isotok", "_onigurumacffi", "backports", "blobfile", "distributed", "fsspec", "google"),
+    *("isotok", "_onigurumacffi", "aiohttp", "backports", "blobfile", "distributed", "fsspec"),
     *("huggingface_hub", "isal", "jinja2", "msgspec", "numpy", "pathspec", "pyarrow"),
     *("sentencepiece", "tiktoken_ext", "tokenizers", "tqdm", "transformers"),
 }
