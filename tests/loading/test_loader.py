@@ -237,3 +237,14 @@ def test_a_subfolder_holds_the_whole_tokenizer(tmp_path):
     assert isotok.load(tmp_path, subfolder="inner").eos_token_id == END
     with pytest.raises(FileNotFoundError, match="no subfolder other"):
         isotok.load(tmp_path, subfolder="other")
+
+
+def test_a_path_wins_over_a_name_of_openais(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    with pytest.raises(ValueError, match="revision= does not apply to OpenAI's o200k_base"):
+        isotok.load("gpt-4o", revision="main", local_files_only=True)
+    with pytest.raises(FileNotFoundError, match="no such file"):
+        isotok.load("gpt-5.json", local_files_only=True)
+    small_model(tmp_path / "gpt-4o")
+    assert isotok.load("gpt-4o", local_files_only=True).token_to_id("<|end|>") == END

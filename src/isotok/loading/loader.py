@@ -2,18 +2,19 @@
 
 import os
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from isotok.errors import SpecError
 from isotok.loading.config import Config
 from isotok.loading.families.completion import name_class_tokens
 from isotok.loading.formats.contents import Contents
+from isotok.loading.formats.detect import read_file
 from isotok.loading.formats.files import blame
 from isotok.loading.gguf_source import is_gguf, read_gguf_file
 from isotok.loading.model_tokenizer import ModelTokenizer
 from isotok.loading.reader import read_contents
-from isotok.loading.source import EXACT_FILE, Source, find_source
+from isotok.loading.source import EXACT_FILE, Source, find_source, looks_like_path
 
 
 class Checkpoint(NamedTuple):
@@ -37,7 +38,7 @@ def load(
     cache_dir: str | os.PathLike[str] | None = None,
     local_files_only: bool = False,
 ) -> ModelTokenizer:
-    """Loads a tokenizer file, a model's folder, or a model on the Hugging Face Hub.
+    """Loads a tokenizer file, a folder, a model on the Hugging Face Hub, or one of OpenAI's.
 
     `subfolder` holds the tokenizer inside the model, and `gguf_file` names a GGUF file there.
     `family` names the pipeline of a vocabulary that has no config, and `pattern` is the split regex
@@ -67,13 +68,25 @@ def read_checkpoint(
     **hub_options: Any,
 ) -> Checkpoint:
     if gguf_file is not None or is_gguf(name_or_path):
-        if family is not None or pattern is not None:
-            raise ValueError(
-                "a GGUF file gives its own pipeline: family= and pattern= do not apply"
-            )
+        _refuse_options("a GGUF file, which gives its own pipeline", family=family, pattern=pattern)
         inner = PurePosixPath(subfolder or "", gguf_file or "")
         path, contents = read_gguf_file(name_or_path, inner, **hub_options)
         source = Source(path, None)
+        config = Config(source)
+    elif encoding := _openai_encoding(name_or_path):
+        from isotok.loading.openai import rank_file
+
+        _refuse_options(
+            f"OpenAI's {encoding}, which is one fixed file, kept in TIKTOKEN_CACHE_DIR",
+            subfolder=subfolder,
+            family=family,
+            pattern=pattern,
+            revision=hub_options.get("revision"),
+            cache_dir=hub_options.get("cache_dir"),
+        )
+        ranks = rank_file(encoding, hub_options.get("local_files_only", False))
+        contents = read_file("tiktoken", ranks, encoding)
+        source = Source(Path(encoding), None)
         config = Config(source)
     else:
         source = find_source(name_or_path, subfolder, **hub_options)
@@ -84,6 +97,22 @@ def read_checkpoint(
     _describe(tokenizer, contents, config)
     tokenizer.name_or_path = os.fspath(name_or_path)
     return Checkpoint(source, config, contents, tokenizer)
+
+
+def _openai_encoding(name: str | os.PathLike[str]) -> str | None:
+    """For a name such as o200k_base or gpt-4o. A local path wins, as it does over a hub name."""
+    text = os.fspath(name)
+    if "/" in text or looks_like_path(name) or Path(text).exists():
+        return None
+    from isotok.loading.openai import encoding_name
+
+    return encoding_name(text)
+
+
+def _refuse_options(source: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise ValueError(f"{name}= does not apply to {source}")
 
 
 def _assemble(contents: Contents, config: Config) -> ModelTokenizer:

@@ -97,10 +97,15 @@ def find_source(
         if inner.parts and not (path / inner).is_dir():
             raise FileNotFoundError(f"{name} has no subfolder {subfolder}")
         return _local_source(path / inner)
-    is_path = name.startswith((".", "/", "~")) or name.endswith(_FILE_SUFFIXES)
-    if is_path or not isinstance(name_or_path, str):
+    if looks_like_path(name_or_path):
         raise FileNotFoundError(f"{name}: no such file or folder")
     return _hub_source(name, inner, hub_options)
+
+
+def looks_like_path(name: str | os.PathLike[str]) -> bool:
+    if not isinstance(name, str):
+        return True
+    return name.startswith((".", "/", "~")) or name.endswith(_FILE_SUFFIXES)
 
 
 def _local_source(path: Path) -> Source:
