@@ -9,14 +9,15 @@ from isotok import spec
 from isotok.api.bindings import to_record
 from isotok.api.inner import assembly_of
 from isotok.api.tokenizer import Tokenizer
+from isotok.integrations.edits import Watcher
 from isotok.integrations.stock_model import model_proxy
-from isotok.integrations.stock_stages import STOCK_BASES, serialized, stock_stage, watch
+from isotok.integrations.stock_stages import STOCK_BASES, serialized, stock_stage
 
 logger = logging.getLogger("isotok")
 
 CANNOT_RUN = (TypeError, ValueError)
 """What isotok raises for a stage that `tokenizers` has taken."""
-_CACHES = ("_added", "_lent_stages", "_states")
+_CACHES = ("_added", "_labels", "_lent_stages", "_states")
 
 
 def _stage_property(section: str) -> Any:
@@ -25,7 +26,7 @@ def _stage_property(section: str) -> Any:
     )
 
 
-class Backend(Tokenizer):
+class Backend(Watcher, Tokenizer):
     """A Tokenizer whose stages and added tokens are objects of `tokenizers`."""
 
     normalizer = _stage_property("normalizer")
@@ -99,7 +100,7 @@ class Backend(Tokenizer):
         """The stages that others may hold, each with its content when it was last compiled."""
         if "_lent_stages" not in vars(self):
             vars(self).setdefault("_lent_stages", {})
-            watch(self)
+            self._watch()
         lent: dict[str, tuple[Any, bytes | None]] = vars(self)["_lent_stages"]
         return lent
 

@@ -3,18 +3,25 @@
 import functools
 import sys
 import threading
+from collections.abc import Collection
 from types import ModuleType
 from typing import Any
 
 import tokenizers
+import transformers
 from transformers import tokenization_utils_base
 from transformers.tokenization_utils_tokenizers import TokenizersBackend
 
 from isotok.encoding.encoding import Encoding
+from isotok.integrations import expectations
+from isotok.integrations.backend import logger
 from isotok.integrations.calls import fast_methods
+from isotok.integrations.edits import compare_all, edit_hooks
+from isotok.integrations.expectations import RESTATED
 from isotok.integrations.loading import Loader
 from isotok.integrations.stream import DecodeStream, StockStream
 
+_VERSION = f"transformers {transformers.__version__}"
 _INHERITED = object()
 _lock = threading.RLock()
 _originals: dict[tuple[Any, str], Any] = {}
@@ -23,13 +30,62 @@ _originals: dict[tuple[Any, str], Any] = {}
 def install(file_wins: bool) -> None:
     with _lock:
         remove()
-        for name, method in fast_methods(TokenizersBackend).items():
-            _replace_method(name, method)
-        for name, method in Loader(TokenizersBackend, file_wins).methods().items():
-            _replace_method(name, method)
+        if missing := _missing_names():
+            log_once(f"isotok leaves all to tokenizers: {_VERSION} has no {', '.join(missing)}")
+            return
+        unknown = expectations.unknown_methods(TokenizersBackend)
+        for name, method in (_short_ways(unknown) | _loader_methods(unknown, file_wins)).items():
+            replace_method(name, method)
         # BatchEncoding asks this name whether it was given one encoding or a list of them.
-        _replace(tokenization_utils_base, "EncodingFast", tokenizers.Encoding | Encoding)
+        replace(tokenization_utils_base, "EncodingFast", tokenizers.Encoding | Encoding)
         _rebind_stream(StockStream, DecodeStream)
+        compare_all()
+        for owner, name, method in edit_hooks():
+            replace(owner, name, method)
+
+
+def is_installed() -> bool:
+    return bool(_originals)
+
+
+@functools.cache
+def log_once(message: str) -> None:
+    logger.warning("%s", message)
+
+
+def _missing_names() -> list[str]:
+    """Without these, the patch has nothing to hold on to."""
+    methods = "_from_pretrained convert_to_native_format _decode batch_decode decode encode"
+    needed = [(TokenizersBackend, name) for name in methods.split()]
+    needed.append((tokenization_utils_base, "EncodingFast"))
+    return [name for owner, name in needed if not hasattr(owner, name)]
+
+
+def _short_ways(unknown: Collection[str]) -> dict[str, Any]:
+    methods = fast_methods(TokenizersBackend)
+    changed = {path for name in methods for path in RESTATED[name] if path in unknown}
+    slower = [name for name in methods if not changed.isdisjoint(RESTATED[name])]
+    if slower:
+        log_once(
+            f"isotok does not know {_VERSION}'s {', '.join(sorted(changed))}. So"
+            f" {', '.join(slower)} run transformers' own code on isotok's backend, which is slower."
+        )
+    return {name: method for name, method in methods.items() if name not in slower}
+
+
+def _loader_methods(unknown: Collection[str], file_wins: bool) -> dict[str, Any]:
+    methods = Loader(TokenizersBackend, file_wins).methods()
+    if (
+        "convert_to_native_format" not in unknown
+        and expectations.has_parameters(TokenizersBackend._from_pretrained, "resolved_vocab_files")
+        and expectations.bytecode_names_attributes()
+    ):
+        return methods
+    log_once(
+        f"isotok does not know how {_VERSION} loads a tokenizer on this Python. So it runs the"
+        ' stages that each class builds, as with stages="class".'
+    )
+    return {"__init__": methods["__init__"]}
 
 
 def remove() -> None:
@@ -44,19 +100,19 @@ def remove() -> None:
                 setattr(owner, name, original)
 
 
-def _replace(owner: Any, name: str, value: Any) -> None:
-    _originals[owner, name] = vars(owner).get(name, _INHERITED)
+def replace(owner: Any, name: str, value: Any) -> None:
+    _originals.setdefault((owner, name), vars(owner).get(name, _INHERITED))
     setattr(owner, name, value)
 
 
-def _replace_method(name: str, method: Any) -> None:
+def replace_method(name: str, method: Any) -> None:
     """Keeps the signature and the docstring, which callers inspect."""
     original = getattr(TokenizersBackend, name)
     if hasattr(original, "__func__"):
         method = classmethod(functools.wraps(original.__func__)(method))
     else:
         method = functools.wraps(original)(method)
-    _replace(TokenizersBackend, name, method)
+    replace(TokenizersBackend, name, method)
 
 
 def _rebind_stream(old: type, new: type) -> None:

@@ -120,7 +120,8 @@ class Loader:
             self.logged.add(facts)
             logger.warning(
                 "%s: isotok takes the %s from tokenizer.json, where %s would use its own, so some"
-                ' texts get other ids than without the patch. stages="class" keeps those ids.',
+                ' texts get other ids than without the patch. stages="class" keeps those ids,'
+                " as does ISOTOK_STAGES=class in a serving engine.",
                 *facts,
             )
 
