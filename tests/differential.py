@@ -3,13 +3,14 @@
 import json
 import time
 from array import array
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import tokenizers
 from generate.cases import attempt, with_settled_tokens
 
 import isotok
 from isotok.engine.pipeline import MATCH_ALL, MATCH_NON_SPECIAL
+from isotok.results.lists import unpack_spans
 
 SHRINKING_SECONDS = 5
 
@@ -49,8 +50,10 @@ class Pair:
         actual = outcome(self.tokenizer.encode, text)
         yield "ids", getattr(expected, "ids", None), getattr(actual, "ids", None)
         if expected is not None:
-            offsets = outcome(self.pipeline.offsets, text, self.matching, 0)
-            yield "fast offsets", expected.offsets, offsets
+            for _ in range(2):
+                _, spans, words = self.pipeline.details(text, self.matching, 0, True)
+                yield "packed offsets", expected.offsets, unpack_spans(spans)
+                yield "packed words", expected.word_ids, unpacked(words)
             for field in ("offsets", "word_ids", "tokens")[: 2 if self.names_vary else 3]:
                 yield field, getattr(expected, field), outcome(getattr, actual, field)
             again = self.tokenizer.encode(text)  # with its offsets, since the last ones were read
@@ -90,6 +93,23 @@ class Pair:
                 yield f"{what} row {row}", encoding.ids, ids[starts[row] : starts[row + 1]]
         if expected:
             yield "count", len(expected[0]), self.tokenizer.count(text)
+
+    def detailed_batches(self, text):
+        """Rows of many sizes, most of them short enough to be encoded as one."""
+        cuts = sorted({0, len(text), *(n**2 // 3 for n in range(99) if n**2 // 3 < len(text))})
+        rows = ["", *(text[start:end] for start, end in pairwise(cuts)), "", text]
+        if (expected := attempt(self.reference.encode_batch, rows)) is None:
+            return
+        data = [row.encode() for row in rows]
+        edges = array("q", [0, *accumulate(map(len, data))])
+        for what, (ids, starts, spans, words) in {
+            "str": self.pipeline.detail_batch(rows, self.matching, 0),
+            "utf8": self.pipeline.detail_utf8_batch(b"".join(data), edges, self.matching, 0),
+        }.items():
+            columns = unpacked(ids), unpack_spans(bytes(spans)), unpacked(words)
+            for encoding, (start, end) in zip(expected, pairwise(array("q", starts)), strict=True):
+                actual = [column[start:end] for column in columns]
+                yield what, [encoding.ids, encoding.offsets, encoding.word_ids], actual
 
 
 def first_difference(spec, check, texts, special_as_text):

@@ -9,8 +9,8 @@ from generate.patterns import REAL, regex
 from tokenizers import Regex
 from tokenizers.pre_tokenizers import Split
 
-from isotok.engine.cuts.boundaries import boundaries_of
 from isotok.engine.cuts.plain_words import Sieve, dropped_ascii, plain_word_chars
+from isotok.engine.steps.boundaries import boundaries_of
 from isotok.regex import compile_regex
 
 CHARS = "absA1 '.\né中"

@@ -58,6 +58,11 @@ def test_stopping_early(cases):
         assert_same(case.spec, Pair.edges, [case.long_text(3500)], case.rng.random() < 0.2)
 
 
+def test_offsets_and_words_of_batches(cases):
+    for case in cases(300):
+        assert_same(case.spec, Pair.detailed_batches, [case.text(400)], case.rng.random() < 0.2)
+
+
 @pytest.mark.usefixtures("four_threads")
 def test_batches_and_seams_on_threads(cases):
     for case in cases(24):

@@ -6,16 +6,17 @@ import pytest
 from generate import SCALE
 from processes import ROOT, run_python
 
-from isotok.native.kernel import available_kernels, kernel_name
+from isotok import _compiled
+from isotok.native.kernel import available_kernels, kernel, kernel_name
 
 
-@pytest.mark.parametrize("name", ["portable", "avx2", "avx512"])
+@pytest.mark.parametrize("name", ["portable", "neon", "avx2", "avx512"])
 def test_each_kernel_agrees_with_the_reference(name):
     if name not in available_kernels():
         pytest.skip(f"this processor cannot run the {name} kernel")
-    shown = "from isotok.native.kernel import kernel; print(type(kernel()).__module__)"
-    assert run_python("-c", shown, ISOTOK_KERNEL=name).strip().endswith(name)
-    if name != kernel_name():  # which all other tests use
+    shown = "from isotok.native.kernel import kernel; print(kernel().name)"
+    assert run_python("-c", shown, ISOTOK_KERNEL=name).strip() == name
+    if name != kernel().name:  # which all other tests use
         tests = ["-m", "pytest", "-xq", "tests/engine/test_random_pipelines.py"]
         run_python(*tests, ISOTOK_KERNEL=name, ISOTOK_TEST_SCALE=str(SCALE / 5))
 
@@ -26,29 +27,41 @@ def test_an_unknown_kernel_is_refused(monkeypatch):
         kernel_name()
 
 
+def test_only_a_kernel_that_was_built_is_chosen(monkeypatch):
+    monkeypatch.delenv("ISOTOK_KERNEL", raising=False)
+    for name in available_kernels()[1:]:
+        monkeypatch.delitem(_compiled.NUMBERS, f"isotok.native.scanning_{name}")
+    assert kernel_name() == "portable"
+
+
+# The portable build's C is compiled again with another kernel's wrappers, and takes its place.
 EMULATED = """
 import importlib, sys, pytest, isotok.native.kernel
-for name in [name for name in isotok._compiled.NUMBERS if name.endswith("avx512")]:
+for name in [name for name in isotok._compiled.NUMBERS if name.endswith("_portable")]:
     del isotok._compiled.NUMBERS[name]
     importlib.import_module(name.rpartition(".")[0]).__path__.insert(0, sys.argv[1])
-isotok.native.kernel.kernel_name = lambda: "avx512"
-assert type(isotok.native.kernel.kernel()).__module__.endswith("avx512")
+isotok.native.kernel.kernel_name = lambda: "portable"
+assert isotok.native.kernel.build_of("isotok.native.scanning").__file__.startswith(sys.argv[1])
 sys.exit(pytest.main(["-xq", "tests/engine/test_random_pipelines.py"]))
 """
 
 
-def test_the_avx512_kernel_agrees_with_the_reference_when_emulated(tmp_path):
-    sources = list(ROOT.glob("build/c/build/kernels/isotok/**/*_avx512.c"))
-    if "avx512" in available_kernels():
+@pytest.mark.parametrize(
+    ("name", "header", "emulation"),
+    [("avx512", "immintrin.h", "x86/avx512.h"), ("neon", "arm_neon.h", "arm/neon.h")],
+)
+def test_a_kernel_for_another_processor_agrees_when_emulated(name, header, emulation, tmp_path):
+    built = [module.replace(".", "/") for module in _compiled.NUMBERS if "_portable" in module]
+    sources = [ROOT / f"build/c/build/kernels/{module}.c" for module in built]
+    if name in available_kernels():
         pytest.skip("this processor runs the kernel itself")
-    if not sources or not Path("/usr/include/simde").exists():
-        pytest.skip("needs an x86-64 build in this checkout, and SIMDe (Debian: libsimde-dev)")
-    header = "#define SIMDE_ENABLE_NATIVE_ALIASES\n#define SIMDE_NO_NATIVE\n"
-    (tmp_path / "immintrin.h").write_text(header + "#include <simde/x86/avx512.h>\n")
+    if not sources[0].exists() or not Path("/usr/include/simde").exists():
+        pytest.skip("needs a build in this checkout, and SIMDe (Debian: libsimde-dev)")
+    options = "#define SIMDE_ENABLE_NATIVE_ALIASES\n#define SIMDE_NO_NATIVE\n"
+    (tmp_path / header).write_text(f"{options}#include <simde/{emulation}>\n")
     folders = [tmp_path, ROOT / "src", sysconfig.get_path("include")]
-    flags = ["-shared", "-fPIC", "-O1", "-w", "-Wno-psabi", "-DISOTOK_AVX512"]
-    includes = [f"-I{folder}" for folder in folders]
+    flags = ["-shared", "-fPIC", "-O1", "-w", "-Wno-psabi", f"-DISOTOK_{name.upper()}"]
+    flags += ["-Werror=implicit-function-declaration", *(f"-I{folder}" for folder in folders)]
     for source in sources:
-        module = tmp_path / f"{source.stem}.so"
-        subprocess.run(["cc", *flags, *includes, source, "-o", module], check=True)
+        subprocess.run(["cc", *flags, source, "-o", tmp_path / f"{source.stem}.so"], check=True)
     run_python("-c", EMULATED, str(tmp_path), ISOTOK_TEST_SCALE=str(SCALE / 5))

@@ -1,80 +1,52 @@
-cimport cython
 from cpython.object cimport PyObject
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint8_t
 
-from isotok.native.buffers cimport Buffer
+from isotok.engine.encoder cimport Encoder, Request
 from isotok.engine.memo.worker cimport Worker
-from isotok.native.simd cimport Bytes
-from isotok.engine.pipeline cimport Pipeline
+from isotok.engine.task_encoder cimport TaskEncoder
+from isotok.engine.tasks cimport Task, Tasks
+from isotok.native.buffers cimport View
 from isotok.native.strings cimport Units
 from isotok.native.threads cimport Job
 
 cdef extern from "Python.h":
     int resize_bytearray "PyByteArray_Resize"(object array, Py_ssize_t size) except -1
+    uint8_t* bytes_in "(uint8_t*)PyByteArray_AS_STRING"(object array)
 
 cdef enum:
-    # In characters: what a thread takes at a time, what pays for starting one, and how much each
-    # encodes between two looks at Ctrl-C.
-    TASK = 1 << 14
+    # In characters: the longest text that is not divided, what pays for a thread, and how much
+    # each thread encodes between two looks at Ctrl-C.
+    LONG = 1 << 16
     THREAD_WORTH = 1 << 15
     ROUND = 1 << 22
-    # Texts shorter than this are encoded together, so that their misses overlap.
-    SHORT = 2048
-    # What a text costs beyond its length.
-    TEXT_COST = 16
 
-# A text, or the part of one between two seams.
-ctypedef struct Part:
-    Units units
-    size_t row
-    bint continues, is_last, needs_check
-    size_t ids_size
-
-# The tasks that one thread starts on, in a cache line of their own.
-ctypedef struct Share:
-    int64_t next
-    int64_t end
-    int64_t padding[14]
-
-ctypedef struct Task:
-    size_t end  # of its parts, which follow the last task's
-    size_t thread
-    size_t ids_start  # in that thread's buffer
-    const void* source
-    void* target
-    size_t size
+ctypedef struct Targets:
+    uint8_t* ids
+    uint8_t* starts
+    uint8_t* spans
+    uint8_t* words
 
 
 cdef class Batch(Job):
-    cdef Pipeline pipeline
-    cdef int matching
-    cdef uint64_t seed
-    cdef Buffer prefix, suffix, parts, tasks, shares
-    cdef list workers, sources
+    cdef object schedule
+    cdef TaskEncoder task_encoder
+    cdef Tasks tasks
+    cdef list workers
     cdef PyObject** worker_items
-    cdef bytearray ids, starts
-    cdef bint keeps_ids, is_copying
-    cdef size_t threads, rows, ids_size, task_cost, round_cost
-    cdef Py_ssize_t bad_row
+    cdef bytearray ids, starts, spans, words
+    cdef Targets targets
+    cdef bint keeps_tokens, is_copying
+    cdef size_t threads, row_count, id_count
 
-    cdef int add_text(self, object text) except -1
-    cdef int add_part(self, Units units, bint continues, bint is_last, bint needs_check) except -1
-    cdef int end_task(self) except -1
+    cdef int add_texts(self, list texts) except -1
+    cdef int add_utf8(self, object data, object offsets) except -1
+    cdef int add_text(self, Units text) except -1
     cdef int run_round(self) except -1
-    cdef int share_out(self, bint is_copying) except -1
+    cdef int run_tasks(self, bint is_copying) except -1
     cdef int run(self, size_t thread) except -1 nogil
-    cdef int run_task(self, Worker worker, size_t thread, size_t number) except -1 nogil
-    cdef bint is_short(self, const Part* part) noexcept nogil
-    cdef int encode_alone(self, Worker worker, Part* part) except -1 nogil
-    cdef int encode_together(self, Worker worker, Part* parts, size_t count) except -1 nogil
-    cdef int collect(self) except -1
+    cdef int check_texts(self) except -1
+    cdef int place_tasks(self) except -1
+    cdef void copy_task(self, const Task* task, Worker worker) noexcept nogil
 
 
-@cython.final
-cdef class View:
-    cdef Py_buffer buffer
-    cdef Bytes data
-    cdef size_t size
-
-
-cdef bint is_valid(const Part* part) noexcept nogil
+cdef Batch new_batch(object schedule, Encoder encoder, Request request, bytes prefix, bytes suffix)

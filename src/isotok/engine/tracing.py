@@ -1,73 +1,76 @@
 # cython: infer_types=True
-"""Runs every step on the whole text, with no cuts and no memo, to see each token's word."""
+"""Runs every step on the whole text, with no cuts and no memo, for what those cannot tell.
+
+Both functions take a worker whose text has just been loaded.
+"""
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.models.model import (
-    Model,
-    Scratch,
-    Token,
-    tokens_of,
-)
+from cython.cimports.isotok.engine.memo.worker import Worker
+from cython.cimports.isotok.engine.models.model import Model, Token, tokens_of
 from cython.cimports.isotok.engine.steps.inspection import in_chars, index_chars, text_of
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.steps.text import (
-    NO_TOKEN,
+    Piece,
     Span,
     Text,
     piece_count,
     pieces_of,
     span_at,
 )
-from cython.cimports.isotok.native.buffers import Buffer, extend
+from cython.cimports.isotok.native.buffers import append, extend
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import store32
-from cython.cimports.isotok.results.lists import id_list, span_list
-from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.stdint import uint32_t
 
 
-def split_pieces(text: Text, model: Model, scratch: Scratch, words: Buffer) -> cython.int:
-    """Gives each token, added ones too, the number of its piece."""
-    model.split_all(scratch, text)
-    first: uint32_t = 0
-    for word in range(piece_count(text)):
-        end = cython.cast(cython.pointer[uint32_t], scratch.piece_ends.data)[word]
-        count: uint32_t = end - first if pieces_of(text)[word].token == NO_TOKEN else 1
-        for _ in range(count):
-            store32(extend(words, 4), word)
-        first = end
+def span_of(text: Text, piece: cython.pointer[cython.const[Piece]], token: Token) -> Span:
+    """In bytes of the input."""
+    if token.end > piece.end - piece.start:  # the reference leaves it so if it is out of range
+        return Span(token.start, token.end)
+    first, last = piece.start + token.start, piece.start + token.end - 1
+    return Span(span_at(text, first).start, span_at(text, last).end)
+
+
+def add_traced(steps: Chain, model: Model, worker: Worker, with_words: cython.bint) -> cython.int:
+    """Adds each token's id and offsets to the result, and perhaps its word."""
+    index_chars(worker.text, worker.char_at)
+    run_chain(steps, worker.text)
+    model.split_all(worker.scratch, worker.text)
+    ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
+    for word in range(piece_count(worker.text)):
+        piece = pieces_of(worker.text) + word
+        added = Token(piece.token, 0, piece.end - piece.start)
+        tokens, count = cython.address(added), 1
+        if piece.token == NO_TOKEN:
+            first = ends[word - 1] if word else 0
+            tokens, count = tokens_of(worker.scratch) + first, ends[word] - first
+        for i in range(count):
+            span = in_chars(worker.char_at, span_of(worker.text, piece, tokens[i]))
+            store32(extend(worker.result.ids, 4), tokens[i].id)
+            append(worker.result.spans, cython.address(span), cython.sizeof(Span))
+            if with_words:
+                store32(extend(worker.result.words, 4), word)
     return 0
 
 
-def trace(
-    steps: Chain, model: Model, source: object, matching: cython.int, seed: uint64_t
-) -> tuple[list[tuple[int, int]], list[int], dict[int, str]]:
-    text, scratch, words, char_at, spans = Text(), Scratch(), Buffer(), Buffer(), Buffer()
-    text.load_str(source, True)
-    text.matching, scratch.random = matching, seed
+def spellings_in(steps: Chain, model: Model, worker: Worker) -> dict[int, str]:
+    """By their index, the strings of added tokens, and of those whose id does not tell it."""
+    text = worker.text
     with cython.nogil:
-        index_chars(text, char_at)
         run_chain(steps, text)
-        split_pieces(text, model, scratch, words)
-    count = words.size // 4
-    modelled = tokens_of(scratch)
-    word_of = cython.cast(cython.pointer[uint32_t], words.data)
-    span_of = cython.cast(cython.pointer[Span], extend(spans, count * cython.sizeof(Span)))
+        model.split_all(worker.scratch, text)
+    ends = cython.cast(cython.pointer[uint32_t], worker.scratch.piece_ends.data)
     spellings = {}
-    for i in range(count):
-        piece = pieces_of(text)[word_of[i]]
-        token = Token(piece.token, 0, piece.end - piece.start)
-        if piece.token == NO_TOKEN:
-            token = modelled[0]
-            modelled += 1
-        span = Span(token.start, token.end)  # the reference leaves it so if it is out of range
-        if token.end <= piece.end - piece.start:
-            span.start = span_at(text, piece.start + token.start).start
-            span.end = span_at(text, piece.start + token.end - 1).end
-        span_of[i] = in_chars(char_at, span)
+    added_count: cython.size_t = 0
+    for word in range(piece_count(text)):
+        piece, first = pieces_of(text)[word], ends[word - 1] if word else 0
         if piece.token != NO_TOKEN:
-            spellings[i] = text_of(text, piece.start, piece.end)
-        elif (spelling := model.own_spelling(token, text.data + piece.start)) is not None:
-            spellings[i] = spelling
-    edges = cython.cast(cython.pointer[uint32_t], span_of)
-    return span_list(edges, count), id_list(word_of, count), spellings
+            spellings[first + added_count] = text_of(text, piece.start, piece.end)
+            added_count += 1
+        for i in range(first, ends[word]):
+            spelling = model.own_spelling(tokens_of(worker.scratch)[i], text.data + piece.start)
+            if spelling is not None:
+                spellings[i + added_count] = spelling
+    return spellings

@@ -14,7 +14,6 @@ cdef class Buffer:
     cdef size_t capacity
 
     cdef int grow(self, size_t extra) except -1 nogil
-    cdef void shrink(self) noexcept nogil
     cdef bytes to_bytes(self)
 
 
@@ -26,7 +25,15 @@ cdef class Table:
     cdef int allocate(self, size_t size) except -1 nogil
 
 
+@cython.final
+cdef class View:
+    cdef Py_buffer buffer
+    cdef const uint8_t* data
+    cdef size_t size
+
+
 cdef int out_of_memory() except -1 nogil
+cdef int unimplemented() except -1 nogil
 cdef int refuse(const char* cause) except -1 nogil
 
 

@@ -4,6 +4,12 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.cpython.buffer import (
+    Py_buffer,
+    PyBUF_SIMPLE,
+    PyBuffer_Release,
+    PyObject_GetBuffer,
+)
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.isotok.native.buffers import SLACK
 from cython.cimports.isotok.native.simd import ask_for_huge_pages
@@ -18,6 +24,12 @@ HUGE_PAGE = cython.declare(cython.size_t, 2 << 20)
 def out_of_memory() -> cython.int:
     with cython.gil:
         raise MemoryError
+
+
+def unimplemented() -> cython.int:
+    """The body of a method that every subclass must replace."""
+    with cython.gil:
+        raise NotImplementedError
 
 
 def refuse(cause: cython.p_const_char) -> cython.int:
@@ -78,3 +90,16 @@ class Table:
         if alignment == HUGE_PAGE:  # only full ones: a virtual machine can take 5 ms to get one
             ask_for_huge_pages(self.data, size // HUGE_PAGE * HUGE_PAGE)
         return 0
+
+
+class View:
+    """The memory of any contiguous buffer."""
+
+    def __init__(self, source: object) -> None:
+        self.buffer: Py_buffer
+        PyObject_GetBuffer(source, cython.address(self.buffer), PyBUF_SIMPLE)
+        self.data = cython.cast(cython.pointer[uint8_t], self.buffer.buf)
+        self.size: cython.size_t = self.buffer.len
+
+    def __dealloc__(self) -> None:
+        PyBuffer_Release(cython.address(self.buffer))

@@ -1,12 +1,13 @@
-from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
-from isotok.results.ints cimport Rows
 from isotok.native.simd cimport Bytes
 
 cdef enum:
     # The most bytes that one call of find_cuts takes.
     WINDOW = 2048
+    # What the loops that list places may write past the last one.
+    SPARE_PLACES = 16
 
 ctypedef struct ByteSet:
     uint8_t members[256]
@@ -36,24 +37,24 @@ ctypedef struct CutRules:
     uint8_t third[16]
 
 
+# Each is explained where it is written, in transcoding.py or scanning.py.
+@cython.final
 cdef class Kernel:
-    cdef Py_ssize_t transcode(
-        self, const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
-    cdef bint point_at_ints(
-        self, Rows rows, const uint32_t* values, size_t count, PyObject** items) noexcept
-    cdef bint are_shared_ints(self, Rows rows, PyObject** items, size_t count) noexcept
-    cdef size_t find(
-        self, const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
+    cdef readonly str name
+    cdef Py_ssize_t (*transcode)(
+        const void* units, int kind, size_t count, uint8_t* out) noexcept nogil
+    cdef size_t (*find)(
+        const ByteSet* first, const ByteSet* second, Bytes data, size_t at, size_t end
     ) noexcept nogil
-    cdef size_t find_char(
-        self, const CharValues* table, const ByteSet* leads, Bytes data, size_t at, size_t end
+    cdef size_t (*find_char)(
+        const CharValues* table, const ByteSet* leads, Bytes data, size_t at, size_t end
     ) noexcept nogil
-    cdef void flip(self, const AsciiTable* bits, uint8_t* data, size_t size) noexcept nogil
-    cdef size_t find_cuts(
-        self, const CutRules* rules, Bytes data, size_t size, uint16_t* cuts, uint64_t* doubts
+    cdef void (*flip)(const AsciiTable* bits, uint8_t* data, size_t size) noexcept nogil
+    cdef size_t (*find_cuts)(
+        const CutRules* rules, Bytes data, size_t start, size_t end, uint32_t* cuts, uint8_t* marks
     ) noexcept nogil
-    cdef size_t places_below(
-        self, const uint32_t* values, size_t count, int32_t limit, uint32_t* places) noexcept nogil
+    cdef size_t (*places_below)(
+        const uint32_t* values, size_t count, int32_t limit, uint32_t* places) noexcept nogil
 
 
 cpdef Kernel kernel()
@@ -64,17 +65,17 @@ cdef void set_ascii(AsciiTable* table, uint8_t byte, uint8_t value) noexcept nog
 cdef inline uint16_t char_value(const CharValues* table, uint32_t code) noexcept nogil:
     if code < 0x80:
         return table.values[code]
-    return table.values[<size_t>table.blocks[code >> 6] << 6 | code & 63]
+    return table.values[64 * <size_t>table.blocks[code >> 6] + code % 64]
 
 
 cdef inline uint16_t wide_value(const CharValues* table, Bytes at, size_t width) noexcept nogil:
     """The same from UTF-8, in which all bytes but the last tell the block. `width` is a constant."""
-    cdef size_t block = at[0] - 0xC0
+    cdef size_t lead = at[0], block = lead - 0xC0
     if width == 3:
-        block = (<size_t>at[0] << 6) + at[1] - 0x3880
+        block = 64 * (lead - 0xE0) + (at[1] - <size_t>0x80)
     elif width == 4:
-        block = (<size_t>at[0] << 12) + (<size_t>at[1] << 6) + at[2] - 0xF2080
-    return (table.values - 0x80)[(<size_t>table.blocks[block] << 6) + at[width - 1]]
+        block = 4096 * (lead - 0xF0) + 64 * (at[1] - <size_t>0x80) + (at[2] - <size_t>0x80)
+    return table.values[64 * <size_t>table.blocks[block] + (at[width - 1] - <size_t>0x80)]
 
 
 cdef inline uint16_t value_at(const CharValues* table, Bytes at) noexcept nogil:

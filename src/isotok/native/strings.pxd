@@ -46,6 +46,10 @@ cdef Buffer utf8_buffer(str text)
 cdef str to_str(Bytes data, size_t size)
 
 
+cdef inline Units units_between(Units units, size_t start, size_t end) noexcept nogil:
+    return Units(<Bytes>units.data + start * max(units.kind, 1), end - start, units.kind)
+
+
 cdef inline Slice string_at(Strings strings, size_t index) noexcept nogil:
     cdef uint32_t* ends = <uint32_t*>strings.ends.data
     return Slice(strings.bytes.data + ends[index], ends[index + 1] - ends[index])

@@ -17,6 +17,7 @@ from cython.cimports.isotok.native.strings import (
     string_at,
     units_of,
 )
+from cython.cimports.isotok.native.utf8 import is_surrogate
 from cython.cimports.libc.stdint import uint16_t, uint32_t
 
 
@@ -46,10 +47,10 @@ def has_surrogate(units: Units) -> cython.bint:
     found: uint16_t = 0
     if units.kind == 2:
         for i in range(units.count):
-            found |= cython.cast(cython.pointer[uint16_t], units.data)[i] >> 11 == 0x1B
+            found |= is_surrogate(cython.cast(cython.pointer[uint16_t], units.data)[i])
     elif units.kind == 4:
         for i in range(units.count):
-            found |= cython.cast(cython.pointer[uint32_t], units.data)[i] >> 11 == 0x1B
+            found |= is_surrogate(cython.cast(cython.pointer[uint32_t], units.data)[i])
     return found != 0
 
 

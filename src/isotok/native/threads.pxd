@@ -1,4 +1,8 @@
 cimport cython
+from cpython.object cimport PyObject
+
+cdef extern from "Python.h":
+    PyObject** items_of "PySequence_Fast_ITEMS"(object items)
 
 cdef extern from "pythread.h" nogil:
     ctypedef void* Lock "PyThread_type_lock"
@@ -31,5 +35,6 @@ cdef class Helper:
 
 
 cdef bint wait_for(Lock lock, int microseconds) noexcept nogil
+cdef list take_idle(size_t count)
 cdef list take_helpers(size_t count)
 cdef int run_together(Job job, size_t count) except -1

@@ -11,9 +11,11 @@ import _thread
 import os
 import time
 from collections import deque
+from collections.abc import Callable
 from types import BuiltinFunctionType
 
 import cython
+from cython.cimports.isotok.native.buffers import unimplemented
 from cython.cimports.isotok.native.threads import (
     FOREVER,
     IDLE_MICROSECONDS,
@@ -21,12 +23,15 @@ from cython.cimports.isotok.native.threads import (
     Lock,
     acquire,
     free_lock,
+    items_of,
     new_lock,
     release,
 )
-from cython.cimports.isotok.results.lists import list_items
 
-_idle: list[Helper] = []
+# What a helper calls when it has had no work for a while, and ends.
+when_idle: list[Callable[[], None]] = []
+# Each operation on a deque is atomic, with or without the GIL.
+_idle: deque[Helper] = deque()
 _dismissed: set[Helper] = set()
 # A thread outlives its Python code by some microseconds, which Python would warn of at a fork.
 _ended: deque[int] = deque(maxlen=1024)
@@ -35,7 +40,7 @@ _ended: deque[int] = deque(maxlen=1024)
 class Job:
     def run(self, thread: cython.size_t) -> cython.int:
         """The threads must share the work as they go, since any but number 0 may never come."""
-        return 0
+        return unimplemented()
 
 
 def wait_for(lock: Lock, microseconds: cython.int) -> cython.bint:
@@ -74,9 +79,13 @@ class Helper:
                 self.error = error
                 release(self.done)
                 continue
-            if self in _idle:  # or a caller has just taken it
+            try:
                 _idle.remove(self)
-                break
+            except ValueError:  # a caller has just taken it
+                continue
+            for callback in when_idle:
+                callback()
+            break
         _ended.append(_thread.get_native_id())
         _dismissed.discard(self)
 
@@ -92,9 +101,19 @@ class Helper:
             wait_for(self.done, FOREVER)
 
 
+def take_idle(count: cython.size_t) -> list[Helper]:
+    helpers: list[Helper] = []
+    while _idle and len(helpers) < count:
+        try:
+            helpers.append(_idle.pop())
+        except IndexError:  # another thread was quicker
+            break
+    return helpers
+
+
 def take_helpers(count: cython.size_t) -> list[Helper]:
     """Fewer if no more threads are to be had, or if gevent has put greenlets in their place."""
-    helpers = [_idle.pop() for _ in range(min(count, len(_idle)))]
+    helpers = take_idle(count)
     while len(helpers) < count and isinstance(_thread.start_new_thread, BuiltinFunctionType):
         helper = Helper()
         try:
@@ -108,7 +127,7 @@ def take_helpers(count: cython.size_t) -> list[Helper]:
 def run_together(job: Job, count: cython.size_t) -> cython.int:
     """Runs the job here as thread 0, and on helpers as the others, all without the GIL."""
     helpers = take_helpers(count - 1)
-    items, taken = list_items(helpers), len(helpers)
+    items, taken = items_of(helpers), len(helpers)
     helper: Helper
     for i, helper in enumerate(helpers):
         helper.job, helper.number = job, i + 1
@@ -133,8 +152,7 @@ def run_together(job: Job, count: cython.size_t) -> cython.int:
 
 def _dismiss_idle() -> None:
     helper: Helper
-    while _idle:
-        helper = _idle.pop()
+    for helper in take_idle(len(_idle)):
         helper.is_dismissed = True
         _dismissed.add(helper)
         release(helper.offered)

@@ -9,9 +9,9 @@ exact. Marks for its children spare most failing steps their read.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN
 from cython.cimports.isotok.native.buffers import Table, refuse
 from cython.cimports.isotok.native.hashing import place_in
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.strings import Strings, string_at
 from cython.cimports.isotok.native.trie import (

@@ -16,7 +16,11 @@ ctypedef struct Char:
 
 
 cdef inline bint is_continuation(uint8_t byte) noexcept nogil:
-    return byte & 0xC0 == 0x80
+    return (byte & 0xC0) == 0x80
+
+
+cdef inline bint is_surrogate(uint32_t code) noexcept nogil:
+    return code >> 11 == 0xD800 >> 11
 
 
 cdef inline uint32_t char_width(uint8_t lead) noexcept nogil:
@@ -24,10 +28,11 @@ cdef inline uint32_t char_width(uint8_t lead) noexcept nogil:
 
 
 cdef inline size_t two_bytes(Bytes data) noexcept nogil:
-    return <size_t>data[1] << 8 | data[0]
+    return (<size_t>data[1] << 8) | data[0]
 
 
 cdef inline Char read_char(Bytes at) noexcept nogil:
+    """Each constant is the sum of the bytes' fixed high bits, which one subtraction removes."""
     cdef uint32_t lead = at[0]
     if lead < 0x80:
         return Char(lead, 1)
@@ -65,3 +70,11 @@ cdef inline size_t count_chars(Bytes data, size_t size) noexcept nogil:
     for i in range(size):
         count += not is_continuation(data[i])
     return count
+
+
+cdef inline bint is_all_ascii(Bytes data, size_t size) noexcept nogil:
+    cdef size_t i
+    cdef uint8_t seen = 0
+    for i in range(size):
+        seen |= data[i]
+    return seen < 0x80

@@ -2,7 +2,8 @@ cimport cython
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from isotok.engine.memo.pool cimport ChunkEncoder
+from isotok.engine.cuts.cutter cimport Cutter
+from isotok.engine.cuts.seams cimport Seams, SeamScratch
 from isotok.engine.steps.step cimport Chain
 from isotok.engine.steps.text cimport Text
 from isotok.native.buffers cimport Buffer
@@ -26,6 +27,7 @@ cdef enum:
 ctypedef struct Passage:
     Units units
     bint continues, is_lines
+    uint32_t number, section_count
 
 ctypedef struct Found:
     Bytes text
@@ -35,8 +37,7 @@ ctypedef struct Found:
     uint32_t shard
 
 ctypedef struct Window:
-    unsigned short cuts[PLACES]
-    uint64_t unused[PLACES]
+    uint32_t ends[PLACES]
     uint64_t hashes[PLACES]
 
 
@@ -47,8 +48,8 @@ cdef class Round:
     cdef readonly size_t cost
     cdef size_t task_cost
 
-    cdef int add_row(self, object plan, Passage row) except -1
-    cdef int add(self, Passage passage) except -1
+    cdef int add_row(self, Seams seams, Units text, bint continues) except -1
+    cdef int add(self, Passage passage, size_t size) except -1
     cdef int end_task(self) except -1
 
 
@@ -56,20 +57,21 @@ cdef class Round:
 cdef class Reader:
     cdef Text text
     cdef WordTable chunks, added
-    cdef Buffer chunk_counts, found
+    cdef Buffer chunk_counts, found, marks
+    cdef SeamScratch seam_scratch
     cdef Window window
 
-    cdef int count_chunks(self, ChunkEncoder cutter, Bytes data, size_t size) except -1 nogil
+    cdef int count_chunks(self, Cutter cutter, Bytes data, size_t size) except -1 nogil
     cdef int find_words(self, Chain steps, uint32_t shard_count) except -1 nogil
     cdef int add_found(
         self, Bytes text, size_t size, uint64_t count, uint32_t shard_count) except -1 nogil
 
 
 cdef class WordCounter(Job):
-    cdef readonly object plan
+    cdef readonly Seams plan
     cdef readonly size_t threads
     cdef Chain first_steps, chunk_steps
-    cdef ChunkEncoder cutter
+    cdef Cutter cutter
     cdef bint tracks, counts_added, is_merging
     cdef list readers, shards
     cdef PyObject** reader_items
@@ -80,6 +82,7 @@ cdef class WordCounter(Job):
     cdef int share_out(self, bint is_merging, size_t threads) except -1
     cdef int run(self, size_t thread) except -1 nogil
     cdef int read_tasks(self, Reader reader) except -1 nogil
+    cdef int read_section(self, Reader reader, Passage passage) except -1 nogil
     cdef int read_lines(self, Reader reader, Units units) except -1 nogil
     cdef int read(self, Reader reader, Units units, bint continues) except -1 nogil
     cdef int merge_shard(self, size_t shard) except -1 nogil

@@ -5,7 +5,7 @@ The corpus comes a round at a time, and a round has two phases.
 
 1. Each thread takes texts through the first steps, cuts them into chunks and counts those in a
    table of its own. Then it takes each distinct chunk through the other steps, which gives words.
-   The plan's model allows no cut, so a chunk ends only where a word always does.
+   The schedule's model allows no cut, so a chunk ends only where a word always does.
 2. Each word belongs to one shard, by its hash. Each thread takes a shard, and adds to it what all
    threads have found.
 
@@ -14,12 +14,11 @@ So a word is stored once however many threads there are, and no table needs a lo
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.batch import View
-from cython.cimports.isotok.engine.memo.pool import ChunkEncoder
+from cython.cimports.isotok.engine.cuts.cutter import Cutter, cut_window
+from cython.cimports.isotok.engine.cuts.seams import Range, Seams, SeamScratch
 from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.steps.added import MATCH_ALL
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
@@ -32,19 +31,19 @@ from cython.cimports.isotok.engine.steps.text import (
     piece_count,
     pieces_of,
 )
-from cython.cimports.isotok.native.buffers import Buffer, append
+from cython.cimports.isotok.native.atomics import take_ticket
+from cython.cimports.isotok.native.buffers import Buffer, View, append, reserve
 from cython.cimports.isotok.native.hashing import combine, hash_bytes, place_in
-from cython.cimports.isotok.native.kernel import WINDOW
-from cython.cimports.isotok.native.simd import Bytes, load64, take_ticket
+from cython.cimports.isotok.native.simd import Bytes, load64
 from cython.cimports.isotok.native.strings import (
     UTF8,
     Units,
     has_surrogate,
     refuse_surrogate,
+    units_between,
     units_in,
 )
 from cython.cimports.isotok.native.threads import Job, run_together
-from cython.cimports.isotok.native.utf8 import is_continuation, previous_char
 from cython.cimports.isotok.native.validation import is_utf8
 from cython.cimports.isotok.results.lists import list_items
 from cython.cimports.isotok.training.counting import (
@@ -68,13 +67,12 @@ from cython.cimports.isotok.vocab.vocabulary import Vocabulary
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memchr
 
-from isotok.engine.cuts.seams import seams_every, utf8_seams_every
-from isotok.engine.plan import Plan
+from isotok.engine.schedule import Schedule
 from isotok.engine.settings import get_threads
 from isotok.training.words import words_of
 
 if TYPE_CHECKING:
-    from isotok.engine.plan import Added
+    from isotok.engine.schedule import Added
     from isotok.engine.steps.stages import Stages
 
 
@@ -86,18 +84,16 @@ class Round:
         self.sources: list[object] = []  # keeps the passages' memory alive
         self.cost = self.task_cost = 0
 
-    def add_text(self, plan: Plan, text: str) -> None:
+    def add_text(self, seams: Seams, text: str) -> None:
         units = units_in(text, 0, -1)
         if has_surrogate(units):
             refuse_surrogate(text)
         self.sources.append(text)
-        if units.count <= TASK_SIZE:
-            self.add(Passage(units, False, False))
-            return
-        for start, end in pairwise(seams_every(plan, text, TASK_SIZE)):
-            self.add(Passage(units_in(text, start, end), start > 0, False))
+        self.add_row(seams, units, False)
 
-    def add_utf8(self, plan: Plan, data: object, offsets: object, continues: bool = False) -> None:
+    def add_utf8(
+        self, seams: Seams, data: object, offsets: object, continues: bool = False
+    ) -> None:
         """Rows of valid UTF-8 between int64 offsets. The first may continue a text from a seam."""
         text, edges = View(data), View(offsets)
         self.sources.append(text)
@@ -106,9 +102,9 @@ class Round:
             if not start <= end <= text.size:
                 raise ValueError(f"the offsets of text {row} are not within the data")
             units = Units(text.data + start, end - start, UTF8)
-            self.add_row(plan, Passage(units, continues and not row, False))
+            self.add_row(seams, units, continues and not row)
 
-    def add_lines(self, plan: Plan, data: bytes) -> None:
+    def add_lines(self, seams: Seams, data: bytes) -> None:
         """Each line, with its line end, is a text."""
         text = View(data)
         if not is_utf8(text.data, text.size):
@@ -118,30 +114,26 @@ class Round:
         while start < text.size:
             end: cython.size_t = data.rfind(b"\n", start, start + TASK_SIZE) + 1
             if end:
-                self.add(Passage(Units(text.data + start, end - start, UTF8), False, True))
+                self.add(
+                    Passage(Units(text.data + start, end - start, UTF8), False, True, 0, 1),
+                    end - start,
+                )
             else:
                 end = data.find(b"\n", start) + 1 or text.size
-                self.add_row(
-                    plan, Passage(Units(text.data + start, end - start, UTF8), False, False)
-                )
+                self.add_row(seams, Units(text.data + start, end - start, UTF8), False)
             start = end
 
-    def add_row(self, plan: Plan, row: Passage) -> cython.int:
-        """One text of UTF-8, which is divided if it is long."""
-        if row.units.count <= TASK_SIZE:
-            return self.add(row)
-        data = cython.cast(Bytes, row.units.data)
-        first: cython.size_t
-        seams = utf8_seams_every(plan, memoryview(data[: row.units.count]), TASK_SIZE)
-        for first, last in pairwise(seams):
-            units = Units(data + first, last - first, UTF8)
-            self.add(Passage(units, row.continues or first > 0, False))
+    def add_row(self, seams: Seams, text: Units, continues: cython.bint) -> cython.int:
+        """One text, which is divided if it is long."""
+        count: cython.size_t = seams.section_count(text.count) if text.count > TASK_SIZE else 1
+        for number in range(count):
+            self.add(Passage(text, continues, False, number, count), text.count // count)
         return 0
 
-    def add(self, passage: Passage) -> cython.int:
+    def add(self, passage: Passage, size: cython.size_t) -> cython.int:
         append(self.passages, cython.address(passage), cython.sizeof(Passage))
-        self.cost += passage.units.count + TEXT_COST
-        self.task_cost += passage.units.count + TEXT_COST
+        self.cost += size + TEXT_COST
+        self.task_cost += size + TEXT_COST
         return self.end_task() if 2 * self.task_cost >= TASK_SIZE else 0
 
     def end_task(self) -> cython.int:
@@ -158,35 +150,25 @@ class Reader:
         self.chunks, self.added = WordTable(), WordTable()
         self.chunk_counts, self.found = Buffer(), Buffer()
         self.window: Window
+        self.marks, self.seam_scratch = Buffer(), SeamScratch()
 
-    def count_chunks(self, cutter: ChunkEncoder, data: Bytes, size: cython.size_t) -> cython.int:
+    def count_chunks(self, cutter: Cutter, data: Bytes, size: cython.size_t) -> cython.int:
         """Those of one piece. Hashing all of a window first lets the table's reads overlap."""
-        if not cutter.has_cuts:
-            return count_word(self.chunks, hash_bytes(data, size), data, size, 1)
-        cuts, hashes = self.window.cuts, self.window.hashes
+        ends, hashes, marks = self.window.ends, self.window.hashes, reserve(self.marks, size)
         start: cython.size_t = 0  # of the chunk
-        window: cython.size_t = 0
-        while True:
-            width: cython.size_t = min(size - window, WINDOW)
-            while window + width < size and is_continuation(data[window + width]):
-                width -= 1
-            count = cutter.kernel.find_cuts(
-                cython.address(cutter.rules), data + window, width, cuts, self.window.unused
-            )
-            is_last: cython.bint = window + width == size
-            cuts[count] = width
-            count += is_last
+        window_start: cython.size_t = 0
+        while window_start < size:
+            window = cut_window(cutter, data, window_start, size, ends, marks)
             at = start
-            for i in range(count):
-                hashes[i] = hash_bytes(data + at, window + cuts[i] - at)
+            for i in range(window.chunk_count):
+                hashes[i] = hash_bytes(data + at, ends[i] - at)
                 prefetch_word(self.chunks, hashes[i])
-                at = window + cuts[i]
-            for i in range(count):
-                count_word(self.chunks, hashes[i], data + start, window + cuts[i] - start, 1)
-                start = window + cuts[i]
-            if is_last:
-                return 0
-            window = previous_char(data, window + width)  # windows share a character
+                at = ends[i]
+            for i in range(window.chunk_count):
+                count_word(self.chunks, hashes[i], data + start, ends[i] - start, 1)
+                start = ends[i]
+            window_start = window.next_start
+        return 0
 
     def find_words(self, steps: Chain, shard_count: uint32_t) -> cython.int:
         """Takes all chunks through the steps at once, as the pieces of one text."""
@@ -227,10 +209,10 @@ class WordCounter(Job):
     """As in the reference, an added token in the text is a word too, if it `counts_added`."""
 
     def __init__(self, stages: Stages, added: Added, counts_added: bool = True) -> None:
-        plan = Plan(Model(Vocabulary()), stages, added, None)
-        self.plan: Plan = plan
-        self.first_steps, self.chunk_steps = plan.first_steps, Chain(plan.rest)
-        self.cutter, self.tracks = plan.chunks, plan.needs_tracking
+        schedule = Schedule(Model(Vocabulary()), stages, added, None)
+        self.plan: Seams = schedule.seams()
+        self.first_steps, self.chunk_steps = schedule.first_steps, Chain(schedule.rest)
+        self.cutter, self.tracks = schedule.chunks.cutter, schedule.needs_tracking
         self.counts_added = counts_added
         self.threads = get_threads()
         self.readers = [Reader() for _ in range(self.threads)]
@@ -294,9 +276,18 @@ class WordCounter(Job):
                 if passages[i].is_lines:
                     self.read_lines(reader, passages[i].units)
                 else:
-                    self.read(reader, passages[i].units, passages[i].continues)
+                    self.read_section(reader, passages[i])
             task = take_ticket(cython.address(self.next_ticket))
         return reader.find_words(self.chunk_steps, self.threads)
+
+    def read_section(self, reader: Reader, passage: Passage) -> cython.int:
+        part = Range(0, passage.units.count)
+        if passage.section_count > 1:
+            self.plan.find_section(
+                reader.seam_scratch, passage.units, passage.number, MATCH_ALL, cython.address(part)
+            )
+        units = units_between(passage.units, part.start, part.end)
+        return self.read(reader, units, passage.continues or part.start > 0)
 
     def read_lines(self, reader: Reader, units: Units) -> cython.int:
         """The last line has its line end too."""

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
-from isotok.engine.cuts.boundaries import Boundaries
+from isotok.engine.steps.boundaries import Boundaries
 from isotok.spec import Record
 
 # A character's class in each Split.
@@ -62,7 +62,7 @@ def add_own_bodies(
 def dropped_ascii(first: Sieve) -> bytes:
     """For each ASCII character, whether the first Split removes it and starts afresh after it."""
     split = first.boundaries
-    every_class = (1 << split.dfa.class_count) - 1
+    every_class = split.every_class()
     removed: dict[tuple[bool, ...], bool] = {
         (True,): not first.keeps_matches,
         (False,): not first.keeps_gaps,

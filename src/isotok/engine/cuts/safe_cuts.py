@@ -20,9 +20,9 @@ from functools import cache, reduce
 from itertools import product
 from operator import or_
 
-from isotok.engine.cuts.boundaries import Boundaries, boundaries_of
 from isotok.engine.cuts.plain_words import Sieve
 from isotok.engine.models.model import Model
+from isotok.engine.steps.boundaries import Boundaries, boundaries_of
 from isotok.engine.steps.chars import ranges_of_starts
 from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Replace, Split
@@ -64,6 +64,8 @@ class SafeCuts:
         safe: Relation = [0] * len(samples)
         if is_last and not _always_ends_in_cuts(steps):
             safe = _widen(model.safe_cuts(named), len(samples))
+        self.all_end_words = not any(safe)
+        """Whether a cut is safe only where a Split ends a piece, and never just for the model."""
         passes: list[_SplitPass] = []  # of the Splits that come before any other step
         for step in reversed(steps):
             if isinstance(step, Split):

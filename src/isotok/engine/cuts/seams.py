@@ -9,94 +9,175 @@ two characters that meet must have a safe cut between them.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.steps.inspection import text_of
-from cython.cimports.isotok.engine.steps.step import Step
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
-
-if TYPE_CHECKING:
-    from isotok.engine.plan import Plan
-
-CONTEXT = 16
-# How far to look, and how many places to try, before giving up on one stretch of text.
-REACH = 1024
-TRIES = 32
-NEARBY_BYTES = 400
-
-
-def seam_near(plan: Plan, text: Any, at: int) -> int | None:
-    """A seam at or soon after `at`."""
-    return find_seam(plan, Text(), text, at) or None
-
-
-def seams_every(plan: Plan, text: Any, distance: int) -> list[int]:
-    """The start of the text, seams about `distance` apart, and its end."""
-    scratch = Text()
-    places = [find_seam(plan, scratch, text, at) for at in range(distance, len(text), distance)]
-    return sorted({0, len(text), *places})
+from cython.cimports.isotok.engine.cuts.cutter import Cutter, has_cut
+from cython.cimports.isotok.engine.cuts.seams import CONTEXT as CONTEXT
+from cython.cimports.isotok.engine.cuts.seams import REACH, SECTION, TRIES, Range
+from cython.cimports.isotok.engine.steps.separation import Separation, separates
+from cython.cimports.isotok.engine.steps.step import Chain, Step
+from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import Buffer, append
+from cython.cimports.isotok.native.ids import NO_TOKEN
+from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.native.strings import UTF8, Units, append_utf8, units_between
+from cython.cimports.isotok.native.utf8 import (
+    char_width,
+    is_continuation,
+    previous_char,
+    read_char,
+)
+from cython.cimports.isotok.native.validation import is_utf8
+from cython.cimports.isotok.results.lists import list_items
+from cython.cimports.libc.stdint import uint32_t
 
 
-def utf8_seams_every(plan: Plan, text: memoryview, distance: int) -> list[int]:
-    """The same in bytes, which need not be valid."""
-    scratch, places = Text(), [0]
-    for at in range(distance, len(text) - NEARBY_BYTES, distance):
-        nearby = str(text[at : at + NEARBY_BYTES], "utf-8", "surrogateescape")
-        if place := find_seam(plan, scratch, nearby, CONTEXT + 3):  # past a character that was cut
-            places.append(at + len(nearby[:place].encode("utf-8", "surrogateescape")))
-    return [*places, len(text)]
+class SeamScratch:
+    """One thread's memory for finding seams."""
+
+    def __init__(self) -> None:
+        self.text = Text()
+        self.nearby, self.left, self.right = Buffer(), Buffer(), Buffer()
 
 
-def find_seam(plan: Plan, scratch: Text, text: Any, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-    """Returns zero if there is none."""
-    if plan.needs_tracking or plan.model.is_random:
+def load_nearby(scratch: SeamScratch, text: Units, at: cython.size_t) -> cython.Py_ssize_t:
+    """Copies the text from a little before `at` as UTF-8. Returns where that starts, or -1 if it
+    is not valid, which the encoder will report."""
+    start: cython.size_t = min(at - min(at, CONTEXT), text.count)
+    end: cython.size_t = min(at + REACH, text.count)
+    scratch.nearby.size = 0
+    if text.kind == UTF8:
+        data = cython.cast(Bytes, text.data)
+        while start < end and is_continuation(data[start]):
+            start += 1
+        while start < end < text.count and is_continuation(data[end]):
+            end -= 1
+        if not is_utf8(data + start, end - start):
+            return -1
+    is_valid = append_utf8(scratch.text.kernel, scratch.nearby, units_between(text, start, end))
+    return cython.cast(cython.Py_ssize_t, start) if is_valid else -1
+
+
+def last_char(side: Buffer) -> uint32_t:
+    return read_char(side.data + previous_char(side.data, side.size)).code
+
+
+def trusted_part(separation: Separation, side: Buffer, is_left: cython.bint) -> Range:
+    """From the seam to the farthest place where the step separates. Empty if there is none."""
+    part = Range(0, 0)
+    before = read_char(side.data)
+    at: cython.size_t = before.width
+    while at < side.size:
+        after = read_char(side.data + at)
+        if separates(separation, before.code, after.code):
+            if is_left:
+                return Range(at, side.size)
+            part.end = at
+        before = after
+        at += after.width
+    return part
+
+
+def pass_through(
+    step: Step, separation: Separation, text: Text, side: Buffer, is_left: cython.bint
+) -> cython.bint:
+    """Replaces one side's context by what the step makes of it, if that is one piece of text."""
+    part = trusted_part(separation, side, is_left)
+    text.load(Units(side.data + part.start, part.end - part.start, UTF8), False)
+    text.continues = True
+    step.apply(text)
+    piece = pieces_of(text)
+    if piece_count(text) != 1 or piece.token != NO_TOKEN:
+        return False
+    side.size = 0
+    append(side, text.data + piece.start, piece.end - piece.start)
+    return True
+
+
+def keeps_seam(step: Step, separation: Separation, scratch: SeamScratch) -> cython.bint:
+    """Whether the step separates the two sides, and both can be taken through it."""
+    return (
+        separates(separation, last_char(scratch.left), read_char(scratch.right.data).code)
+        and pass_through(step, separation, scratch.text, scratch.left, True)
+        and pass_through(step, separation, scratch.text, scratch.right, False)
+    )
+
+
+class Seams:
+    """A text is a str's storage, or UTF-8 that need not be valid. Places count its units."""
+
+    def __init__(self, first_steps: Chain, cutter: Cutter, are_allowed: bool) -> None:
+        self.steps, self.cutter = first_steps, cutter
+        self.separations = tuple([step.separation() for step in first_steps.steps])
+        self.separation_items = list_items(self.separations)
+        self.are_possible = are_allowed and cutter.has_cuts and None not in self.separations
+
+    def section_count(self, size: cython.size_t) -> cython.size_t:
+        return max(size // SECTION, 1) if self.are_possible else 1
+
+    def find_section(
+        self,
+        scratch: SeamScratch,
+        text: Units,
+        number: cython.size_t,
+        matching: cython.int,
+        section: cython.pointer[Range],
+    ) -> cython.int:
+        """Each thread can work this out for itself. A section starts at the seam that is found at
+        its number times SECTION; if there is none it is empty, and the one before it longer."""
+        start: cython.size_t = self.find(scratch, text, number * SECTION, matching) if number else 0
+        section[0] = Range(start, start)
+        if start or not number:
+            section.end = text.count
+            for later in range(number + 1, self.section_count(text.count)):
+                if end := self.find(scratch, text, later * SECTION, matching):
+                    section.end = end
+                    break
         return 0
-    tries = 0
-    place: cython.Py_ssize_t
-    for place in range(max(at, CONTEXT), min(at + REACH, len(text) - CONTEXT)):
-        if plan.chunks.has_cut(text[place - 1], text[place]):
-            if is_seam(plan, scratch, text[place - CONTEXT : place], text[place : place + CONTEXT]):
-                return place
-            tries += 1
-            if tries == TRIES:
-                break
-    return 0
+
+    def find(
+        self, scratch: SeamScratch, text: Units, at: cython.size_t, matching: cython.int
+    ) -> cython.Py_ssize_t:
+        """A seam at or soon after `at`, or zero."""
+        start = load_nearby(scratch, text, at) if self.are_possible else -1
+        if start < 0 or not scratch.nearby.size:
+            return 0
+        data, before = scratch.nearby.data, read_char(scratch.nearby.data)
+        place: cython.size_t = 0
+        unit: cython.size_t = start
+        tries: cython.size_t = 0
+        while place + before.width < scratch.nearby.size and tries < TRIES:
+            place += before.width
+            unit += before.width if text.kind == UTF8 else 1
+            after = read_char(data + place)
+            if unit >= at and has_cut(self.cutter, before.code, after.code):
+                if self.is_seam(scratch, place, matching):
+                    return unit
+                tries += 1
+            before = after
+        return 0
+
+    def is_seam(
+        self, scratch: SeamScratch, place: cython.size_t, matching: cython.int
+    ) -> cython.bint:
+        """For a place in the nearby text."""
+        data, start, end = scratch.nearby.data, place, place
+        for _ in range(CONTEXT):
+            start = previous_char(data, start) if start else 0
+            end += char_width(data[end]) if end < scratch.nearby.size else 0
+        scratch.left.size = scratch.right.size = 0
+        append(scratch.left, data + start, place - start)
+        append(scratch.right, data + place, end - place)
+        scratch.text.matching = matching
+        for i in range(self.steps.count):
+            step, separation = self.steps.items[i], self.separation_items[i]
+            if not keeps_seam(
+                cython.cast(Step, step), cython.cast(Separation, separation), scratch
+            ):
+                return False
+        return has_cut(self.cutter, last_char(scratch.left), read_char(scratch.right.data).code)
 
 
-def is_seam(plan: Plan, scratch: Text, left: str, right: str) -> cython.bint:
-    for step in plan.first_steps.steps:
-        if not step.separates(left[len(left) - 1], right[0]):
-            return False
-        try:
-            left = through(step, scratch, after_first_gap(step, left))
-            right = through(step, scratch, before_last_gap(step, right))
-        except ValueError:  # left for the encoder to report, with its true position
-            return False
-        if not left or not right:
-            return False
-    return plan.chunks.has_cut(left[len(left) - 1], right[0])
-
-
-def after_first_gap(step: Step, text: str) -> str:
-    for i in range(1, len(text)):
-        if step.separates(text[i - 1], text[i]):
-            return text[i:]
-    return ""
-
-
-def before_last_gap(step: Step, text: str) -> str:
-    for i in range(len(text) - 1, 0, -1):
-        if step.separates(text[i - 1], text[i]):
-            return text[:i]
-    return ""
-
-
-def through(step: Step, scratch: Text, middle: str) -> str:
-    """What becomes of a part from the middle of a text. Nothing, if it holds an added token."""
-    scratch.load_str(middle, False)
-    scratch.continues = True
-    step.apply(scratch)
-    if piece_count(scratch) != 1 or pieces_of(scratch).token != NO_TOKEN:
-        return ""
-    return text_of(scratch, pieces_of(scratch).start, pieces_of(scratch).end)
+def seam_near(pipeline: Any, text: str, at: int) -> Any:
+    return pipeline.seam_near(text, at, 1)

@@ -1,68 +1,36 @@
-from libc.stdint cimport uint8_t, uint32_t
+# The chunks that the main loop did not find, on their way to getting tokens.
+from libc.stdint cimport uint16_t, uint32_t
 
-from isotok.native.buffers cimport reserve
-from isotok.engine.memo.table cimport Key
-from isotok.engine.models.model cimport Model
-from isotok.engine.steps.step cimport Chain
-from isotok.engine.memo.worker cimport Worker
+from isotok.engine.memo.entries cimport Key, Spilled
 
 cdef enum:
-    # Resolving is due after this many chunks, or this many bytes of known ids.
-    ENOUGH_CHUNKS = 256
-    ENOUGH_BYTES = 1 << 15
+    # Misses are resolved together once there are this many, or this many bytes of other ids.
+    ENOUGH_MISSES = 256
+    ENOUGH_HIT_BYTES = 1 << 15
+    # One more block of the main loop can come before that is checked.
+    MOST_MISSES = ENOUGH_MISSES + 64 + 8
     RECENT_BITS = 11
 
-ctypedef uint8_t ByteFlags[256]
-
-ctypedef struct Chunk:
+ctypedef struct Miss:
     uint32_t start
     uint32_t size
-    uint32_t known_before  # how much of `known_ids` comes before it, in words
-    # Whether it could be other than a plain word: 0 no, 1 only for its first byte, 2 yes.
-    uint32_t doubt
-    uint32_t slot  # one more than its number, or zero
-    bint is_wanted  # in the memo; a doubtful chunk is only if it has been seen
-    uint32_t twin  # the first equal chunk among these, which may be itself
-    uint32_t first_token
+    uint32_t hits_before  # how many of the ids of inline hits come before it
+    uint32_t twin  # the number of the first miss with the same text, which may be its own
+    bint is_wanted  # whether it should be in the memo
+    uint32_t first_token  # among the model's, if it has no entry
     uint32_t token_count
-    uint32_t inline_ids[3]
     const uint32_t* ids
+    const Spilled* entry
 
-# Each chunk's key and its hash. Then the numbers of the chunks that the memo has, and of the first
-# of each kind that it lacks.
-ctypedef struct Sorted:
-    Key* keys
-    uint32_t* hashes
-    uint32_t* found
-    uint32_t* unknown
+ctypedef struct Misses:
+    size_t count
+    Miss items[MOST_MISSES]
+    Key keys[MOST_MISSES]
+    uint32_t hashes[MOST_MISSES]
+    # The numbers of those that have a spilled entry, and of the others.
     size_t found_count
-    size_t unknown_count
-
-
-cdef class Resolver:
-    cdef readonly Chain steps, later_steps
-    cdef readonly Model model
-    cdef bint has_plain_words
-    cdef ByteFlags dropped  # before a plain word
-
-    cdef int resolve(self, Worker worker, bint with_spans) except -1 nogil
-    cdef int look_up(self, Worker worker, Chunk* chunks, size_t count, Sorted* kinds) except -1 nogil
-    cdef int gather_unknown(self, Worker worker, Chunk* chunks, Sorted* kinds) except -1 nogil
-    cdef int work_out(self, Worker worker, Chunk* chunks) except -1 nogil
-
-
-cdef int remember(Worker worker, Chunk* chunks, const Sorted* kinds) except -1 nogil
-cdef void copy_words(uint32_t* out, const uint32_t* words, size_t count) noexcept nogil
-cdef int write_ids(Worker worker, Chunk* chunks, size_t count) except -1 nogil
-cdef int write_spans(Worker worker, const Chunk* chunks, size_t count) except -1 nogil
-
-
-cdef inline Chunk* room_for_chunks(Worker worker, size_t count) except NULL nogil:
-    return <Chunk*>reserve(worker.deferred, count * sizeof(Chunk))
-
-
-cdef inline bint is_due(Worker worker) noexcept nogil:
-    return (
-        worker.deferred.size >= ENOUGH_CHUNKS * sizeof(Chunk)
-        or worker.known_ids.size >= ENOUGH_BYTES
-    )
+    size_t new_count
+    uint32_t found[MOST_MISSES]
+    uint32_t new_ones[MOST_MISSES]
+    # By the top bits of a hash, the last new miss that had them. It may be from an earlier time.
+    uint16_t recent[1 << RECENT_BITS]

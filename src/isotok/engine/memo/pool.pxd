@@ -1,19 +1,18 @@
-from isotok.engine.steps.chars cimport CharTable
-from isotok.engine.memo.misses cimport Resolver
-from isotok.native.kernel cimport CutRules, Kernel
+cimport cython
+
+from isotok.engine.memo.table cimport Memo
 from isotok.engine.memo.worker cimport Worker
+from isotok.engine.models.model cimport Model
 
 
-cdef class ChunkEncoder:
-    cdef readonly Resolver resolver
-    cdef CharTable rule_table
-    cdef CutRules rules
-    cdef Kernel kernel
-    cdef bint has_cuts
-    cdef Worker idle_worker
-    cdef list idle_workers
-    cdef object memo_bytes
+@cython.final
+cdef class Pool:
+    cdef Model model
+    cdef Memo memo
+    cdef Worker first
+    cdef readonly object others
+    cdef object memo_bytes, __weakref__
 
     cdef Worker borrow(self)
+    cdef Worker other_worker(self)
     cdef int give_back(self, Worker worker) except -1
-    cdef int encode(self, Worker worker, bint with_spans) except -1 nogil

@@ -1,66 +1,71 @@
 # cython: infer_types=True
-"""Turns pieces into ids through the memo, and keeps the workers that hold the memos."""
+"""Keeps a tokenizer's memo, and lends each running thread a worker that uses it."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from _weakref import ReferenceType, ref
+from collections import deque
 
 import cython
-from cython.cimports.isotok.engine.memo.misses import Resolver
-from cython.cimports.isotok.engine.memo.worker import Worker
-from cython.cimports.isotok.native.kernel import CutRules, kernel, set_ascii
+from cython.cimports.isotok.engine.memo.table import Memo
+from cython.cimports.isotok.engine.memo.worker import Worker, keep_first
+from cython.cimports.isotok.engine.models.model import Model
 
 from isotok.engine.settings import get_memo_bytes
+from isotok.native.threads import when_idle
 
-if TYPE_CHECKING:
-    from isotok.engine.cuts.rules import Rules
+# The pools that have kept more than one worker, which only pays while threads are busy.
+_with_others: set[ReferenceType[Pool]] = set()
 
 
-class ChunkEncoder:
-    def __init__(self, resolver: Resolver, rules: Rules | None) -> None:
-        self.rules: CutRules
-        self.resolver = resolver
-        self.kernel = kernel()
-        self.idle_worker: Worker | None = None  # the last one to come back
-        self.idle_workers: list[Worker] = []
-        self.memo_bytes = get_memo_bytes()
-        self.has_cuts = rules is not None
-        if rules is None:
-            return
-        self.rule_table, self.rules.for_pairs = rules.table, rules.for_pairs
-        in_ascii = rules.in_ascii
-        self.rules.chars = self.rule_table.values
-        values = sorted({0, *in_ascii})
-        kind: cython.int
-        for kind, value in enumerate(values):
-            self.rules.before[kind], self.rules.after[kind] = value & 0xFF, value >> 8 & 0xFF
-            self.rules.third[kind] = value >> 16
-        for byte in range(128):
-            set_ascii(cython.address(self.rules.classes), byte, values.index(in_ascii[byte]))
-
-    def has_cut(self, before: str, after: str) -> bool:
-        """Whether there is a cut between two characters, whatever follows."""
-        table = self.rule_table
-        return self.has_cuts and bool(table[before] & table[after] >> 8 & self.rules.for_pairs)
+class Pool:
+    def __init__(self, model: Model) -> None:
+        self.model, self.memo_bytes = model, get_memo_bytes()
+        self.memo = Memo(self.memo_bytes)
+        self.first: Worker | None = None  # the last one to come back
+        self.others: deque[Worker] = deque()
 
     def borrow(self) -> Worker:
-        worker: Worker = cython.cast(Worker, self.idle_worker)
-        self.idle_worker = None
+        worker: Worker
+        with cython.critical_section(self):
+            if self.memo.is_full():
+                if self.memo.users:  # they go on with the full one
+                    self.memo = Memo(self.memo_bytes)
+                else:
+                    self.memo.make_room()
+            memo = self.memo
+            memo.users += 1
+            worker, self.first = cython.cast(Worker, self.first), None
         if worker is None:
-            worker = self.idle_workers.pop() if self.idle_workers else Worker(self.memo_bytes)
-        worker.reset()
+            worker = self.other_worker()
+        worker.memo = memo
+        keep_first(worker.result, 0)
         return worker
 
+    def other_worker(self) -> Worker:
+        try:
+            return self.others.pop()
+        except IndexError:
+            return Worker(self.model.new_scratch())
+
     def give_back(self, worker: Worker) -> cython.int:
-        worker.shrink()
-        if self.idle_worker is not None:
-            self.idle_workers.append(self.idle_worker)
-        self.idle_worker = worker
+        memo, worker.memo = worker.memo, cython.cast(Memo, None)
+        displaced = None
+        with cython.critical_section(self):
+            memo.users -= 1
+            if not worker.is_bloated():
+                displaced, self.first = self.first, worker
+        if displaced is not None:
+            if not self.others:
+                _with_others.add(ref(self, _with_others.discard))
+            self.others.append(displaced)
         return 0
 
-    def encode(self, worker: Worker, with_spans: cython.bint) -> cython.int:
-        """Adds to the worker's result the ids of `worker.text`, and perhaps their spans in it.
 
-        See `vector.probing`.
-        """
-        return 0
+def _drop_other_workers() -> None:
+    for reference in list(_with_others):
+        if (pool := reference()) is not None:
+            pool.others.clear()
+
+
+when_idle.append(_drop_other_workers)

@@ -24,8 +24,6 @@ cdef class Scratch:
     cdef Table known_chars, group, segments
     cdef uint64_t random
 
-    cdef void shrink(self) noexcept nogil
-
 
 cdef class Model:
     cdef readonly size_t size

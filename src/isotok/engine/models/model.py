@@ -31,17 +31,6 @@ class Scratch:
         self.known_chars, self.group, self.segments = Table(), Table(), Table()
         self.random = 0
 
-    def shrink(self) -> None:
-        self.tokens.shrink()
-        self.piece_ends.shrink()
-        self.work.shrink()
-        self.queue.shrink()
-        self.dropped.shrink()
-        self.spelling.shrink()
-        self.stand_ins.shrink()
-        self.ids.shrink()
-        self.places.shrink()
-
 
 class Model:
     """Immutable once built, apart from tables that are added on first use.
@@ -58,6 +47,9 @@ class Model:
         self.spelled_id = NO_TOKEN
         self.is_random = self.has_loose_spans = False
         self.has_shared_ids: cython.bint = False
+
+    def new_scratch(self) -> Scratch:
+        return Scratch()
 
     def split_all(self, scratch: Scratch, text: Text) -> cython.int:
         """Leaves in the scratch the tokens of all pieces but added tokens, with spans in their

@@ -22,7 +22,6 @@ cdef class AddedTokens(Splitter):
     cdef bint strips
     cdef CharTable spaces, word_chars
     cdef list patterns
-    cdef frozenset neighbours
 
     cdef int split(self, Text text, size_t start, size_t end) except -1 nogil
     cdef bint touches_word(

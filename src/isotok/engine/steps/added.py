@@ -13,6 +13,7 @@ from cython.cimports.isotok.engine.steps.added import MATCH_NONE as MATCH_NONE
 from cython.cimports.isotok.engine.steps.added import Added
 from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.edges import skip_backward, skip_forward
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.step import Splitter
 from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, add_piece
 from cython.cimports.isotok.native.buffers import Buffer, extend, refuse
@@ -20,7 +21,8 @@ from cython.cimports.isotok.native.key_search import KeySearch, Match
 from cython.cimports.isotok.native.strings import Strings
 from cython.cimports.isotok.native.utf8 import previous_char, read_char
 
-from isotok.engine.steps.chars import named_chars
+from isotok.engine.steps.chars import named_chars, ranges_of_edges, ranges_of_points
+from isotok.unicode import char_set
 
 if TYPE_CHECKING:
     from isotok.spec import AddedToken
@@ -46,7 +48,6 @@ class AddedTokens(Splitter):
         self.search = KeySearch(keys)
         self.spaces = named_chars("rust_space") if self.strips else CharTable(())
         self.word_chars = named_chars("rust_word") if has_words else self.spaces
-        self.neighbours: frozenset[str] = frozenset()
 
     def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         text.scratch.size = 0
@@ -90,14 +91,10 @@ class AddedTokens(Splitter):
         before = read_char(text.data + previous_char(text.data, first))
         return value_of(self.word_chars, before.code) != 0
 
-    def separates(self, before: str, after: str) -> bool:
-        if not self.neighbours:
-            pairs = [key[i : i + 2] for key in self.patterns for i in range(len(key) - 1)]
-            ends = [
-                mark
-                for key in self.patterns
-                for mark in (f"starts {key[0]}", f"ends {key[len(key) - 1]}")
-            ]
-            self.neighbours = frozenset(pairs + ends)
-        is_clear = self.neighbours.isdisjoint((before + after, f"starts {after}", f"ends {before}"))
-        return is_clear and not self.spaces[before]
+    def separation(self) -> Separation | None:
+        firsts = {ord(key[0]): 1 for key in self.patterns}
+        lasts = ranges_of_points({ord(key[len(key) - 1]): 1 for key in self.patterns})
+        if self.strips:
+            lasts += ranges_of_edges(char_set("rust_space").edges, 1)
+        pairs = {key[i : i + 2] for key in self.patterns for i in range(len(key) - 1)}
+        return Separation(CharTable(lasts), CharTable(ranges_of_points(firsts)), pairs)

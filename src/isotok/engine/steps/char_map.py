@@ -12,6 +12,7 @@ from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
 from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE
 from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked, value_of
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, may_overwrite, substitute
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.kernel import AsciiTable, set_ascii
 from cython.cimports.isotok.native.simd import Bytes
@@ -66,5 +67,5 @@ class CharMap(Rewriter):
             at = next_marked(self.actions, text.data, at + char.width, end)
         return 0
 
-    def separates(self, before: str, after: str) -> bool:
-        return True
+    def separation(self) -> Separation | None:
+        return Separation()

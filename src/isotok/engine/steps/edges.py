@@ -6,6 +6,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, replace, substitute
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Span, Text, pieces_of, span_at
 from cython.cimports.isotok.native.strings import utf8_buffer
 from cython.cimports.isotok.native.utf8 import char_width, previous_char, read_char
@@ -60,8 +61,8 @@ class Prepend(Rewriter):
     def knows_start(self) -> bool:
         return self.only_first
 
-    def separates(self, before: str, after: str) -> bool:
-        return True
+    def separation(self) -> Separation | None:
+        return Separation()
 
 
 class Strip(Rewriter):
@@ -83,5 +84,5 @@ class Strip(Rewriter):
             text.read = end
         return 0
 
-    def separates(self, before: str, after: str) -> bool:
-        return not self.spaces[before]
+    def separation(self) -> Separation | None:
+        return Separation(not_before=self.spaces)

@@ -26,6 +26,7 @@ from cython.cimports.isotok.engine.steps.forms import (
     Part,
 )
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, emit, keep
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.buffers import Buffer, append, extend, reserve
 from cython.cimports.isotok.native.strings import Strings, string_at
@@ -220,5 +221,5 @@ class UnicodeForm(Rewriter):
             count -= count // 2
         return pairs[low] & 0x1FFFFF if pairs[low] >> 21 == key else 0
 
-    def separates(self, before: str, after: str) -> bool:
-        return not self.active[after]
+    def separation(self) -> Separation | None:
+        return Separation(not_after=self.active)

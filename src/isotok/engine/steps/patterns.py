@@ -4,12 +4,17 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.steps.chars import CharTable
 from cython.cimports.isotok.engine.steps.matcher import ByteMatcher, Matcher, new_search, next_match
 from cython.cimports.isotok.engine.steps.patterns import Pending
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, replace
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.step import Splitter
 from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Span, Text, add_piece, span_at
 from cython.cimports.isotok.native.strings import utf8_buffer
+
+from isotok.engine.steps.boundaries import boundaries_of
+from isotok.engine.steps.chars import ranges_of_starts
 
 # A Split sees its piece as a row of items, each a match or the gap between two. These are the
 # neighbours that stay together, by whether the first and the second are delimiters.
@@ -56,6 +61,12 @@ class Split(Splitter):
         assert self.matcher.dfa is not None
         return Split(ByteMatcher(self.matcher.dfa), self.behavior, self.invert)
 
+    def is_idle_after(self, step: Replace) -> bool:
+        """Whether its pattern is one character, of which the step has left none."""
+        if not step.only_char or step.only_char in step.content:
+            return False
+        return self.matcher is step.matcher and not (self.removes and self.invert)
+
     def joins(self, first_is_match: bool, second_is_match: bool) -> bool:
         first, second = first_is_match != self.invert, second_is_match != self.invert
         return bool(self.joining >> 2 * first + second & 1)
@@ -97,8 +108,11 @@ class Replace(Rewriter):
             replace(text, start + found.start, start + found.end, content, self.encoded.size, span)
         return 0
 
-    def separates(self, before: str, after: str) -> bool:
-        from isotok.engine.cuts.boundaries import boundaries_of
-
+    def separation(self) -> Separation | None:
         boundaries = boundaries_of(self.matcher.dfa)
-        return boundaries is not None and boundaries.are_independent(before, after)
+        if boundaries is None:
+            return None
+        dfa, every_class = boundaries.dfa, boundaries.every_class()
+        may_continue = [row != every_class for row in boundaries.independent()]
+        blocked = [may_continue[kind] for kind in dfa.classes]
+        return Separation(not_before=CharTable(ranges_of_starts(dfa.starts, blocked)))

@@ -14,6 +14,7 @@ from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
 from cython.cimports.isotok.engine.steps.graphemes import grapheme_end, may_join
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, absorb, emit, keep, overwrite
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.strings import Slice
 from cython.cimports.isotok.native.utf8 import char_width, count_chars, previous_char, read_char
@@ -69,5 +70,5 @@ class Precompiled(Rewriter):
             absorb(text, unpaired)
         return True
 
-    def separates(self, before: str, after: str) -> bool:
-        return not self.active[before] and not self.active[after]
+    def separation(self) -> Separation | None:
+        return Separation(self.active, self.active)

@@ -23,7 +23,14 @@ from cython.cimports.isotok.engine.steps.text import (
     pieces_of,
     span_at,
 )
-from cython.cimports.isotok.native.buffers import append, extend, refuse, reserve, swap
+from cython.cimports.isotok.native.buffers import (
+    append,
+    extend,
+    refuse,
+    reserve,
+    swap,
+    unimplemented,
+)
 from cython.cimports.isotok.native.simd import Bytes, load64
 from cython.cimports.isotok.native.utf8 import (
     HIGH_BITS,
@@ -73,7 +80,7 @@ class Rewriter(Step):
 
     def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         """Reports the edits to one piece."""
-        return 0
+        return unimplemented()
 
 
 def is_in_step(text: Text) -> cython.bint:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
-from isotok.engine.cuts.boundaries import may_match_empty
+from isotok.engine.steps.boundaries import may_match_empty
 from isotok.engine.steps.char_map import PAD, REMOVE, TO_SPACE, CharMap
 from isotok.engine.steps.chars import named_chars, ranges_of_edges
 from isotok.engine.steps.edges import Prepend, Strip

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.steps.rewriter import Rewriter, is_in_step, keep, substitute
+from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.stand_ins import Encoded
 from cython.cimports.isotok.engine.steps.text import Span, Text, span_at
 from cython.cimports.isotok.native.alphabet import stand_in
@@ -62,5 +63,5 @@ class StandIns(Rewriter):
             start += width
         return 0
 
-    def separates(self, before: str, after: str) -> bool:
-        return True
+    def separation(self) -> Separation | None:
+        return Separation()

@@ -4,30 +4,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Piece, Text, piece_count, pieces_of
-from cython.cimports.isotok.native.buffers import append, swap
+from cython.cimports.isotok.native.buffers import append, swap, unimplemented
 from cython.cimports.isotok.results.lists import list_items
+
+if TYPE_CHECKING:
+    from isotok.engine.steps.separation import Separation
 
 
 class Step:
     """Acts on each piece of a text that is not an added token."""
 
     def apply(self, text: Text) -> cython.int:
-        return 0
+        return unimplemented()
 
     def knows_start(self) -> bool:
         """Whether it treats the first piece of a text unlike one that follows an added token."""
         return False
 
-    def separates(self, before: str, after: str) -> bool:
-        """Whether a text may be divided between these two characters, whatever is around them.
-
-        If so, this step gives the same for the whole as for the first part and then for the
-        second as a text that continues.
-        """
-        return False
+    def separation(self) -> Separation | None:
+        """Where it lets a long text be divided, if anywhere."""
+        return None
 
 
 class Splitter(Step):
@@ -44,7 +44,7 @@ class Splitter(Step):
 
     def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         """Calls `add_piece` for each part of one piece."""
-        return 0
+        return unimplemented()
 
 
 class Chain:

@@ -2,14 +2,17 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from isotok.native.buffers cimport Buffer, extend
+from isotok.native.ids cimport NO_TOKEN
 from isotok.native.kernel cimport Kernel
 from isotok.native.simd cimport Bytes
 from isotok.native.strings cimport Units
 from isotok.native.utf8 cimport char_width, is_continuation
 
 cdef extern from *:
-    const uint32_t NO_TOKEN "UINT32_MAX"
-    const uint32_t NEXT_TEXT "(UINT32_MAX - 1)"
+    # The id of the marker that stands before each of several texts that are encoded as one.
+    const uint32_t NEXT_TEXT "0x80000000u"
+    # In the start of a token's span, which is below 2 GiB: it is the first of its word.
+    const uint32_t STARTS_WORD "0x80000000u"
 
 ctypedef struct Span:
     uint32_t start
@@ -45,7 +48,6 @@ cdef class Text:
     cdef bint join(self, Units units) except -1 nogil
     cdef int load_str(self, object text, bint tracking) except -1
     cdef int view(self, Bytes data, size_t size, bint tracking) except -1 nogil
-    cdef void shrink(self) noexcept nogil
 
 
 cdef int check_size(size_t size) except -1 nogil

@@ -72,12 +72,3 @@ class Text:
             piece = cython.cast(cython.pointer[Piece], extend(self.pieces, cython.sizeof(Piece)))
             piece[0] = Piece(0, size, NO_TOKEN, 0, Span(0, size))
         return 0
-
-    def shrink(self) -> None:
-        self.bytes.shrink()
-        self.spans.shrink()
-        self.pieces.shrink()
-        self.new_bytes.shrink()
-        self.new_spans.shrink()
-        self.new_pieces.shrink()
-        self.scratch.shrink()

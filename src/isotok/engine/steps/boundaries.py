@@ -73,7 +73,9 @@ class Boundaries:
                 sum(1 << b for b in range(count) if dies[row[b] >> 1] and row[b] & 1 == row[count])
                 for row in self._rows
             ]
-            every = [(1 << count) - 1 if initial[a] == initial[count] else 0 for a in range(count)]
+            every = [
+                self.every_class() if initial[a] == initial[count] else 0 for a in range(count)
+            ]
             self._independent[third] = [
                 reduce(and_, map(stops.__getitem__, states), bits)
                 for states, bits in zip(self._entered, every, strict=True)
@@ -93,9 +95,8 @@ class Boundaries:
         starts, classes = self.dfa.starts, self.dfa.classes
         return [classes[bisect(starts, code) - 1] for code in codes]
 
-    def are_independent(self, before: str, after: str) -> bool:
-        a, b = self.classes_of((ord(before), ord(after)))
-        return bool(self.independent()[a] >> b & 1)
+    def every_class(self) -> int:
+        return (1 << self.dfa.class_count) - 1
 
     def always_matches(self, chars: str) -> bool:
         return all(self.is_match_after[a] == (True,) for a in self.classes_of(map(ord, chars)))

@@ -5,28 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from isotok.engine.cuts.cutter import Cutter
 from isotok.engine.cuts.rules import cut_rules
 from isotok.engine.cuts.safe_cuts import SafeCuts, is_understood, sieves_of
+from isotok.engine.cuts.seams import Seams
+from isotok.engine.memo.chunk_encoder import ChunkEncoder
+from isotok.engine.memo.resolver import Resolver
 from isotok.engine.steps.added import AddedTokens
 from isotok.engine.steps.edges import Prepend
-from isotok.engine.steps.patterns import Split
+from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.rewriter import Rewriter
 from isotok.engine.steps.stages import Stages, bytes_to_stand_ins
-from isotok.engine.steps.step import Chain, Step
-from isotok.native.kernel import build_of
+from isotok.engine.steps.step import Chain, Splitter, Step
 
 if TYPE_CHECKING:
-    from isotok.engine.memo.pool import ChunkEncoder
     from isotok.engine.models.model import Model
     from isotok.spec import AddedToken
 
 Added = Sequence[tuple[int, str, "AddedToken", bool]]
 
 
-class Plan:
+class Schedule:
     """`all_steps` and the model are the pipeline. `first_steps` and `chunks` give the same."""
 
-    def __init__(self, model: Model, stages: Stages, added: Added, previous: Plan | None) -> None:
+    def __init__(
+        self, model: Model, stages: Stages, added: Added, previous: Schedule | None
+    ) -> None:
         self.model, self.stages = model, stages
         self.needs_tracking = stages.may_misalign or _asks_for_origin(stages)
         raw = [entry for entry in added if not entry[2].normalized]
@@ -36,6 +40,8 @@ class Plan:
         if normalized or self.needs_tracking:  # splitting also renews where each piece is from
             steps.append(AddedTokens(normalized))
         steps += stages.splitting.steps
+        if not self.needs_tracking:
+            steps = _without_idle_splits(steps)
         self.all_steps = Chain(steps)
 
         # Steps treat the text after an added token as a text of its own, with these exceptions.
@@ -51,10 +57,19 @@ class Plan:
         self.raw_model: Model | None = previous.raw_model if previous else None
         if previous and previous.rest == self.rest:
             self.chunks: ChunkEncoder = previous.chunks
+            self.cuts_end_words: bool = previous.cuts_end_words
         else:
-            self.chunks = self._chunk_encoder(steps[start:end], steps[end:])
+            self._prepare_chunks(steps[start:end], steps[end:])
+        self.pieces_are_words = not any(isinstance(step, Splitter) for step in self.rest)
+        self._seams: Seams | None = None
 
-    def _chunk_encoder(self, understood: list[Step], later: list[Step]) -> ChunkEncoder:
+    def seams(self) -> Seams:
+        if self._seams is None:
+            are_allowed = not (self.needs_tracking or self.model.is_random)
+            self._seams = Seams(self.first_steps, self.chunks.cutter, are_allowed)
+        return self._seams
+
+    def _prepare_chunks(self, understood: list[Step], later: list[Step]) -> None:
         model = self.model
         splits = [step for step in later if isinstance(step, Split)]
         if later == [bytes_to_stand_ins(), *splits]:
@@ -65,11 +80,20 @@ class Plan:
         cuts = SafeCuts(understood, model, is_last=not later)
         rules = cut_rules(cuts, sieves_of(understood))
         dropped = rules.dropped if rules else None
-        resolver = build_of("isotok.engine.memo.recheck").Sorter(
-            Chain(understood), Chain(later), model, dropped
+        resolver = Resolver(Chain(understood), Chain(later), model, dropped)
+        self.chunks = ChunkEncoder(Cutter(rules), resolver)
+        self.cuts_end_words = cuts.all_end_words or rules is None
+
+
+def _without_idle_splits(steps: list[Step]) -> list[Step]:
+    """Leaves out a Split at a character that the step before it has just replaced everywhere."""
+    return [
+        step
+        for before, step in zip([None, *steps], steps, strict=False)
+        if not (
+            isinstance(before, Replace) and isinstance(step, Split) and step.is_idle_after(before)
         )
-        chunks: ChunkEncoder = build_of("isotok.engine.memo.lookup").Prober(resolver, rules)
-        return chunks
+    ]
 
 
 def _token_cutter(stages: Stages) -> type[AddedTokens]:
