@@ -2,7 +2,7 @@
 
 The conversations are made of the texts in a JSON Lines file. Both have a process for each core
 and start with the model loaded; `datasets` has its table loaded too. It gets a share of the
-conversations, and its time is scaled. Their ids and masks must be the same.
+conversations, and its time past the start is scaled. Their ids and masks must be the same.
 """
 
 import argparse
@@ -56,10 +56,13 @@ def compare(options: argparse.Namespace, folder: Path) -> None:
     def apply(row):
         return theirs.apply_chat_template(row["messages"], return_assistant_tokens_mask=has_mask)
 
-    cores = len(os.sched_getaffinity(0))
-    start = time.perf_counter()
-    mapped = share.map(apply, num_proc=cores, remove_columns="messages", new_fingerprint="new")
-    slow_seconds = (time.perf_counter() - start) * len(lines) / len(share)
+    def timed_map(rows):
+        cores, start = len(os.sched_getaffinity(0)), time.perf_counter()
+        mapped = rows.map(apply, num_proc=cores, remove_columns="messages", new_fingerprint="new")
+        return mapped, time.perf_counter() - start
+
+    (_, start_up), (mapped, whole) = timed_map(share.select(range(64))), timed_map(share)
+    slow_seconds = start_up + (whole - start_up) * (len(lines) - 64) / (len(share) - 64)
 
     written = pyarrow.parquet.read_table(folder / "out.parquet")
     for name in ("input_ids", "assistant_masks")[: 1 + has_mask]:
