@@ -19,7 +19,7 @@ from isotok.corpus.readers import streams
 from isotok.corpus.readers.text import read_text
 from isotok.corpus.shards import plan_shards
 
-DOCUMENTS = make_documents(120)
+DOCUMENTS = [text or "." for text in make_documents(120)]
 CLEAN = jsonl(DOCUMENTS)
 RECORDS = [{"text": text} for text in DOCUMENTS]
 BOM = b"\xef\xbb\xbf"
@@ -76,6 +76,8 @@ SAME_DOCUMENTS = {
     "objects.json": "\n".join(json.dumps(record, indent=1) for record in RECORDS).encode(),
     "a.csv": table(),
     "semicolons.csv": BOM + table(delimiter=";", lineterminator="\n"),
+    "spaced.csv": b"ID, Text\n"
+    + re.sub(rb'(?m)^"(\d+)","', rb'\1, "', table(*enumerate(DOCUMENTS), quoting=csv.QUOTE_ALL)),
     "declared.csv": b"sep=|\r\n" + table(delimiter="|", quoting=csv.QUOTE_ALL),
     "title.csv": b"Export,\r\n,\r\n\r\n" + table() + b",\r\n\r\n",
     "a.tsv.gz": gzip.compress(table(delimiter="\t")),
@@ -204,13 +206,14 @@ def test_a_cell_can_be_long_and_other_readers_keep_their_limit(read, write):
 
 
 def test_bad_rows_of_a_csv_are_named_by_their_line(model, write, out):
-    rows = b'id,text\n1,"a\nb"\n2,c,d\n3\nid,text\n4,caf\xe9\n' + b"5,e\n" * 4
+    rows = b'id,text\n1,"a\nb"\n2,c,d\n3\nid,text\n4,caf\xe9\nTotal,\n' + b"5,e\n" * 4
     manifest = tokenize_corpus(model, write("a.csv", rows), out, skip_bad=True)
     assert [(bad["line"], bad["cause"][:22]) for bad in manifest["skipped"]] == [
         (4, "the row has 3 cells, a"),
         (5, "the row has 1 cells, a"),
         (6, "the row repeats the he"),
         (7, "the text is not UTF-8 "),
+        (8, "the cell for 'text' is"),
     ]
     assert read_rows(out) == expected_rows(["a\nb", *"eeee"])
 

@@ -55,7 +55,10 @@ def _rows(lines: Iterator[str], usual: str, reading: Reading) -> Iterator[tuple[
     for name in (reading.field, *reading.keep):
         if header.count(name) > 1:
             raise FileError(f"line {header_line}: more than one column is named {name!r}")
-    rows = _csv.reader(chain(top[header_line:], lines), delimiter=delimiter, strict=True)
+    # If the header has a space after each delimiter, so have the rows.
+    is_spaced = top[header_line - 1].count(f"{delimiter} ") == len(header) - 1 > 0
+    dialect = {"delimiter": delimiter, "skipinitialspace": is_spaced, "strict": True}
+    rows = _csv.reader(chain(top[header_line:], lines), **dialect)
     line = header_line + 1
     try:
         for cells in rows:
@@ -81,6 +84,8 @@ def _find_header(top: list[str], usual: str, field: str) -> tuple[int, str, list
         tried = [(delimiter, _names(line, delimiter)) for delimiter in delimiters]
         # Below a row as wide as this one, the name is more likely a cell of another table.
         for delimiter, names in tried:
+            if field not in names:
+                names = [field if name.casefold() == field.casefold() else name for name in names]
             if field in names and sum(map(bool, names)) > len(widest):
                 return number, delimiter, names
         if number > 1 or not declared:
@@ -100,6 +105,8 @@ def _what_is_wrong(cells: list[str], header: list[str], field: str) -> str | Non
         return f"the row has {len(cells)} cells, and the header {len(header)}"
     if len(header) > 1 and cells[1:] == header[1:] and cells[0].lstrip("\ufeff") == header[0]:
         return "the row repeats the header"
+    if not cells[header.index(field)]:  # as in a row of totals or units
+        return f"the cell for {field!r} is empty"
     for cell in cells:
         if not cell.isascii() and (stray := _STRAY_BYTE.search(cell)):
             return f"{not_utf8(ord(stray[0]) & 0xFF)}: save the file as CSV UTF-8"
