@@ -47,7 +47,14 @@ FLAGS += os.environ.get("ISOTOK_CFLAGS", "").split()
 KERNELS = {"portable": []}
 # On macOS, ARCHFLAGS can ask for another processor than the one that Python was built for.
 PLATFORM = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
-if PLATFORM.endswith(("x86_64", "amd64")) and "arm64" not in PLATFORM and sys.platform != "win32":
+IS_X86 = "x86_64" in PLATFORM or "amd64" in PLATFORM
+IS_ARM = "aarch64" in PLATFORM or "arm64" in PLATFORM
+# A universal build for macOS compiles each file for both, and so can have the vectors of neither.
+if IS_ARM and not IS_X86 and sys.platform != "win32":
+    KERNELS["neon"] = ["-DISOTOK_NEON"]
+elif IS_X86 and sys.platform == "win32":
+    KERNELS["avx2"] = ["-DISOTOK_AVX2", "/arch:AVX2"]
+elif IS_X86 and not IS_ARM:
     KERNELS["avx2"] = ["-DISOTOK_AVX2", "-mavx2", "-mbmi", "-mbmi2"]
     KERNELS["avx512"] = ["-DISOTOK_AVX512", "-mavx512bw", "-mbmi", "-mbmi2"]
 

@@ -55,7 +55,7 @@ def get_threads() -> int:
 
 
 def set_memo_bytes(size: int) -> None:
-    """Caps the memory in which each running thread remembers words, for tokenizers loaded later."""
+    """Caps the memory in which each tokenizer that is loaded later remembers words."""
     global _memo_bytes
     if not SMALLEST_MEMO <= operator.index(size) <= LARGEST_MEMO:
         raise ValueError(f"the memo takes {SMALLEST_MEMO} to {LARGEST_MEMO} bytes, not {size}")
