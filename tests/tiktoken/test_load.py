@@ -9,7 +9,9 @@ import pytest
 import tiktoken.load as reference
 from folders import write
 
+import isotok
 from isotok import tiktoken
+from isotok.cli import main
 from isotok.loading import openai
 from isotok.loading.formats.encodings import ENCODINGS
 from isotok.tiktoken import load
@@ -106,3 +108,13 @@ def test_gpt2s_two_files():
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(ValueError, match=r"(?s)Unknown encoding nope.*o200k_base"):
         tiktoken.get_encoding("nope")
+
+
+@pytest.mark.usefixtures("filled_cache")
+def test_isotok_load_takes_the_names_of_encodings_and_models(capsys):
+    assert isotok.load("o200k_base").encode("hello world").ids == [24912, 2375]
+    assert isotok.load("gpt-oss-20b").encode("<|start|>").ids == [200006]
+    assert main(["count", "gpt-4-turbo", "hello world"]) == 0
+    assert capsys.readouterr().out == "2\n"
+    with pytest.raises(FileNotFoundError):
+        isotok.load("gpt-5.json")
