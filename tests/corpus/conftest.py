@@ -23,6 +23,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(records, "BLOCK_BYTES", 1000)
     for name, value in {"_GROUP_TOKENS": 1024, "_GROUP_ROWS": 16, "_PAGE_TOKENS": 256}.items():
         monkeypatch.setattr(parquet, name, value)
+    monkeypatch.setattr(packing, "_FEWEST_TOKENS", 200)
     monkeypatch.setattr(packing, "_WINDOW_TOKENS", 2000)
     monkeypatch.setattr(packing, "_WINDOW_ROWS", 4)
 

@@ -1,6 +1,7 @@
 import gzip
 import os
 import sqlite3
+import sys
 import threading
 import zipfile
 
@@ -174,3 +175,9 @@ def test_urls_are_read_through_fsspec(url, model, write, tmp_path, out):
             write(name, data)
     tokenize_corpus(model, url.format(tmp_path), out, shard_bytes=3000)
     assert read_rows(out) == expected_rows(DOCUMENTS)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_any_file_name_can_be_in_the_manifest(model, write, out):
+    path = write(os.fsdecode(b"caf\xe9.txt"), b"a")
+    assert tokenize_corpus(model, path.parent, out)["inputs"][0]["path"] == str(path)

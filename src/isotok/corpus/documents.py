@@ -1,5 +1,6 @@
 """Encodes blocks of documents: as `encode` does, whole, and with one EOS at the end of each."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from isotok.corpus.framing import Framing
 from isotok.corpus.records import Block, Fault, Fragment, Texts, count_newlines, utf8_fault
 from isotok.corpus.rows import Rows
 from isotok.corpus.special_ids import TextEncoder
-from isotok.engine.cuts.seams import seam_near
+from isotok.engine.pipeline import MATCH_NON_SPECIAL
 
 
 class DocumentEncoder:
@@ -24,7 +25,7 @@ class DocumentEncoder:
         return DocumentEncoder, (self.tokenizer, self.framing, self.options)
 
     def find_seam(self, text: str, at: int) -> int | None:
-        return seam_near(self.text_encoder.pipeline.plan, text, at)
+        return self.text_encoder.pipeline.seam_near(text, at, MATCH_NON_SPECIAL)
 
     def encode(self, block: Block | Fragment, seed: int) -> Encoded:
         if isinstance(block, Fragment):
@@ -36,24 +37,27 @@ class DocumentEncoder:
 
     def _encode_block(self, block: Block, seed: int) -> Encoded:
         reading = self.options.reading
-        texts, kept = block.texts(reading.field), {}
+        texts = block.texts(reading.field)
         if reading.keep:
-            records = dict(item for item in block.records() if not isinstance(item, Fault))
-
-            def keep(line: int, text: memoryview) -> None:
-                kept[line] = kept_values(records[line], reading.keep)
-
-            texts = texts.passing(keep)
+            kept, causes = _kept_by_line(block, reading.keep)
+            texts = texts.without(causes)
         try:
             rows = self._rows(texts, seed)
         except ValueError:  # the model refuses one of them
-            texts = texts.passing(lambda line, text: self._ids(text, b"", b""))
+            texts = texts.without(dict(self._refusals(texts)))
             rows = self._rows(texts, seed)
         if reading.keep:
             rows = rows._replace(extras=[kept[line] for line in texts.lines])
         hashes = hashes_of(texts.each()) if self.options.needs_hashes else None
         size = int(texts.offsets[-1] - texts.offsets[0])
         return Encoded(rows, size, texts.line_count, texts.faults, hashes)
+
+    def _refusals(self, texts: Texts) -> Iterator[Fault]:
+        for line, text in zip(texts.lines, texts.each(), strict=True):
+            try:
+                self._ids(text, b"", b"")
+            except ValueError as error:
+                yield _refusal(line, error)
 
     def _rows(self, texts: Texts, seed: int) -> Rows:
         frame = self.prefix, self.suffix
@@ -75,7 +79,7 @@ class DocumentEncoder:
             ids = self._ids(context + data, prefix, suffix)
             ids = ids[len(self._ids(context, b"", b"")) if context else 0 :]
         except ValueError as error:
-            ids, faults = np.empty(0, np.uint32), [utf8_fault(1, data) or Fault(1, str(error))]
+            ids, faults = np.empty(0, np.uint32), [utf8_fault(1, data) or _refusal(1, error)]
         rows = Rows(ids, np.array([len(ids)], np.int64), is_open=not is_last)
         hashes = np.array([digest], np.uint64) if is_last and self.options.needs_hashes else None
         return Encoded(rows, len(data), count_newlines(data), faults, hashes)
@@ -91,3 +95,23 @@ class DocumentEncoder:
             return rows
         rows.lengths[doubled] -= 1
         return rows._replace(ids=np.delete(rows.ids, ends[doubled] - 1))
+
+
+def _kept_by_line(block: Block, names: tuple[str, ...]) -> tuple[dict[int, Any], dict[int, str]]:
+    """The values, and for the other lines why there are none."""
+    kept, causes = {}, {}
+    for item in block.records():
+        line, record = item
+        if isinstance(item, Fault):
+            causes[line] = item.cause
+            continue
+        try:
+            kept[line] = kept_values(record, names)
+        except ValueError as error:
+            causes[line] = str(error)
+    return kept, causes
+
+
+def _refusal(line: int, error: ValueError) -> Fault:
+    """Without the text's number in the batch."""
+    return Fault(line, getattr(error, "cause", None) or str(error))

@@ -52,15 +52,18 @@ def narrowed(ids: NDArray[np.uint32], dtype: str) -> NDArray[Any]:
 
 def kept_values(record: Any, names: tuple[str, ...]) -> list[Any]:
     """Raises ValueError unless Parquet can hold each."""
-    values = [required_field(record, name, "--keep") for name in names]
-    for number, value in enumerate(values):
-        if isinstance(value, np.generic):
-            value = values[number] = value.item()
-        if isinstance(value, str):
-            value.encode()  # which refuses a lone surrogate
-        elif type(value) is int and not -(1 << 63) <= value < 1 << 64:
-            raise ValueError(f"the field {names[number]!r} is an integer of more than 64 bits")
-        if value is not None and type(value) not in (str, bytes, int, float, bool):
-            problem = f"is {type_name(value)}, and --keep takes a string or a number"
-            raise ValueError(f"the field {names[number]!r} {problem}")
-    return values
+    return [_kept_value(required_field(record, name, "--keep"), name) for name in names]
+
+
+def _kept_value(value: Any, name: str) -> Any:
+    kind = type(value)
+    if kind is int:
+        if not -(1 << 63) <= value < 1 << 64:
+            raise ValueError(f"the field {name!r} is an integer of more than 64 bits")
+    elif kind is str:
+        value.encode()  # which refuses a lone surrogate
+    elif isinstance(value, np.generic):
+        return _kept_value(value.item(), name)
+    elif value is not None and kind not in (bytes, float, bool):
+        raise ValueError(f"the field {name!r} is {type_name(value)}, not a string or a number")
+    return value

@@ -1,10 +1,10 @@
 """One input of a job: a file, a URL, a pipe or records in memory."""
 
+import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from isotok.corpus import remote
@@ -56,7 +56,7 @@ class Input(NamedTuple):
 
 def local_state(path: str) -> tuple[int | None, str | None]:
     """The size and the version. A pipe has neither."""
-    status = Path(path).stat()
+    status = os.stat(path)  # noqa: PTH116
     if not stat.S_ISREG(status.st_mode):
         return None, None
     return status.st_size, str(status.st_mtime_ns)
@@ -70,7 +70,7 @@ def open_input(source: Input) -> Iterator[IO[bytes]]:
         with remote.open_file(source.path, source.version or "", bool(source.compression)) as file:
             yield file
     else:
-        with Path(source.path).open("rb") as file:
+        with open(source.path, "rb") as file:  # noqa: PTH123
             yield file
 
 

@@ -1,6 +1,7 @@
 """What readers hand to the encoder, and the error for a record that cannot be used."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 # What a thread parses and encodes at a time: small enough to stay in the processor's caches.
 BLOCK_BYTES = 1 << 20
+_LITTLE_BYTES = 1 << 14
 MISSING: Any = object()
 BINARY = "the file is binary"
 # What a record with a conversation may hold beside `messages`.
@@ -76,20 +78,17 @@ class Texts(NamedTuple):
             else:
                 lines.append(record[0])
                 texts.append(record[1])
-        offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+        offsets = np.fromiter(accumulate(map(len, texts), initial=0), np.int64)
         return Texts(b"".join(texts), offsets, lines, faults, line_count)
 
-    def passing(self, test: Callable[[int, memoryview], object]) -> "Texts":
-        """A text becomes a fault if `test` raises ValueError for its line and bytes."""
-        good: list[tuple[int, Any] | Fault] = []
-        faults = []
-        for line, text in zip(self.lines, self.each(), strict=True):
-            try:
-                test(line, text)
-                good.append((line, text))
-            except ValueError as error:
-                faults.append(Fault(line, str(error)))
-        return Texts.of(good + sorted(self.faults + faults), self.line_count) if faults else self
+    def without(self, causes: dict[int, str]) -> "Texts":
+        """The texts on those lines become faults."""
+        if not causes:
+            return self
+        pairs: Iterator[tuple[int, Any]] = zip(self.lines, self.each(), strict=True)
+        items = (Fault(pair[0], causes[pair[0]]) if pair[0] in causes else pair for pair in pairs)
+        texts = Texts.of(items, self.line_count)
+        return texts._replace(faults=sorted(self.faults + texts.faults))
 
     def each(self) -> Iterator[memoryview]:
         edges = self.offsets.tolist()
@@ -178,6 +177,8 @@ def splits_at_dots(field: str) -> Iterator[tuple[str, str]]:
 
 
 def required_field(record: Any, field: str, option: str = "--field") -> Any:
+    if type(record) is dict and field in record:
+        return record[field]
     if not isinstance(record, Mapping):
         raise ValueError(f"the record is {type_name(record)}, not an object")
     if (value := find_field(record, field)) is MISSING:
@@ -217,5 +218,7 @@ def not_utf8(byte: int) -> str:
 
 
 def count_newlines(data: bytes) -> int:
-    """Quicker than `bytes.count`, and lets other threads run."""
+    """On all but a little data NumPy is the quicker, and lets other threads run."""
+    if len(data) < _LITTLE_BYTES:
+        return data.count(b"\n")
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))

@@ -55,9 +55,9 @@ class Rows(NamedTuple):
 def join_rows(parts: Sequence[Rows]) -> Rows:
     if len(parts) == 1:
         return parts[0]
-    is_end = np.concatenate([np.arange(len(part.lengths)) < part.ended for part in parts])
-    is_end[-1] = True
-    ends = np.cumsum(np.concatenate([part.lengths for part in parts]))[is_end]
+    lasts = np.cumsum([len(part.lengths) for part in parts[:-1]]) - 1
+    ends = np.cumsum(np.concatenate([part.lengths for part in parts]))
+    ends = np.delete(ends, lasts[[part.is_open for part in parts[:-1]]])
     masks = [part.mask for part in parts if part.mask is not None]
     extras = [part.extras for part in parts if part.extras is not None]
     return Rows(

@@ -15,7 +15,6 @@ from isotok.corpus.recorder import Checkpoint, Recorder
 from isotok.corpus.shards import Shard, plan_shards
 from isotok.corpus.stored import read_frames
 from isotok.corpus.tasks import BEFORE_ALL, Place, Step, works_of
-from isotok.corpus.workspace import write_json
 from isotok.corpus.writing import Output
 from isotok.corpus.writing.formats import Layout
 
@@ -58,8 +57,7 @@ class Run(NamedTuple):
             for step in steps:
                 recorder.add(step)
             recorder.finish()
-        results = with_results(self.job, tallies, outputs, self.destination.sizes())
-        write_json(space.ready_manifest, results)
+        space.save_manifest(with_results(self.job, tallies, outputs, self.destination.sizes()))
 
     def _last_checkpoint(self) -> Checkpoint | None:
         """One that is damaged, or ahead of the files, means starting again."""

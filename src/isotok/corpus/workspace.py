@@ -62,7 +62,7 @@ class Workspace:
         # The tag keeps out the parts of an earlier job that a cluster may still be running.
         self.tag = self.tag or os.urandom(4).hex()
         state = {"layout": LAYOUT, "tag": self.tag, "shard_bytes": shard_bytes, "job": job}
-        write_json(self.job_file, state)
+        _replace(self.job_file, json.dumps(state).encode())
 
     def discard(self) -> None:
         self.job_file.unlink(missing_ok=True)
@@ -78,6 +78,9 @@ class Workspace:
 
     def file(self, suffix: str) -> Path:
         return self.folder / f"new{suffix}"
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        _replace(self.ready_manifest, json.dumps(manifest, indent=1).encode() + b"\n")
 
     def save_checkpoint(self, data: bytes) -> None:
         _replace(self.checkpoint, data)
@@ -95,10 +98,6 @@ def sync(path: Path) -> None:
     except OSError:
         if not is_folder:  # which not every system can do
             raise
-
-
-def write_json(path: Path, value: object) -> None:
-    _replace(path, json.dumps(value, indent=1).encode() + b"\n")
 
 
 def _replace(path: Path, data: bytes) -> None:

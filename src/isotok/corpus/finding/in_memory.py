@@ -32,11 +32,19 @@ def names_or_input(given: Any, split: str | None) -> list[str] | Input:
             return names
         records: Iterator[Any] = chain(first, items)
         if getattr(given, "features", None):  # a stream of `datasets`, with the nulls of a table
-            records = ({name: without_nulls(row[name]) for name in row} for row in records)
+            records = map(_without_inner_nulls, records)
         source = Input("<iterator>", None, None, "objects", items=records)
     if split not in (None, ALL):
         raise ValueError(f"split={split!r}: these records are not divided into splits")
     return source
+
+
+def _without_inner_nulls(row: Any) -> Any:
+    return (
+        {name: without_nulls(row[name]) for name in row}
+        if isinstance(row, dict)
+        else without_nulls(row)
+    )
 
 
 def _table(given: Any) -> Input | None:

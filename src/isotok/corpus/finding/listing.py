@@ -38,11 +38,12 @@ def _local(name: str) -> Iterator[Found]:
     for match in map(Path, matches):
         # A link to a file keeps its own name, which tells the format.
         root = match.resolve() if match.is_dir() else match.parent.resolve() / match.name
+        matched = "/".join(match.relative_to(start).parts)
         for inside in sorted(_walk(root, ())) if root.is_dir() else [""]:
-            path = str(root / inside)
+            path = os.path.normpath(f"{root}/{inside}")  # pathlib is slow for a million files
             if path not in seen:
                 seen.add(path)
-                below = "/".join((match.relative_to(start) / inside).parts)
+                below = f"{matched}/{inside}".strip("/")
                 size, version = local_state(path)
                 if version is not None or not below:  # no one writes to a pipe that lies about
                     yield Found(path, size, version, below, not inside and not name.endswith("*"))

@@ -3,7 +3,6 @@
 import codecs
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
 
@@ -110,6 +109,7 @@ def _record(number: int, line: bytes) -> tuple[int, Any] | Fault | None:
 
 def _parsed(line: bytes) -> Any:
     """msgspec is the quicker, but refuses some of what Python writes, such as NaN."""
-    with suppress(ValueError, msgspec.DecodeError):
+    try:
         return msgspec.json.decode(line)
-    return DECODER.decode(line.decode())
+    except (ValueError, msgspec.DecodeError):
+        return DECODER.decode(line.decode())

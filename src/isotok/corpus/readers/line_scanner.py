@@ -72,10 +72,7 @@ def scan_lines(
 
 def is_text(data: bytes) -> bool:
     """Whether it is valid UTF-8."""
-    start, size = cython.cast(Bytes, data), len(data)
-    with cython.nogil:
-        is_valid: cython.bint = is_utf8(start, size)
-    return bool(is_valid)
+    return bool(is_utf8(cython.cast(Bytes, data), len(data)))
 
 
 class LineScanner:

@@ -7,6 +7,7 @@ import numpy as np
 
 from isotok.corpus.rows import HeldRows, Rows, join_rows
 
+_FEWEST_TOKENS = 1 << 16
 # Conversations are packed in windows of at least so many tokens and rows.
 _WINDOW_TOKENS, _WINDOW_ROWS = 1 << 21, 64
 # A row with less room left than this share is not worth a search for a better fit.
@@ -22,11 +23,12 @@ class Packer:
         self.size, self.held = size, HeldRows()
 
     def add(self, rows: Rows) -> Rows | None:
-        """The rows that are ready."""
-        return rows
+        """The rows that are ready. Those of small files wait, to be written together."""
+        self.held.add(rows)
+        return self.held.take() if self.held.tokens + self.held.ended >= _FEWEST_TOKENS else None
 
     def finish(self) -> Rows | None:
-        return None
+        return self.held.take()
 
 
 class DividingPacker(Packer):
@@ -34,7 +36,8 @@ class DividingPacker(Packer):
 
     def add(self, rows: Rows) -> Rows | None:
         self.held.add(rows)
-        return self._take(self.held.tokens // self.size * self.size)
+        is_enough = self.held.tokens >= _FEWEST_TOKENS
+        return self._take(self.held.tokens // self.size * self.size if is_enough else 0)
 
     def finish(self) -> Rows | None:
         return self._take(self.held.tokens)

@@ -108,7 +108,7 @@ class ParquetWriter:
         self.begun = None
         if rows.extras and self.keep:
             for number, kept in enumerate(zip(*rows.extras, strict=True)):
-                self.kinds[number] |= set(map(_kind_of, kept))
+                self.kinds[number] |= _kinds_of(kept)
                 _kept_column(self.keep[number], self.kinds[number])
                 chunks.append(self._submit(iter([partial(scalar_page, kept)])))
         elif rows.extras:
@@ -149,10 +149,11 @@ def _pages_of_one(values: Any, continues: bool) -> Iterator[Callable[[], Page]]:
         yield partial(list_page, some, np.array([len(some)]), continues or start > 0)
 
 
-def _kind_of(value: Any) -> str:
-    if type(value) is int:
-        return "negative int" if value < 0 else "uint64" if value >> 63 else "int"
-    return type(value).__name__
+def _kinds_of(values: tuple[Any, ...]) -> set[str]:
+    integers = [value for value in values if type(value) is int] or [0]
+    extremes = {"negative int": min(integers) < 0, "uint64": max(integers) >> 63 > 0}
+    names = {kind.__name__ for kind in set(map(type, values))}
+    return names | {name for name, is_there in extremes.items() if is_there}
 
 
 def _kept_column(name: str, kinds: set[str]) -> Column:
