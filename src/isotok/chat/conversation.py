@@ -37,6 +37,11 @@ _FOREIGN_OPTIONS = {
 _NO_TOKENS: frozenset[str] = frozenset()
 
 
+def _flag(name: str, value: Any) -> bool:
+    """None, 0 and 1 have always done for these."""
+    return bool(value) if value in (False, True, None) else flag(name, value)
+
+
 def _given_template(source: str | None, tools: object) -> str:
     if source is None:
         raise ValueError("pass chat_template= with a Jinja template")
@@ -68,6 +73,9 @@ class Chat:
         is_marker = self.dialects.markers().at(text, 0) == text
         return is_marker or self.tokenizer.token_to_id(text) is not None
 
+    def render(self, /, *args: Any, **options: Any) -> str:
+        return self.request(*args, **options)[1].render().text
+
     def request(
         self,
         /,
@@ -79,30 +87,26 @@ class Chat:
         continue_final_message: bool | str = False,
         verbatim_messages: bool = False,
         **variables: Any,
-    ) -> ChatRequest:
-        named = []
-        for name, value in variables.items():
+    ) -> tuple[Dialect, ChatRequest]:
+        named: Items = ()
+        flags: Items = ()
+        for name, value in variables.copy().items():
             if name in _FOREIGN_OPTIONS:
                 raise TypeError(f"there is no option {name}: {_FOREIGN_OPTIONS[name]}")
             if name.endswith("_token") and isinstance(value, str) and self._is_one_token(value):
-                named.append((name, str(value)))
-        for name, _ in named:
-            del variables[name]
-        flags = [
-            (name, value if type(value) is bool else None) for name, value in variables.items()
-        ]
-        dialect = self.dialect(self.choose_template(chat_template, tools), (*named,), (*flags,))
-        if add_generation_prompt is not False:
-            add_generation_prompt = flag("add_generation_prompt", add_generation_prompt or False)
-        return ChatRequest(
-            dialect,
+                named += ((name, str(variables.pop(name))),)
+            else:
+                flags += ((name, value if type(value) is bool else None),)
+        dialect = self.dialect(self.choose_template(chat_template, tools), named, flags)
+        return dialect, ChatRequest(
+            dialect.forms,
             messages,
             tools,
             documents,
-            add_generation_prompt,
+            _flag("add_generation_prompt", add_generation_prompt),
             continue_final_message,
             variables,
-            verbatim_messages,
+            _flag("verbatim_messages", verbatim_messages),
         )
 
     def tokenize(
@@ -114,19 +118,17 @@ class Chat:
         allowed_tokens: Iterable[str] = _NO_TOKENS,
         **options: Any,
     ) -> TokenizedChat:
-        request = self.request(*args, **options)
+        dialect, request = self.request(*args, **options)
         rendering = request.render()
-        if sanitize_control_tokens is True or flag(
-            "sanitize_control_tokens", sanitize_control_tokens
-        ):
+        if flag("sanitize_control_tokens", sanitize_control_tokens):
             if allowed_tokens is not _NO_TOKENS:
                 allowed_tokens = frozenset(as_list("allowed_tokens", allowed_tokens))
-            guard = request.dialect.guard(self.listed, allowed_tokens)
+            guard = dialect.guard(self.listed, allowed_tokens)
             tokens = guard.encode(rendering, with_spans)
         else:
             assembly = self.assembly
             tokens = ChatTokens(assembly.pipeline, assembly.model, rendering.text, with_spans)
-        return TokenizedChat(request, rendering, tokens)
+        return TokenizedChat(dialect, request, rendering, tokens)
 
     def encode_packed(self, /, *args: Any, **options: Any) -> tuple[bytes, bytes]:
         """The ids as native uint32, and the assistant mask as a byte for each."""
@@ -135,8 +137,8 @@ class Chat:
 
     def assistant_spans(self, /, *args: Any, **options: Any) -> list[Span]:
         """The characters that the assistant mask marks."""
-        request = self.request(*args, **options)
-        return _assistant_spans(request, request.render())
+        dialect, request = self.request(*args, **options)
+        return _assistant_spans(dialect, request, request.render())
 
     def encode(
         self,
@@ -231,18 +233,27 @@ class Chat:
 
 
 class TokenizedChat:
-    def __init__(self, request: ChatRequest, rendering: Rendering, tokens: ChatTokens) -> None:
-        self.request, self.rendering, self.tokens = request, rendering, tokens
+    def __init__(
+        self, dialect: Dialect, request: ChatRequest, rendering: Rendering, tokens: ChatTokens
+    ) -> None:
+        self.dialect, self.request, self.rendering, self.tokens = (
+            dialect,
+            request,
+            rendering,
+            tokens,
+        )
 
     def __len__(self) -> int:
         return len(self.tokens.ids) // 4
 
     def assistant_mask(self) -> bytes:
-        return overlap_mask(self.tokens.spans(), _assistant_spans(self.request, self.rendering))
+        return overlap_mask(
+            self.tokens.spans(), _assistant_spans(self.dialect, self.request, self.rendering)
+        )
 
     def message_spans(self) -> list[Span]:
         """In tokens. One that has characters of two messages goes to the first."""
-        closer = self.request.dialect.turns().user_closer
+        closer = self.dialect.turns().user_closer
         regions = message_regions(self.request, self.rendering, closer)
         spans: list[Span] = []
         end_before = 0
@@ -255,10 +266,10 @@ class TokenizedChat:
         return spans
 
 
-def _assistant_spans(request: ChatRequest, rendering: Rendering) -> list[Span]:
-    if request.dialect.template.marks_generation:
+def _assistant_spans(dialect: Dialect, request: ChatRequest, rendering: Rendering) -> list[Span]:
+    if dialect.template.marks_generation:
         return rendering.generated_spans()
-    return request.dialect.turns().generated_spans(request, rendering)
+    return dialect.turns().generated_spans(request, rendering)
 
 
 def reusable(args: tuple[Any, ...], options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

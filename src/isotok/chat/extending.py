@@ -10,7 +10,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from isotok.chat.conversation import reusable
-from isotok.chat.inputs import as_list
+from isotok.chat.inputs import Copier, as_list
 from isotok.chat.packed import token_range
 from isotok.chat.regions import message_regions
 from isotok.chat.turns import ASSISTANT
@@ -41,7 +41,7 @@ def extend(
         raise TypeError(f"ids must be a list of token ids: {error}") from None
     args, options = reusable(args, options)
     old, new = as_list("messages", messages), as_list("new_messages", new_messages)
-    last = chat.request(old[-1:], verbatim_messages=True, chat_template="{{0}}").messages[0]
+    last = Copier().messages(old[-1:], {})[0]
     if last.get("role") not in ASSISTANT:
         raise ValueError("the last of messages must be the assistant's, which ids end with")
     whole = chat.tokenize(True, [*old, *new], *args, **options)
@@ -56,14 +56,14 @@ def extend(
 
 
 def _regions_of(whole: TokenizedChat, index: int) -> list[Region]:
-    closer = whole.request.dialect.turns().user_closer
+    closer = whole.dialect.turns().user_closer
     regions = message_regions(whole.request, whole.rendering, closer, ASSISTANT)
     return [region for region in regions if region[0] == index]
 
 
 def _resume_at(chat: Chat, tail: list[int], whole: TokenizedChat, region: Region) -> int:
     """The first character of the rendered chat that the sampled ids do not have yet."""
-    turns, text = whole.request.dialect.turns(), whole.rendering.text
+    turns, text = whole.dialect.turns(), whole.rendering.text
     end = turns.end_of_turn(whole.rendering, region)
     start = _start_of_closer(turns, text, region, end)
     said = chat.tokenizer.decode(tail, skip_special_tokens=False)
@@ -71,7 +71,7 @@ def _resume_at(chat: Chat, tail: list[int], whole: TokenizedChat, region: Region
     if stop in turns.markers.tokens and chat.tokenizer.token_to_id(stop) not in tail[-3:]:
         return start  # only spelled out
     stops = [_last_marker(turns, each) for each in (turns.closer, turns.final_closer)]
-    stops.append(whole.request.dialect.named.get("eos_token", ""))
+    stops.append(whole.dialect.named.get("eos_token", ""))
     # Any of these ends a turn, but none stands in for the marker that opens the next.
     if stop and (
         stop == _last_marker(turns, text[start:end]) or (stop in stops and end <= region[2])

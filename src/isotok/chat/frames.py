@@ -103,6 +103,9 @@ class Frames:
 
     def _of_other_turns(self) -> Iterator[str]:
         gaps = [_gap(self._render(USER), None, USER), _gap(self._render(USER, REPLY), REPLY, None)]
+        gaps.append(
+            _gap(self._render(USER, REPLY, NEXT_USER, tools=probes.TOOLS), REPLY, NEXT_USER)
+        )
         between = [_gap(self._render(USER, NEXT_USER), USER, NEXT_USER)]
         for system in (SYSTEM, SYSTEM | {"role": "developer"}):
             first, later = self._render(system, USER), self._render(USER, REPLY, system, NEXT_USER)

@@ -20,7 +20,7 @@ from isotok.chat.markers import finder_of
 from isotok.chat.packed import ids_among, token_range
 from isotok.chat.plain_frames import PlainFrames
 from isotok.chat.templates.text import OWN
-from isotok.chat.tokens import ChatTokens, RespelledTokens
+from isotok.chat.tokens import ChatTokens, RespelledTokens, check_respelled
 
 if TYPE_CHECKING:
     from isotok.api.assembly import Assembly
@@ -68,6 +68,7 @@ class Guard:
         self.speller = Speller(assembly, frozenset(self.tokens) - {unknown_id})
         plain = frames - self.added.ids.keys() - allowed
         self.plain_frames = PlainFrames(assembly, plain, self.speller) if plain else None
+        self.spelled = lru_cache(maxsize=1024)(self._spelled)
         self.aliased_pipeline = lru_cache(maxsize=4)(self._aliased_pipeline)
 
     def encode(self, rendering: Rendering, with_spans: bool) -> ChatTokens:
@@ -107,6 +108,7 @@ class Guard:
         aliased = "".join((*parts, text[done:]))
         tokens = ChatTokens(self.aliased_pipeline(stand_ins), self.model, aliased, with_spans)
         tokens.restored = str.maketrans(stand_ins, self.initials)
+        tokens.is_plain = tokens.ids == unguarded.ids
         expected = [i for _, i in own if self.is_control[i]]
         if ids_among(tokens.ids, self.is_control) == expected:
             return tokens
@@ -132,7 +134,8 @@ class Guard:
             if token_id < len(self.is_control) and self.is_control[token_id]:
                 place = slice(edges[2 * index], edges[2 * index + 1])
                 if tokens.text[place] == text[place]:
-                    spellings[index] = self._spelled(token_id)
+                    spellings[index] = self.spelled(token_id)
+                    check_respelled(spellings)
                 else:
                     found.append(token_id)
         if found != own:

@@ -150,7 +150,8 @@ def as_builtin(value: Any) -> Any:
     if isinstance(value, float):
         return float.__float__(value)
     if _is_array(value):
-        return value.as_py() if hasattr(value, "as_py") else value.tolist()
+        names = [name for name in ("as_py", "to_pylist", "tolist") if hasattr(value, name)]
+        return getattr(value, names[0])()
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, list):

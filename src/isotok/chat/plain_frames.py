@@ -11,10 +11,11 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from isotok.chat.tokens import ChatTokens, RespelledTokens
+from isotok.chat.tokens import ChatTokens, RespelledTokens, check_respelled
 from isotok.engine.pipeline import MATCH_ALL
 
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 
 class PlainFrames:
     def __init__(self, assembly: Assembly, frames: Iterable[str], speller: Speller) -> None:
-        self.detokenizer, self.speller = assembly.detokenizer(), speller
+        self.detokenizer = assembly.detokenizer()
+        self.spelled_token = lru_cache(maxsize=1024)(speller.spell)
         self.decoded: dict[str, str] = {}
         self.spelled: dict[str, bytes] = {}
         for frame in sorted(frames):
@@ -72,6 +74,7 @@ class PlainFrames:
                 if spellings.keys().isdisjoint(inner):
                     inner.sort(key=lambda index: -len(pieces[ids[index]].strip()))
                     spellings |= self._first_respelled(inner, ids, frame)
+                    check_respelled(spellings)
         return RespelledTokens(tokens, spellings)
 
     def _first_respelled(
@@ -79,7 +82,7 @@ class PlainFrames:
     ) -> dict[int, list[int]]:
         for index in indexes:
             try:
-                return {index: self.speller.spell(ids[index])}
+                return {index: self.spelled_token(ids[index])}
             except ValueError:
                 continue
         raise ValueError(

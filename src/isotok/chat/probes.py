@@ -64,7 +64,7 @@ class Probes:
                     copy["content"] = None
             try:
                 values = self.settings | needed | variables | {"messages": copies}
-                return self.template.render(values, 0)
+                return self.template.render(values, None)
             except ChatTemplateError as error:
                 if type(error) is not ChatTemplateError:  # over its budget
                     raise

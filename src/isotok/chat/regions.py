@@ -75,12 +75,16 @@ def message_spans(regions: list[Region], count: int) -> list[Span]:
     """Each message's characters. One that left none gets an empty span after the one before."""
     spans: dict[int, Span] = {}
     last = -1
-    for index, start, end, typed_start, typed_end in regions:
+    for at, (index, start, end, typed_start, typed_end) in enumerate(regions):
         if index < 0:
             continue
-        # The end of a frame that several messages share goes to the last of them.
-        is_shared_end = index in spans and index < last and typed_start >= typed_end
-        index = last if is_shared_end else index
+        # Of a frame that messages share, the start goes to the first and the end to the last.
+        if typed_start >= typed_end:
+            following = regions[at + 1][0] if at + 1 < len(regions) else -1
+            if index in spans and index < last:
+                index = last
+            elif following == index - 1 >= 0 and following not in spans:
+                index = following
         spans[index] = spans.get(index, (start,))[0], end
         last = index
     ordered: list[Span] = []

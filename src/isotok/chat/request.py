@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from isotok.chat.errors import ChatTemplateError
 from isotok.chat.inputs import REASONING_FIELDS, Copier, Message
-from isotok.chat.templates.template import compile_template as compile_template
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
 
-    from isotok.chat.dialect import Dialect
+    from isotok.chat.forms import MessageForms
     from isotok.chat.templates.rendering import Rendering
 
 # Appended to a message that is to be continued, to find its end in the rendered text. If the
@@ -24,7 +23,7 @@ _LABELS = frozenset(("role", "name", "tool_call_id", "id", "type", *REASONING_FI
 class ChatRequest:
     def __init__(
         self,
-        dialect: Dialect,
+        forms: MessageForms,
         messages: Iterable[Any],
         tools: Iterable[Any] | None,
         documents: Iterable[Any] | None,
@@ -34,14 +33,13 @@ class ChatRequest:
         is_verbatim: bool,
     ) -> None:
         """`is_verbatim` hands the messages to the template as they are, even if it loses one."""
-        self.dialect, self.is_verbatim = dialect, is_verbatim
+        self.forms, self.template, self.is_verbatim = forms, forms.probes.template, is_verbatim
         copier = Copier()
         self.variables = {name: copier.variable(value) for name, value in variables.items()}
-        self.messages = copier.messages(messages, dialect.probes.roles)
-        self.has_plain_messages = copier.has_plain_messages
-        if not is_verbatim and not (self.has_plain_messages and dialect.forms.takes_strings):
-            dialect.forms.adapt(self.messages, copier)
-        self.values = dialect.probes.settings | self.variables
+        self.messages = copier.messages(messages, forms.probes.roles)
+        if not is_verbatim and not (copier.has_plain_messages and forms.takes_strings):
+            forms.adapt(self.messages, copier)
+        self.values = forms.probes.settings | self.variables
         self.values["add_generation_prompt"] = add_generation_prompt
         if tools is not None:
             self.values["tools"] = copier.tools(tools)
@@ -61,14 +59,20 @@ class ChatRequest:
             self._open_text = self._mark_end(self.messages[-1], field)
 
     def render(self) -> Rendering:
-        rendering = self.render_instead(self.messages)
+        try:
+            rendering = self.render_instead(self.messages)
+        except ChatTemplateError:
+            for index, message in enumerate([] if self.is_verbatim else self.messages):
+                if "role" not in message:
+                    self._refuse(index)
+            raise
         if not self.is_verbatim and (unquoted := rendering.unquoted_messages()):
             self._refuse_lost_messages(rendering, unquoted)
         return rendering
 
     def render_instead(self, messages: list[Message]) -> Rendering:
         """Renders other plain messages with the same options."""
-        rendering = self.dialect.template.render(self.values | {"messages": messages}, self.size)
+        rendering = self.template.render(self.values | {"messages": messages}, self.size)
         if self.is_continued:
             if _END_MARK not in rendering.text or self._open_text not in rendering.text:
                 raise ChatTemplateError(
@@ -85,7 +89,7 @@ class ChatRequest:
         for index in unquoted:
             message = self.messages[index]
             content = message.get("content")
-            if isinstance(content, str) and rendering.quotes(content.strip()):
+            if isinstance(content, str) and content and rendering.quotes(content.strip()):
                 continue
             if any(_says_something(message[key]) for key in message.keys() - _LABELS):
                 suspects.append(index)
@@ -107,14 +111,15 @@ class ChatRequest:
 
     def _refuse(self, index: int) -> None:
         message = self.messages[index]
-        problem = f"the chat template passes over messages[{index}]"
         if "role" not in message or message.get("content", "") == "":
             fields = ", ".join(str(key) for key, value in message.items() if value != "")
-            raise ValueError(f"{problem}: it has the fields {fields}, and needs role and content")
-        if self.dialect.forms.shows_messages():
             raise ValueError(
-                f"{problem}, which has the role {message['role']!r:.40}:"
-                " remove it, or pass verbatim_messages=True"
+                f"messages[{index}] has the fields {fields}, and needs role and content"
+            )
+        if self.forms.shows_messages():
+            raise ValueError(
+                f"the chat template passes over messages[{index}], which has the role"
+                f" {message['role']!r:.40}: remove it, or pass verbatim_messages=True"
             )
 
     def _mark_end(self, message: Message, field: str) -> str:
@@ -129,7 +134,7 @@ class ChatRequest:
             value = holder.get("text")
         if not isinstance(value, str):
             raise ValueError(f"the last message has no text in {field!r} to continue")
-        if not any(name in self.dialect.template.source for name in fields):
+        if not any(name in self.template.source for name in fields):
             raise ValueError(f"cannot continue {field!r}: the chat template does not read it")
         for name in fields if holder is message else ["text"]:
             holder[name] = f"{value}{_END_MARK} "
@@ -137,8 +142,9 @@ class ChatRequest:
 
 
 def _says_something(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(_says_something(value[key]) for key in value.keys() - _LABELS)
+    if isinstance(value, dict):  # whether an image is shown has been checked with its form
+        is_text = value.get("type", "text") in ("text", "function")
+        return is_text and any(_says_something(value[key]) for key in value.keys() - _LABELS)
     if isinstance(value, list | tuple):
         return any(map(_says_something, value))
     return isinstance(value, str) and bool(value.strip())
@@ -150,4 +156,4 @@ def map_texts(value: Any, change: Callable[[str], str]) -> Any:
         return {k: item if k in _LABELS else map_texts(item, change) for k, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map_texts(item, change) for item in value)
-    return change(value) if isinstance(value, str) else value
+    return change(value) if isinstance(value, str) and value else value

@@ -6,33 +6,44 @@ from array import array
 from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any
 
+from isotok.chat.errors import BudgetError
 from isotok.engine.pipeline import MATCH_ALL
 
 if TYPE_CHECKING:
+    from collections.abc import Sized
+
     from isotok.engine.pipeline import Pipeline
+
+MAX_RESPELLED = 100_000
 
 
 class ChatTokens:
     def __init__(self, pipeline: Pipeline, model: Any, text: str, with_spans: bool) -> None:
         self.pipeline, self.model, self.text = pipeline, model, text
         self.seed = _new_seed() if model.is_random else 0
+        self.is_plain = True  # these are the tokens that `encode` gives for the chat's text
         self.restored: dict[int, int] = {}  # a table for `str.translate`, for the tokens' strings
         self._spans: bytes | None = None
-        self.ids: bytes = pipeline.encode(text, MATCH_ALL, self.seed)
+        if with_spans:
+            self.ids, self._spans, _ = pipeline.details(text, MATCH_ALL, self.seed, False)
+        else:
+            self.ids = pipeline.encode(text, MATCH_ALL, self.seed)
 
     def spans(self) -> bytes:
         if self._spans is None:
-            self._spans = array("I", chain.from_iterable(self.column("offsets"))).tobytes()
+            self._spans = self.pipeline.details(self.text, MATCH_ALL, self.seed, False)[1]
         return self._spans
 
-    def column(self, name: str) -> list[Any]:
-        if name == "offsets":
-            return self.pipeline.offsets(self.text, MATCH_ALL, self.seed)
-        _, words, strings = self.pipeline.trace(self.text, MATCH_ALL, self.seed)
+    def column(self, name: str) -> Any:
+        """The "tokens" or "word_ids" as a list, or the packed "offsets"."""
+        return self.spans() if name == "offsets" else self._listed(name)
+
+    def _listed(self, name: str) -> list[Any]:
         if name == "word_ids":
-            return words
-        pieces = list(map(self.model.id_to_token, memoryview(self.ids).cast("I")))
-        for index, string in strings.items():
+            words = self.pipeline.details(self.text, MATCH_ALL, self.seed, True)[2]
+            return array("I", words or b"").tolist()
+        pieces = list(map(self.model.id_to_token, array("I", self.ids)))
+        for index, string in self.pipeline.spellings(self.text, MATCH_ALL, self.seed).items():
             pieces[index] = string.translate(self.restored)
         return pieces
 
@@ -42,7 +53,7 @@ class RespelledTokens(ChatTokens):
 
     def __init__(self, original: ChatTokens, spellings: dict[int, list[int]]) -> None:
         self.original = original
-        self.model = original.model
+        self.model, self.is_plain = original.model, original.is_plain and not spellings
         places = sorted(spellings)
         self.spellings = [(at, [*map(self.model.id_to_token, spellings[at])]) for at in places]
         new_ids = [array("I", spellings[at]) for at in places]
@@ -51,10 +62,7 @@ class RespelledTokens(ChatTokens):
         new_edges = [_divided(edges[2 * at], edges[2 * at + 1], new) for at, new in self.spellings]
         self._spans = self._spliced(edges, new_edges, 2).tobytes()
 
-    def column(self, name: str) -> list[Any]:
-        if name == "offsets":
-            edges = memoryview(self.spans()).cast("I")
-            return list(zip(edges[::2], edges[1::2], strict=True))
+    def _listed(self, name: str) -> list[Any]:
         values = self.original.column(name)
         if name == "word_ids":
             new_values = [[values[at]] * len(new) for at, new in self.spellings]
@@ -69,6 +77,13 @@ class RespelledTokens(ChatTokens):
             result += values[width * done : width * at] + new
             done = at + 1
         return result + values[width * done :]
+
+
+def check_respelled(spellings: Sized) -> None:
+    if len(spellings) > MAX_RESPELLED:
+        raise BudgetError(
+            f"the chat passed the limit of {MAX_RESPELLED:,} typed markers to respell"
+        )
 
 
 def _divided(start: int, end: int, pieces: list[str]) -> array[int]:

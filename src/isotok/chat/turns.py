@@ -37,6 +37,7 @@ class Turns:
     def __init__(self, forms: MessageForms, markers: Markers) -> None:
         self.forms, self.markers = forms, markers
         self.prompts: dict[Any, Prompt | None] = {}
+        self.is_probed = self._render([USER, REPLY, NEXT_USER]) is not None
         self.user_closer = self._closer([USER, REPLY], 0)
         self.closer = self._closer([USER, REPLY, NEXT_USER], 1)
         self.final_closer = self._closer([USER, REPLY], 1)
@@ -94,7 +95,7 @@ class Turns:
         _, _, end, _, typed_end = region
         if self.call_ending and text.startswith(self.call_ending, end):
             return end + len(self.call_ending)
-        if self.closer.strip():
+        if self.closer.strip() or not self.is_probed:
             return typed_end + len(text[typed_end:end].rstrip())
         # The turn has no marker at its end, so the model stops by writing the one that follows.
         following = text[end : end + 8]
@@ -123,7 +124,7 @@ class Turns:
             self.prompts[key] = prompt
         if prompt is None and index:  # the template takes only conversations of a special shape
             values = request.values | {"messages": request.messages[:index]}
-            render = request.dialect.template.render
+            render = request.template.render
             renderings = [
                 render(values | {"add_generation_prompt": on}, request.size) for on in (False, True)
             ]
@@ -132,7 +133,7 @@ class Turns:
 
     def _switches(self, request: ChatRequest) -> tuple[tuple[str, str], ...]:
         """The words such as `/no_think` that the template looks for, in two messages that count."""
-        words = request.dialect.template.switches
+        words = request.template.switches
         if not words:
             return (("user", ""),)
         first = request.messages[0]

@@ -138,7 +138,7 @@ class ModelTokenizer(Tokenizer):
         tell them apart, and `encode` cannot.
         """
         options = tools, documents, chat_template, add_generation_prompt, continue_final_message
-        return self.chat().request(messages, *options, **variables).render().text
+        return self.chat().render(messages, *options, **variables)
 
     @overload
     def encode_chat(
@@ -204,7 +204,7 @@ class ModelTokenizer(Tokenizer):
 
         chat = self.chat()
         read = encode_options(chat, body, api, trust_chat_template, 1, chat_template)
-        return chat.request(**render_options(read)).render().text
+        return chat.render(**render_options(read))
 
     def message_spans(
         self, messages: Iterable[Any], *args: Any, **options: Any

@@ -17,6 +17,8 @@ class Completion:
     """Anthropic's switch, for which the effort depends on the template."""
     merges_systems: bool = False
     """Whether later system messages join the first, for a template that refuses them."""
+    reorders_calls: bool = True
+    """Whether the fields of a call come in the order of OpenAI's types."""
     options: Object = field(default_factory=dict)
     """Further options of `encode_chat`."""
     max_length: int | None = None

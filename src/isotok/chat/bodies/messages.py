@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 
-from isotok.chat.bodies.content_format import wants_parts
 from isotok.chat.bodies.fields import Fields, Object, present
 from isotok.chat.errors import RequestError
 
@@ -24,20 +23,26 @@ _MEDIUM_BY_TYPE = {
 }
 _PROTOCOL_FIELDS = {"type", "closed", "uuid", "detail", "file_id"}
 _PROTOCOL_FIELDS |= {*_TEXT_FIELD_BY_TYPE.values(), *_MEDIUM_BY_TYPE}
+# Parsed, an empty list takes twenty times the memory of its JSON.
+MAX_CONTAINERS = 200_000
 # A client's billing line, which changes with every request. vLLM takes it off a system prompt.
 BILLING_LINE = "x-anthropic-billing-header"
 
 
 class MessageReader:
-    def __init__(self, template: str, has_placeholder: Callable[[str, str], bool]) -> None:
+    def __init__(
+        self, as_parts: bool, has_placeholder: Callable[[str, str], bool], reorders_calls: bool
+    ) -> None:
         """`has_placeholder` says whether the template shows a medium in a message of a role."""
-        self.as_parts = wants_parts(template)
-        self.knows_developer = "'developer'" in template or '"developer"' in template
-        self.has_placeholder = has_placeholder
+        self.as_parts, self.has_placeholder = as_parts, has_placeholder
+        self.reorders_calls = reorders_calls
+        self.containers = 0
 
-    def conversation(self, messages: list[Fields]) -> list[Object]:
+    def conversation(self, messages: list[Fields], template: str) -> list[Object]:
         turns = list(map(self._turn, messages))
-        if not self.knows_developer and any(turn["role"] == "developer" for turn in turns):
+        if any(turn["role"] == "developer" for turn in turns) and not (
+            "'developer'" in template or '"developer"' in template
+        ):
             return _with_one_system_turn(turns)
         return turns
 
@@ -49,7 +54,7 @@ class MessageReader:
         if role == "assistant":
             message.refuse_any(("function_call",), "send it in tool_calls")
             if calls := message.children("tool_calls"):
-                turn["tool_calls"] = list(map(_tool_call, calls))
+                turn["tool_calls"] = list(map(self._tool_call, calls))
             reasoning = message.get("reasoning", str)
             if reasoning is None:
                 reasoning = message.get("reasoning_content", str)
@@ -99,6 +104,34 @@ class MessageReader:
             return {"type": kind, "name": text}
         return {"type": "text", "text": text} | extras
 
+    def _tool_call(self, given: Fields) -> Object:
+        """Templates take the arguments as an object. Any that are not one count as none."""
+        call, path = given.values, given.path.rpartition("[")[0]
+        function = call.get("function")
+        if call.get("type", "function") != "function" or not isinstance(function, dict):
+            raise RequestError(f"each of {path} must be a call with a `function` object", path)
+        arguments = function.get("arguments")
+        if isinstance(arguments, str):
+            arguments = self._parsed(arguments, path)
+        function = function | {"arguments": arguments if isinstance(arguments, dict) else {}}
+        if not self.reorders_calls:
+            return call | {"function": function}
+        # The order shows where a template writes a call as JSON.
+        known = dict.fromkeys(key for key in ("id", "function", "type") if key in call)
+        return known | call | {"function": {"arguments": None} | function}
+
+    def _parsed(self, arguments: str, path: str) -> object:
+        self.containers += arguments.count("[") + arguments.count("{")
+        if self.containers > MAX_CONTAINERS:
+            problem = f"pass the limit of {MAX_CONTAINERS:,} brackets in a request's calls"
+            raise RequestError(f"arguments in {path} {problem}", path)
+        try:
+            return json.loads(arguments)
+        except json.JSONDecodeError:
+            return None
+        except RecursionError:
+            raise RequestError(f"arguments in {path} are nested too deeply", path) from None
+
 
 def tool_schema(function: Fields, is_deferred: bool | None = None, **known: object) -> Object:
     """vLLM writes a missing description or parameters as null, and that costs tokens."""
@@ -131,27 +164,6 @@ def _joined(content: str | list[Object]) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(part["text"] for part in content if "text" in part)
-
-
-def _tool_call(given: Fields) -> Object:
-    """Templates take the arguments as an object. Any that are not one count as none."""
-    call, path = given.values, given.path.rpartition("[")[0]
-    function = call.get("function")
-    if call.get("type", "function") != "function" or not isinstance(function, dict):
-        raise RequestError(f"each of {path} must be a call with a `function` object", path)
-    arguments = function.get("arguments")
-    if isinstance(arguments, str):
-        try:
-            arguments = json.loads(arguments)
-        except json.JSONDecodeError:
-            arguments = None
-        except RecursionError:
-            raise RequestError(f"arguments in {path} are nested too deeply", path) from None
-    # The keys come in vLLM's order, which shows where a template writes a call as JSON.
-    arguments = arguments if isinstance(arguments, dict) else {}
-    function = {"arguments": None} | function | {"arguments": arguments}
-    known = dict.fromkeys(key for key in ("id", "function", "type") if key in call)
-    return known | call | {"function": function}
 
 
 def _with_one_system_turn(conversation: list[Object]) -> list[Object]:

@@ -9,6 +9,7 @@ from jinja2 import Undefined
 
 from isotok.chat.bodies.anthropic import read_anthropic, with_merged_systems
 from isotok.chat.bodies.completion import EFFORTS, Completion, read_chat
+from isotok.chat.bodies.content_format import wants_parts
 from isotok.chat.bodies.fields import Fields, Object
 from isotok.chat.bodies.messages import MessageReader
 from isotok.chat.bodies.responses import read_responses
@@ -54,19 +55,24 @@ def encode_options(
         options.setdefault("tools", completion.tools)
     options.setdefault("chat_template", chat_template)
     source = chat.choose_template(options["chat_template"], options.get("tools"))
-    effort = (
-        _effort_of_no_thinking(chat, source) if completion.disables_thinking else completion.effort
-    )
+    # vLLM shapes the messages before it looks for a template among the variables.
+    given = completion.options.get("chat_template", chat_template)
+    is_variable = options["chat_template"] != given
+    shaping = chat.choose_template(given, options.get("tools")) if is_variable else source
+    effort = completion.effort
+    if completion.disables_thinking:
+        effort = _effort_of_no_thinking(chat, shaping)
     if effort is not None:
         options["reasoning_effort"] = effort
         options.setdefault("enable_thinking", effort != "none")
+    if completion.merges_systems and not _takes_later_systems(shaping):
+        completion.messages = with_merged_systems(completion.messages)
 
     def has_placeholder(role: str, medium: str) -> bool:
         return not chat.dialect(source).forms.passes_over(role, medium, ("type",))
 
-    if completion.merges_systems and not _takes_later_systems(source):
-        completion.messages = with_merged_systems(completion.messages)
-    options["messages"] = MessageReader(source, has_placeholder).conversation(completion.messages)
+    reader = MessageReader(wants_parts(shaping), has_placeholder, completion.reorders_calls)
+    options["messages"] = reader.conversation(completion.messages, source)
     truncation = _truncation(chat, completion, max_model_len)
     return options | {"verbatim_messages": True, "truncation": truncation, "padding": False}
 
@@ -128,7 +134,7 @@ def _effort_of_no_thinking(chat: Chat, source: str) -> str:
         hello = [{"role": "user", "content": "Hi"}]
         flags: Object = {"reasoning_effort": effort, "enable_thinking": effort != "none"}
         try:
-            return chat.request(hello, None, None, source, True, **flags).render().text
+            return chat.render(hello, None, None, source, True, **flags)
         except ChatTemplateError:
             return None
 

@@ -39,6 +39,7 @@ def read_responses(body: Fields) -> Completion:
         messages,
         list(_tools(body, "")),
         body.child("reasoning").choice("effort", *EFFORTS),
+        reorders_calls=False,
         options={"add_generation_prompt": not is_open, "continue_final_message": is_open},
         max_length=-1 if body.choice("truncation", "auto", "disabled") == "auto" else None,
     )

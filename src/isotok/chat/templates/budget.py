@@ -45,10 +45,12 @@ def render_limits(
 
 
 class Budget:
-    def __init__(self, input_size: int) -> None:
+    def __init__(self, input_size: int | None) -> None:
+        """The size is None for a probe, of which one call may need dozens."""
         output, self.on_progress = _LIMITS.get()
-        self.step_limit = min(BASE_STEPS + STEPS_PER_CHAR * input_size, MAX_STEPS)
-        self.char_limit = BASE_CHARS + CHARS_PER_CHAR * input_size
+        steps = BASE_STEPS // 20 if input_size is None else BASE_STEPS + STEPS_PER_CHAR * input_size
+        self.step_limit = min(steps, MAX_STEPS)
+        self.char_limit = BASE_CHARS + CHARS_PER_CHAR * (input_size or 0)
         if output is not None:
             self.char_limit = min(self.char_limit, output)
         self.steps_granted = self.until_check = _STEPS_PER_CHECK

@@ -32,7 +32,6 @@ class _Rewriter(NodeTransformer):
     def __init__(self) -> None:
         self.constants: list[Any] = []
         self.loop_count = 0
-        self.counters: list[tuple[str | None, str]] = []  # each open loop's variable and stamp
 
     def constant(self, value: Any) -> nodes.Expr:
         self.constants.append(value)
@@ -72,11 +71,7 @@ class _Rewriter(NodeTransformer):
             case nodes.Slice(start=start, stop=stop, step=step):
                 ends = [self.visit(end or nodes.Const(None)) for end in (start, stop, step)]
                 return operation("cut", self.visit(node.node), *ends)
-        item = operation("item", self.visit(node.node), self.visit(node.arg))
-        counter, outer = self.counters[-1] if self.counters else (None, "")
-        if isinstance(node.arg, nodes.Name) and node.arg.name == counter:  # as in `messages[i]`
-            return operation("visit", item, _code(outer))
-        return item
+        return operation("item", self.visit(node.node), self.visit(node.arg))
 
     def visit_Add(self, node: nodes.Add) -> nodes.Expr:
         return operation("add", self.visit(node.left), self.visit(node.right))
@@ -131,9 +126,7 @@ class _Rewriter(NodeTransformer):
 
     def visit_Macro(self, node: nodes.Macro | nodes.CallBlock) -> nodes.Node:
         steps = _steps(node)
-        outer_loops, self.counters = self.counters, []
         self.generic_visit(node)
-        self.counters = outer_loops
         node.body.insert(0, nodes.ExprStmt(_code(f"run.budget.spend({steps})")))
         return node
 
@@ -144,10 +137,12 @@ class _Rewriter(NodeTransformer):
         outer, steps = f"outer_{self.loop_count}", nodes.Const(_steps(node))
         name = node.target.name if isinstance(node.target, nodes.Name) else None
         _stop_when_idle(node)
-        self.counters.append((name, outer))
+        item: nodes.Expr = nodes.Name(name, "load") if name else nodes.Const(None)
+        for lookup in node.find_all(nodes.Getitem):  # the loop may be over indexes
+            if lookup.arg == item and isinstance(lookup.node, nodes.Name):
+                item = operation("indexed", nodes.Name(lookup.node.name, "load"), item)
+                break
         self.generic_visit(node)
-        self.counters.pop()
-        item = nodes.Name(name, "load") if name else nodes.Const(None)
         node.body.insert(0, nodes.ExprStmt(operation("enter", item, _code(outer), steps)))
         if node.test:
             node.test = nodes.And(_code(f"not run.budget.spend({steps.value})"), node.test)

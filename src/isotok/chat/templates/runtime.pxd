@@ -8,5 +8,4 @@ cdef class Run(Place):
     cdef dict stamps
     cdef list made
 
-    cpdef object visit(self, object value, int outer)
     cdef int weigh(self, object value) except -1

@@ -56,23 +56,23 @@ class Run(Place):
             writer.append(summands)
         return writer
 
-    def enter(self, item: Any, outer: cython.int, steps: cython.int) -> bool:
-        """Starts a turn of a loop. `outer` is the stamp around the loop."""
+    def enter(self, item: Any, outer: cython.int, steps: cython.int) -> None:
+        """Starts a turn of a loop. If `item` is a message, what follows is its text.
+
+        `outer` is the stamp around the loop. An inner loop that looks back, say for a call's id,
+        still writes for the outer message.
+        """
         self.budget.spend(steps)
         self.stamp = outer
-        self.visit(item, outer)
-        return True
-
-    def visit(self, value: Any, outer: cython.int) -> Any:
-        """If `value` is a message, what follows is its text.
-
-        An inner loop that looks back, say for a call's id, still writes for the outer message.
-        """
-        if type(value) is dict:
-            stamp: cython.int = self.stamps.get(id(value), 0)
+        if type(item) is dict:
+            stamp: cython.int = self.stamps.get(id(item), 0)
             if stamp > outer:
                 self.stamp = stamp | (outer & GENERATED)
-        return value
+
+    def indexed(self, items: Any, index: Any) -> Any:
+        """What a loop is at, where its body reads `items[index]`."""
+        is_index = type(items) is list and type(index) is int and 0 <= index < len(items)
+        return items[index] if is_index else index
 
     def generation(self, caller: Callable[[], Any]) -> Any:
         outer = self.stamp
@@ -103,6 +103,8 @@ class Run(Place):
 
     def item(self, owner: Any, key: Any) -> Any:
         self.weigh(key)
+        if type(owner) is list and type(key) is int and -len(owner) <= key < len(owner):
+            return owner[key + len(owner) if key < 0 else key]
         value = self.sandbox.getitem(owner, key)
         if type(owner) is not str and isinstance(owner, str) and isinstance(value, str):
             return traced(value, origins_of(owner)[key : key + 1 or None])
@@ -128,6 +130,9 @@ class Run(Place):
         return calls.operate(self, left, "+", right)
 
     def operate(self, left: Any, symbol: str, right: Any) -> Any:
+        if symbol == "-" and type(left) is int and type(right) is int:
+            self.budget.spend(1)
+            return left - right
         return calls.operate(self, left, symbol, right)
 
     def join(self, *values: Any) -> Any:
@@ -158,7 +163,7 @@ class Run(Place):
     def weigh(self, value: Any) -> cython.int:
         if isinstance(value, str):
             return self.budget.spend(1 + len(value) // CHARS_PER_STEP)
-        if value is None or type(value) is int:
+        if value is None or type(value) is int or type(value) is bool:
             return self.budget.spend(1)
         Survey(value, self.budget)
         return 0

@@ -17,7 +17,7 @@ from isotok.chat.templates.runtime import Run
 from isotok.chat.templates.sandbox import RUN, SANDBOX
 from isotok.chat.templates.text import Writer
 
-MAX_SOURCE = 1_000_000
+MAX_SOURCE = 500_000
 _SWITCH = re.compile(r"/\w+")
 
 
@@ -51,7 +51,7 @@ class Template:
         module.update(LoopContext=new_loop, Namespace=Namespace, Writer=Writer)
         self._root, self._blocks = module["root"], module["blocks"]
 
-    def render(self, variables: dict[str, Any], input_size: int) -> Rendering:
+    def render(self, variables: dict[str, Any], input_size: int | None) -> Rendering:
         """`variables` must be plain data, with the list `messages`."""
         run = Run(SANDBOX, self._constants, variables["messages"], Budget(input_size))
         context = Context(SANDBOX, {**SANDBOX.globals, **variables, RUN: run}, None, self._blocks)

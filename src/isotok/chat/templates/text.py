@@ -48,6 +48,7 @@ class TracedMarkup(Markup):
 # A template's errors name the types of its values, and to a template these are just strings.
 for _kind in (Own, Traced):
     _kind.__name__, _kind.__module__ = "str", "builtins"
+TracedMarkup.__name__ = "Markup"
 
 
 def is_plain_text(value: object) -> cython.bint:
