@@ -8,11 +8,17 @@ from isotok import _forking as _forking
 
 if TYPE_CHECKING:
     from isotok import decoders as decoders
+    from isotok import models as models
+    from isotok import normalizers as normalizers
+    from isotok import pre_tokenizers as pre_tokenizers
+    from isotok import processors as processors
     from isotok import spec as spec
     from isotok import tiktoken as tiktoken
     from isotok import trainers as trainers
     from isotok.api.added_token import AddedToken as AddedToken
     from isotok.api.chunks import Chunk as Chunk
+    from isotok.api.model_tokens import Token as Token
+    from isotok.api.stages.signatures import Regex as Regex
     from isotok.api.tokenizer import Tokenizer as Tokenizer
     from isotok.encoding.encoding import Encoding as Encoding
     from isotok.engine.settings import get_memo_bytes as get_memo_bytes
@@ -37,14 +43,20 @@ _MODULES = {
     "Chunk": "api.chunks",
     "Encoding": "encoding.encoding",
     "ModelTokenizer": "loading.model_tokenizer",
+    "Regex": "api.stages.signatures",
     "SpecError": "errors",
+    "Token": "api.model_tokens",
     "Tokenizer": "api.tokenizer",
     "decoders": "decoders",
     "get_memo_bytes": "engine.settings",
     "get_threads": "engine.settings",
     "load": "loading.loader",
+    "models": "models",
+    "normalizers": "normalizers",
     "patch_tiktoken": "tiktoken.patching",
     "patch_transformers": "integrations",
+    "pre_tokenizers": "pre_tokenizers",
+    "processors": "processors",
     "set_memo_bytes": "engine.settings",
     "set_threads": "engine.settings",
     "spec": "spec",

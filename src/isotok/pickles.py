@@ -20,10 +20,12 @@ HOMES = {
     "ModelTokenizer": "isotok.loading.model_tokenizer.ModelTokenizer",
     "PatchedStream": "isotok.integrations.stream.DecodeStream",
     "Record": "isotok.spec.json_record.JsonRecord",
+    "Regex": "isotok.api.stages.signatures.Regex",
     "SharedDict": "isotok.integrations.tables.SharedDict",
     "SharedList": "isotok.integrations.tables.SharedList",
-    "Stage": "isotok.api.views.StageView",
+    "Stage": "isotok.api.stages.stage.Stage",
     "State": "isotok.api.state.State",
+    "TiktokenEncoding": "isotok.tiktoken.core.Encoding",
     "Token": "isotok.api.model_tokens.Token",
     "Tokenizer": "isotok.api.tokenizer.Tokenizer",
 }

@@ -180,7 +180,7 @@ def test_the_first_ids_import_nothing_heavy():
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "isotok.api.tokenizer" in loaded
-    assert not loaded & (heavy | {"isotok.api.views", "isotok.decoding"})
+    assert not loaded & (heavy | {"isotok.api.stages", "isotok.decoding"})
 
 
 def test_every_public_name_resolves():

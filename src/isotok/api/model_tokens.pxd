@@ -5,3 +5,9 @@ cimport cython
 @cython.no_gc
 cdef class Token:
     cdef readonly object id, value, offsets
+
+
+cdef class ModelLookups:
+    cdef public object _compiled
+
+    cdef object compiled(self)

@@ -44,11 +44,31 @@ class Token:
         return Token(*fields)
 
 
-def tokenize(model: Model, sequence: Any) -> list[Token]:
-    tokens = []
-    fields: Any
-    for fields in model.tokenize(sequence if type(sequence) is str else text("sequence", sequence)):
-        token: Token = Token.__new__(Token)
-        token.id, token.value, token.offsets = fields
-        tokens.append(token)
-    return tokens
+class ModelLookups:
+    """The methods of `models.Model` that are called for each word or token."""
+
+    def __cinit__(self) -> None:
+        self._compiled: Model | None = None
+
+    def _compile(self) -> Model:
+        raise NotImplementedError
+
+    def compiled(self) -> Any:
+        model = self._compiled
+        return self._compile() if model is None else model
+
+    def tokenize(self, sequence: Any) -> list[Token]:
+        word = sequence if type(sequence) is str else text("sequence", sequence)
+        tokens = []
+        fields: Any
+        for fields in self.compiled().tokenize(word):
+            token: Token = Token.__new__(Token)
+            token.id, token.value, token.offsets = fields
+            tokens.append(token)
+        return tokens
+
+    def token_to_id(self, token: Any) -> Any:
+        return self.compiled().token_to_id(text("token", token))
+
+    def id_to_token(self, id: Any) -> Any:
+        return self.compiled().id_to_token(unsigned("id", id, 32))

@@ -49,7 +49,7 @@ def _stage_property(section: str) -> Any:
         return cython.cast(Tokenizer, tokenizer, typecheck=True).stage(section)
 
     def assign(tokenizer: Any, stage: Any) -> None:
-        from isotok.api import bindings
+        from isotok.api.stages import bindings
 
         bindings.assign(tokenizer, section, stage)
 
@@ -73,15 +73,17 @@ class Tokenizer:
         self._views: dict[str, tuple[Spec, Any, Any]] = {}
 
     def __init__(self, model: Any) -> None:
-        """Takes a model, a whole Spec, or another Tokenizer whose tables it will share."""
+        """Takes a model, a Spec, or a Tokenizer of either library. isotok's shares its tables."""
         if isinstance(model, Tokenizer):
             state = cython.cast(Tokenizer, model).current()
-        else:
-            if not isinstance(model, Spec):
-                from isotok.api.bindings import to_record
-
-                model = Spec(to_record("model", model))
+        elif isinstance(model, Spec):
             state = State(Assembly.compile(model), model.truncation, model.padding, False)
+        else:
+            from isotok.api.stages.starting import spec_of, take_over
+
+            Tokenizer.__init__(self, spec_of(model))
+            take_over(self, model)
+            return
         with cython.critical_section(self):
             self.state: State = state
 
@@ -487,9 +489,9 @@ class Tokenizer:
         known = self._views.get(section)
         if known is not None and known[0] is self.current().stages:
             return known[1]
-        from isotok.api import bindings, views
+        from isotok.api.stages import bindings
 
-        return bindings.bound_view(self, section, views.view)
+        return bindings.stage_of(self, section)
 
 
 def _in_thread(function: Callable[..., Any], *args: Any) -> Coroutine[Any, Any, Any]:

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import tokenizers
 
-from isotok import spec
-from isotok.api.bindings import to_record
 from isotok.api.inner import assembly_of
+from isotok.api.stages.bindings import to_record
+from isotok.api.stages.starting import stage_record
 from isotok.api.tokenizer import Tokenizer
 from isotok.integrations.edits import Watcher
 from isotok.integrations.stock_model import model_proxy
@@ -37,16 +37,7 @@ class Backend(Watcher, Tokenizer):
     @classmethod
     def from_stock(cls, stock: Any) -> Self:
         """Raises one of CANNOT_RUN if isotok could not give the same results."""
-        added = stock.get_added_tokens_decoder()
-        tokens = tuple(token_record(added[token_id]) for token_id in sorted(added))
-        backend = cls.from_spec(bare_spec(stock).replace(added_tokens=tokens))
-        if backend.get_added_tokens_decoder() != added:
-            raise ValueError("its added tokens have ids that a tokenizer.json cannot give them")
-        if stock.truncation is not None:
-            backend.enable_truncation(**stock.truncation)
-        if stock.padding is not None:
-            backend.enable_padding(**stock.padding)
-        backend.encode_special_tokens = stock.encode_special_tokens
+        backend = cls(stock)
         vars(backend).update(vars(stock))
         return backend
 
@@ -72,12 +63,6 @@ class Backend(Watcher, Tokenizer):
             holder.add_tokens([tokenizers.AddedToken(**vars(tokens[i])) for i in ids])
             self._added = tokens, ids, holder
         return dict(zip(ids, holder.get_added_tokens_decoder().values(), strict=True))
-
-    def train(self, *args: Any, **kwargs: Any) -> Any:
-        return self.retire("isotok does not train").train(*args, **kwargs)
-
-    def train_from_iterator(self, *args: Any, **kwargs: Any) -> Any:
-        return self.retire("isotok does not train").train_from_iterator(*args, **kwargs)
 
     def __getstate__(self) -> None:
         """As in `tokenizers`, copies lose ad-hoc attributes. CLIP's is a closure over this one."""
@@ -150,20 +135,6 @@ class Retired(Backend):
 def unwrap(backend: Any) -> Any:
     """The object that does a backend's work."""
     return object.__getattribute__(backend, "stock") if type(backend) is Retired else backend
-
-
-def stage_record(section: str, stage: Any) -> Any:
-    return None if stage is None else to_record(section, stage)
-
-
-def token_record(token: Any) -> spec.AddedToken:
-    return spec.AddedToken(**token.__getstate__())
-
-
-def bare_spec(backend: Any) -> spec.Spec:
-    """The five stages of either kind of backend."""
-    stages = {section: stage_record(section, getattr(backend, section)) for section in STOCK_BASES}
-    return spec.Spec(to_record("model", backend.model), **stages)
 
 
 def log_fallback(name: str, cause: object) -> None:

@@ -20,6 +20,7 @@ from isotok.integrations.edits import compare_all, edit_hooks
 from isotok.integrations.expectations import RESTATED
 from isotok.integrations.loading import Loader
 from isotok.integrations.stream import DecodeStream, StockStream
+from isotok.integrations.training import on_isotok
 
 _VERSION = f"transformers {transformers.__version__}"
 _INHERITED = object()
@@ -36,6 +37,8 @@ def install(file_wins: bool) -> None:
         unknown = expectations.unknown_methods(TokenizersBackend)
         for name, method in (_short_ways(unknown) | _loader_methods(unknown, file_wins)).items():
             replace_method(name, method)
+        if training := getattr(TokenizersBackend, "train_new_from_iterator", None):
+            replace_method("train_new_from_iterator", on_isotok(training))
         # BatchEncoding asks this name whether it was given one encoding or a list of them.
         replace(tokenization_utils_base, "EncodingFast", tokenizers.Encoding | Encoding)
         _rebind_stream(StockStream, DecodeStream)

@@ -10,8 +10,9 @@ from typing import Any
 
 import tokenizers
 
+from isotok.api.stages.starting import bare_spec, token_record
 from isotok.errors import SpecError
-from isotok.integrations.backend import CANNOT_RUN, Backend, bare_spec, token_record
+from isotok.integrations.backend import CANNOT_RUN, Backend
 from isotok.integrations.differences import changed_sections, frames_differ
 from isotok.integrations.precedence import with_argument, with_defaults
 from isotok.integrations.stock_stages import stock_stage

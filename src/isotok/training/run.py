@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from isotok import arguments
 from isotok.api.added_token import to_records
 from isotok.api.inner import assembly_of, change_assembly
+from isotok.api.stages.bindings import share_trained_model
 from isotok.training.counting import WordCounter
 from isotok.training.feeding import feed_files, feed_texts
 from isotok.training.trainers import default_trainer, to_trainer
@@ -35,11 +36,14 @@ class Run:
         self.counter = word_counter(tokenizer, self.trainer._counts_added)
 
     def finish(self) -> None:
-        model = self.trainer._learn(self.counter.finish(), self.assembly)
+        words = self.counter.finish()
+        vars(self.trainer)["_word_count"] = len(words)
+        model = self.trainer._learn(words, self.assembly)
         special = to_records(self.trainer.special_tokens, special=True)
         change_assembly(
             self.tokenizer, lambda old: old.with_stage("model", model).with_tokens(special)[0]
         )
+        share_trained_model(self.tokenizer)
 
 
 def train_from_files(tokenizer: Tokenizer, files: Any, trainer: Any) -> None:
@@ -51,6 +55,8 @@ def train_from_files(tokenizer: Tokenizer, files: Any, trainer: Any) -> None:
 
 
 def train_from_texts(tokenizer: Tokenizer, items: Iterable[Any], trainer: Any, length: Any) -> None:
+    if isinstance(items, str):  # the reference would train on its characters, one by one
+        raise TypeError("`iterator` must give texts, and is not one str")
     if length is not None:
         length = arguments.unsigned("length", length)
     elif isinstance(items, Sized):

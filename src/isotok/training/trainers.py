@@ -147,6 +147,11 @@ class BpeTrainer(_FreshMergingTrainer):
     max_token_length: int | None = None
     progress_format: str = "indicatif"
 
+    def get_word_count(self) -> int:
+        """How many distinct words its last run had."""
+        count: int = vars(self).get("_word_count", 0)
+        return count
+
     def _learn(self, words: Words, assembly: Assembly) -> models.Model:
         learner = self._merge(words, self.max_token_length)
         fields = {name: vars(assembly.spec.model)[name] for name in models.BPE.__match_args__}
