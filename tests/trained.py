@@ -5,8 +5,6 @@ import json
 import tokenizers
 
 import isotok
-from isotok import trainers
-from isotok.training.run import train_from_texts
 
 EMPTY_MODELS = {
     "Bpe": {"type": "BPE", "vocab": {}, "merges": []},
@@ -29,10 +27,8 @@ def untrained(library, kind, stages=AT_SPACES):
 
 def trained(library, kind, texts, stages=AT_SPACES, **options):
     tokenizer = untrained(library, kind, stages)
-    if library is isotok:
-        train_from_texts(tokenizer, texts, getattr(trainers, f"{kind}Trainer")(**options), None)
-        return tokenizer
-    trainer = getattr(library.trainers, f"{kind}Trainer")(show_progress=False, **options)
+    quiet = {} if library is isotok else {"show_progress": False}
+    trainer = getattr(library.trainers, f"{kind}Trainer")(**quiet, **options)
     tokenizer.train_from_iterator(texts, trainer)
     return tokenizer
 

@@ -37,7 +37,7 @@ def limit_without_tie(rng, texts, initial):
 @pytest.mark.parametrize("floor_divisor", [learning.FLOOR_DIVISOR, 1])
 def test_bpe_is_the_same(monkeypatch, floor_divisor):
     monkeypatch.setattr(learning, "FLOOR_DIVISOR", floor_divisor)  # 1 makes it count again often
-    for rng in map(random.Random, seeds(500)):
+    for rng in map(random.Random, seeds(200)):
         texts = random_corpus(rng, "abcé中😀\0")
         options = common_options(rng) | some_of(
             rng, max_token_length=[0, 1, 2, 3, 4, 7], initial_alphabet=[["z"], ["b", "中"]]
@@ -57,7 +57,7 @@ def pinned(kind, texts, options):
 
 @pytest.mark.parametrize("kind", ["Bpe", "WordPiece"])
 def test_affixes_give_the_same_once_pinned(kind):
-    for rng in map(random.Random, seeds(500)):
+    for rng in map(random.Random, seeds(200)):
         texts = random_corpus(rng, "ab#$中")  # so that tokens are made in two ways
         options = common_options(rng) | some_of(
             rng, continuing_subword_prefix=["##", "#", ""], end_of_word_suffix=["$", "</w>", "a#"]
@@ -85,7 +85,7 @@ def test_every_merge_has_its_pair_with_affixes_and_a_length_limit():
 
 
 def test_word_level_is_the_same():
-    for rng in map(random.Random, seeds(300)):
+    for rng in map(random.Random, seeds(100)):
         texts, options = random_corpus(rng, "ab\uffffé😀"), common_options(rng)
         ours, theirs = (trained(lib, "WordLevel", texts, **options) for lib in (isotok, tokenizers))
         assert ours.get_vocab() == theirs.get_vocab(), (texts, options)

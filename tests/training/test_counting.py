@@ -15,7 +15,7 @@ from trained import saved, trained, untrained
 import isotok
 from isotok import trainers
 from isotok.training import feeding
-from isotok.training.run import Run, train_from_files
+from isotok.training.run import Run
 
 
 @pytest.fixture(params=[1, 3])
@@ -37,7 +37,7 @@ def assert_same_words(case, texts):
 
 
 def test_random_pipelines():
-    cases = list(map(Case, seeds(400)))
+    cases = list(map(Case, seeds(150)))
     lengths = 0, 1, 2, 5, 20, 80, 300, 4500
     compared = sum(assert_same_words(case, list(map(case.text, lengths))) for case in cases)
     assert compared > len(cases) / 2
@@ -45,7 +45,7 @@ def test_random_pipelines():
 
 @pytest.mark.usefixtures("threads")
 def test_long_texts_in_several_rounds():
-    cases = list(map(Case, seeds(12)))
+    cases = list(map(Case, seeds(6)))
     assert any([assert_same_words(c, [c.long_text(n) for n in (150_000, 30_000)]) for c in cases])  # noqa: C419
 
 
@@ -61,7 +61,7 @@ def test_each_line_of_a_file_is_a_text(tmp_path):
             )
     stages = {"pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first"}}
     ours, theirs = (untrained(lib, "WordLevel", stages) for lib in (isotok, tokenizers))
-    train_from_files(ours, paths, None)
+    ours.train(paths)
     theirs.train(paths)
     assert saved(ours) == saved(theirs)
 

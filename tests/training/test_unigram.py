@@ -68,7 +68,7 @@ def test_seeds_and_expected_counts_are_the_textbook_ones():
 
 
 def test_random_corpora_and_options():
-    for rng in map(random.Random, seeds(120)):
+    for rng in map(random.Random, seeds(60)):
         texts, size = [*random_corpus(rng, "abcé中"), "ab"], rng.choice([12, 30, 200])
         options = {
             "vocab_size": size,

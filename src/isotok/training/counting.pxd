@@ -6,28 +6,20 @@ from isotok.engine.cuts.cutter cimport Cutter
 from isotok.engine.cuts.seams cimport Seams, SeamScratch
 from isotok.engine.steps.step cimport Chain
 from isotok.engine.steps.text cimport Text
+from isotok.engine.tasks cimport Section
 from isotok.native.buffers cimport Buffer
 from isotok.native.kernel cimport WINDOW
 from isotok.native.simd cimport Bytes
 from isotok.native.strings cimport Units
 from isotok.native.threads cimport Job
+from isotok.training.rounds cimport Round
 from isotok.training.words cimport Words, WordTable
 
 cdef enum:
-    # In characters: what a thread takes at a time, and the longest text that is not divided.
-    TASK_SIZE = 1 << 16
-    # What a text costs beyond its length.
-    TEXT_COST = 16
     # How many words ahead a table's slot is fetched.
     AHEAD = 8
-    # `find_cuts` writes a little past a window's places.
+    # `cut_window` writes a little past a window's places.
     PLACES = WINDOW + 128
-
-# A text, the part of one between two seams, or lines of UTF-8 that are each a text.
-ctypedef struct Passage:
-    Units units
-    bint continues, is_lines
-    uint32_t number, section_count
 
 ctypedef struct Found:
     Bytes text
@@ -39,18 +31,6 @@ ctypedef struct Found:
 ctypedef struct Window:
     uint32_t ends[PLACES]
     uint64_t hashes[PLACES]
-
-
-@cython.final
-cdef class Round:
-    cdef Buffer passages, task_ends
-    cdef list sources
-    cdef readonly size_t cost
-    cdef size_t task_cost
-
-    cdef int add_row(self, Seams seams, Units text, bint continues) except -1
-    cdef int add(self, Passage passage, size_t size) except -1
-    cdef int end_task(self) except -1
 
 
 @cython.final
@@ -68,7 +48,7 @@ cdef class Reader:
 
 
 cdef class WordCounter(Job):
-    cdef readonly Seams plan
+    cdef Seams seams
     cdef readonly size_t threads
     cdef Chain first_steps, chunk_steps
     cdef Cutter cutter
@@ -81,11 +61,11 @@ cdef class WordCounter(Job):
 
     cdef int share_out(self, bint is_merging, size_t threads) except -1
     cdef int run(self, size_t thread) except -1 nogil
-    cdef int read_tasks(self, Reader reader) except -1 nogil
-    cdef int read_section(self, Reader reader, Passage passage) except -1 nogil
+    cdef int read_tasks(self, Reader reader, size_t thread) except -1 nogil
+    cdef int read_section(self, Reader reader, Section section) except -1 nogil
     cdef int read_lines(self, Reader reader, Units units) except -1 nogil
     cdef int read(self, Reader reader, Units units, bint continues) except -1 nogil
     cdef int merge_shard(self, size_t shard) except -1 nogil
 
 
-cdef int merge_found(WordTable table, size_t shard, Found* found, size_t count) except -1 nogil
+cdef int merge_found(WordTable table, size_t shard, Buffer words) except -1 nogil

@@ -23,7 +23,6 @@ from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.steps.added import MATCH_ALL
 from cython.cimports.isotok.engine.steps.step import Chain, run_chain
 from cython.cimports.isotok.engine.steps.text import (
-    NO_TOKEN,
     Piece,
     Span,
     Text,
@@ -31,29 +30,21 @@ from cython.cimports.isotok.engine.steps.text import (
     piece_count,
     pieces_of,
 )
+from cython.cimports.isotok.engine.tasks import Section, sections_of, task_count
 from cython.cimports.isotok.native.atomics import take_ticket
-from cython.cimports.isotok.native.buffers import Buffer, View, append, reserve
+from cython.cimports.isotok.native.buffers import Buffer, append, reserve
 from cython.cimports.isotok.native.hashing import combine, hash_bytes, place_in
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes, load64
-from cython.cimports.isotok.native.strings import (
-    UTF8,
-    Units,
-    has_surrogate,
-    refuse_surrogate,
-    units_between,
-    units_in,
-)
+from cython.cimports.isotok.native.strings import UTF8, Units, units_between, units_in
 from cython.cimports.isotok.native.threads import Job, run_together
-from cython.cimports.isotok.native.validation import is_utf8
 from cython.cimports.isotok.results.lists import list_items
 from cython.cimports.isotok.training.counting import (
     AHEAD,
-    TASK_SIZE,
-    TEXT_COST,
     Found,
-    Passage,
     Window,
 )
+from cython.cimports.isotok.training.rounds import CONTINUED_TEXT, LINES, Round
 from cython.cimports.isotok.training.words import (
     Words,
     WordTable,
@@ -74,72 +65,6 @@ from isotok.training.words import words_of
 if TYPE_CHECKING:
     from isotok.engine.schedule import Added
     from isotok.engine.steps.stages import Stages
-
-
-class Round:
-    """Texts that are counted together."""
-
-    def __init__(self) -> None:
-        self.passages, self.task_ends = Buffer(), Buffer()
-        self.sources: list[object] = []  # keeps the passages' memory alive
-        self.cost = self.task_cost = 0
-
-    def add_text(self, seams: Seams, text: str) -> None:
-        units = units_in(text, 0, -1)
-        if has_surrogate(units):
-            refuse_surrogate(text)
-        self.sources.append(text)
-        self.add_row(seams, units, False)
-
-    def add_utf8(
-        self, seams: Seams, data: object, offsets: object, continues: bool = False
-    ) -> None:
-        """Rows of valid UTF-8 between int64 offsets. The first may continue a text from a seam."""
-        text, edges = View(data), View(offsets)
-        self.sources.append(text)
-        for row in range(edges.size // 8 - 1):
-            start, end = load64(edges.data + 8 * row), load64(edges.data + 8 * row + 8)
-            if not start <= end <= text.size:
-                raise ValueError(f"the offsets of text {row} are not within the data")
-            units = Units(text.data + start, end - start, UTF8)
-            self.add_row(seams, units, continues and not row)
-
-    def add_lines(self, seams: Seams, data: bytes) -> None:
-        """Each line, with its line end, is a text."""
-        text = View(data)
-        if not is_utf8(text.data, text.size):
-            data.decode()  # raises the error, with its place
-        self.sources.append(text)
-        start: cython.size_t = 0
-        while start < text.size:
-            end: cython.size_t = data.rfind(b"\n", start, start + TASK_SIZE) + 1
-            if end:
-                self.add(
-                    Passage(Units(text.data + start, end - start, UTF8), False, True, 0, 1),
-                    end - start,
-                )
-            else:
-                end = data.find(b"\n", start) + 1 or text.size
-                self.add_row(seams, Units(text.data + start, end - start, UTF8), False)
-            start = end
-
-    def add_row(self, seams: Seams, text: Units, continues: cython.bint) -> cython.int:
-        """One text, which is divided if it is long."""
-        count: cython.size_t = seams.section_count(text.count) if text.count > TASK_SIZE else 1
-        for number in range(count):
-            self.add(Passage(text, continues, False, number, count), text.count // count)
-        return 0
-
-    def add(self, passage: Passage, size: cython.size_t) -> cython.int:
-        append(self.passages, cython.address(passage), cython.sizeof(Passage))
-        self.cost += size + TEXT_COST
-        self.task_cost += size + TEXT_COST
-        return self.end_task() if 2 * self.task_cost >= TASK_SIZE else 0
-
-    def end_task(self) -> cython.int:
-        end: uint64_t = self.passages.size // cython.sizeof(Passage)
-        self.task_cost = 0
-        return append(self.task_ends, cython.address(end), 8)
 
 
 class Reader:
@@ -210,7 +135,7 @@ class WordCounter(Job):
 
     def __init__(self, stages: Stages, added: Added, counts_added: bool = True) -> None:
         schedule = Schedule(Model(Vocabulary()), stages, added, None)
-        self.plan: Seams = schedule.seams()
+        self.seams: Seams = schedule.seams()
         self.first_steps, self.chunk_steps = schedule.first_steps, Chain(schedule.rest)
         self.cutter, self.tracks = schedule.chunks.cutter, schedule.needs_tracking
         self.counts_added = counts_added
@@ -218,17 +143,25 @@ class WordCounter(Job):
         self.readers = [Reader() for _ in range(self.threads)]
         self.shards = [WordTable() for _ in range(self.threads)]
         self.reader_items, self.shard_items = list_items(self.readers), list_items(self.shards)
-        self.round = Round()
+        self.round = self.new_round()
         self.next_ticket = 0
         self.is_merging: cython.bint = False
 
+    def new_round(self) -> Round:
+        return Round(self.seams)
+
+    def seam_near(self, text: str, at: cython.size_t) -> int | None:
+        """A place at or soon after `at` where the text can be divided without dividing a word."""
+        return self.seams.find(SeamScratch(), units_in(text, 0, -1), at, MATCH_ALL) or None
+
     def count(self, texts: Round) -> None:
-        texts.end_task()
+        texts.tasks.close()
+        threads = max(min(self.threads, task_count(texts.tasks)), 1)
+        texts.tasks.deal(threads)
         self.round = texts
-        threads = min(self.threads, texts.task_ends.size // 8)
         self.share_out(False, threads)
         self.share_out(True, threads)
-        self.round = Round()
+        self.round = self.new_round()
 
     def add(self, words: Words) -> None:
         """Takes in what another counter has counted."""
@@ -257,40 +190,36 @@ class WordCounter(Job):
 
     def run(self, thread: cython.size_t) -> cython.int:
         if not self.is_merging:
-            return self.read_tasks(cython.cast(Reader, self.reader_items[thread]))
+            return self.read_tasks(cython.cast(Reader, self.reader_items[thread]), thread)
         shard: cython.size_t = take_ticket(cython.address(self.next_ticket))
         while shard < self.threads:
             self.merge_shard(shard)
             shard = take_ticket(cython.address(self.next_ticket))
         return 0
 
-    def read_tasks(self, reader: Reader) -> cython.int:
+    def read_tasks(self, reader: Reader, thread: cython.size_t) -> cython.int:
         reader.chunks.clear()
         reader.added.clear()
-        passages = cython.cast(cython.pointer[Passage], self.round.passages.data)
-        ends = cython.cast(cython.pointer[uint64_t], self.round.task_ends.data)
-        task: cython.size_t = take_ticket(cython.address(self.next_ticket))
-        while task < self.round.task_ends.size // 8:
-            first: cython.size_t = ends[task - 1] if task else 0
-            for i in range(first, ends[task]):
-                if passages[i].is_lines:
-                    self.read_lines(reader, passages[i].units)
-                else:
-                    self.read_section(reader, passages[i])
-            task = take_ticket(cython.address(self.next_ticket))
+        passed: cython.size_t = 0
+        task = self.round.tasks.take(thread, cython.address(passed))
+        while task:
+            for i in range(task.first, task.end):
+                self.read_section(reader, sections_of(self.round.tasks)[i])
+            task = self.round.tasks.take(thread, cython.address(passed))
         return reader.find_words(self.chunk_steps, self.threads)
 
-    def read_section(self, reader: Reader, passage: Passage) -> cython.int:
-        part = Range(0, passage.units.count)
-        if passage.section_count > 1:
-            self.plan.find_section(
-                reader.seam_scratch, passage.units, passage.number, MATCH_ALL, cython.address(part)
+    def read_section(self, reader: Reader, section: Section) -> cython.int:
+        if section.row == LINES:
+            return self.read_lines(reader, section.text)
+        part = Range(0, section.text.count)
+        if section.count > 1:
+            self.seams.find_section(
+                reader.seam_scratch, section.text, section.number, MATCH_ALL, cython.address(part)
             )
-        units = units_between(passage.units, part.start, part.end)
-        return self.read(reader, units, passage.continues or part.start > 0)
+        units = units_between(section.text, part.start, part.end)
+        return self.read(reader, units, section.row == CONTINUED_TEXT or part.start > 0)
 
     def read_lines(self, reader: Reader, units: Units) -> cython.int:
-        """The last line has its line end too."""
         line = cython.cast(Bytes, units.data)
         end = line + units.count
         while line < end:
@@ -315,22 +244,19 @@ class WordCounter(Job):
 
     def merge_shard(self, shard: cython.size_t) -> cython.int:
         for thread in range(self.threads):
-            found = cython.cast(
-                cython.pointer[Found], cython.cast(Reader, self.reader_items[thread]).found.data
-            )
-            size = cython.cast(Reader, self.reader_items[thread]).found.size
             merge_found(
                 cython.cast(WordTable, self.shard_items[shard]),
                 shard,
-                found,
-                size // cython.sizeof(Found),
+                cython.cast(Reader, self.reader_items[thread]).found,
             )
         return 0
 
 
-def merge_found(
-    table: WordTable, shard: cython.size_t, found: cython.pointer[Found], count: cython.size_t
-) -> cython.int:
+def merge_found(table: WordTable, shard: cython.size_t, words: Buffer) -> cython.int:
+    found, count = (
+        cython.cast(cython.pointer[Found], words.data),
+        words.size // cython.sizeof(Found),
+    )
     for i in range(count):
         if i + AHEAD < count and found[i + AHEAD].shard == shard:
             prefetch_word(table, found[i + AHEAD].hashed)

@@ -7,16 +7,15 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from isotok.training.counting import Round
-
 if TYPE_CHECKING:
     from isotok.training.counting import WordCounter
     from isotok.training.progress import Progress, Report
+    from isotok.training.rounds import Round
 
 # For each thread, in characters. A longer round repeats more of its chunks, and takes more memory.
 ROUND_SIZE = 2 << 20
 # The texts of a round, and how much of the input has been read with them.
-Rounds = Iterator[tuple[Round, int]]
+Rounds = Iterator[tuple["Round", int]]
 
 
 def feed_texts(
@@ -74,20 +73,20 @@ class _Counting(threading.Thread):
 
 
 def _rounds_of_texts(counter: WordCounter, items: Iterable[Any]) -> Rounds:
-    texts, done = Round(), 0
-    plan, size = counter.plan, ROUND_SIZE * counter.threads
+    texts, done = counter.new_round(), 0
+    size = ROUND_SIZE * counter.threads
     for item in items:
         if not _is_batch(item):
             item = (item,)
         for text in item:
             try:
-                texts.add_text(plan, text)
+                texts.add_text(text)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"text {done} of the iterator: {error}") from None
             done += 1
             if texts.cost >= size:
                 yield texts, done
-                texts = Round()
+                texts = counter.new_round()
     yield texts, done
 
 
@@ -99,14 +98,14 @@ def _is_batch(item: object) -> bool:
 
 
 def _rounds_of_files(counter: WordCounter, paths: Sequence[str]) -> Rounds:
-    texts, done = Round(), 0
+    texts, done = counter.new_round(), 0
     size = ROUND_SIZE * counter.threads
     for path in paths:
         with open(path, "rb") as file:  # noqa: PTH123
             start = 0
             while lines := file.read(size) + file.readline():
                 try:
-                    texts.add_lines(counter.plan, lines)
+                    texts.add_lines(lines)
                 except UnicodeDecodeError as error:
                     raise ValueError(
                         f"{path} is not UTF-8 text: {error.reason} at byte {start + error.start}"
@@ -114,5 +113,5 @@ def _rounds_of_files(counter: WordCounter, paths: Sequence[str]) -> Rounds:
                 start, done = start + len(lines), done + len(lines)
                 if texts.cost >= size:
                     yield texts, done
-                    texts = Round()
+                    texts = counter.new_round()
     yield texts, done

@@ -15,9 +15,10 @@ from collections.abc import Mapping, Sequence
 
 import cython
 from cython.cimports.isotok.engine.models.model import Model, Scratch, tokens_of
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Piece, Span, Text
+from cython.cimports.isotok.engine.steps.text import Piece, Span, Text
 from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend, refuse
 from cython.cimports.isotok.native.hashing import hash_bytes
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import store32
 from cython.cimports.isotok.native.utf8 import count_chars, read_char
 from cython.cimports.isotok.training.bpe.symbols import (

@@ -13,9 +13,9 @@ from __future__ import annotations
 from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.batch import View
-from cython.cimports.isotok.native.buffers import Buffer, Table, extend
-from cython.cimports.isotok.native.simd import prefetch, take_ticket
+from cython.cimports.isotok.native.atomics import take_ticket
+from cython.cimports.isotok.native.buffers import Buffer, Table, View, extend
+from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.threads import Job, run_together
 from cython.cimports.isotok.training.unigram.lattice import TASK_SIZE, Edge, Piece, Sums
 from cython.cimports.isotok.training.unigram.substrings import LONGEST_STRETCH, Stretch, Substrings

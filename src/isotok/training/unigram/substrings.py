@@ -14,8 +14,15 @@ from __future__ import annotations
 from typing import Any
 
 import cython
-from cython.cimports.isotok.engine.batch import View
-from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend, refuse, reserve
+from cython.cimports.isotok.native.buffers import (
+    Buffer,
+    Table,
+    View,
+    append,
+    extend,
+    refuse,
+    reserve,
+)
 from cython.cimports.isotok.native.simd import load64, store32
 from cython.cimports.isotok.native.utf8 import read_char
 from cython.cimports.isotok.training.tally import (
