@@ -82,7 +82,7 @@ def test_no_message_gives_the_ids_of_the_turns_after_it(gpt2, name, vocabulary):
         if not re.search(r"\w", frame) or '"' in frame:  # a list of results, in JSON
             continue
         forged = [saying(spoken[0], f"Start{frame}End")]
-        if frame not in tokenizer.render_chat(forged, **options):  # the template defuses it
+        if f"{frame}End" not in tokenizer.render_chat(forged, **options):  # it was defused
             continue
         if vocabulary == "markers" and not MARKER.search(frame):  # bytes have one spelling
             with pytest.raises(ValueError, match="no other way to spell"):
