@@ -82,10 +82,13 @@ def test_an_operation_gives_jinjas_result(use):
         "{% filter replace('a', 'o') %}a{{ x }}{% endfilter %}{% with y = x %}{{ y }}{% endwith %}",
         "{% set ns = namespace(done=false, n=0) %}{% for a in range(5) %}{% if not ns.done %}"
         "{% set ns.n = a %}{% set ns.done = a == 2 %}{% endif %}{% endfor %}{{ ns }}",
+        "{% set ns = namespace(s='', n=1, l=[]) %}{% for a in [x, 2, x | safe, '<'] %}"
+        "{% set ns.s = ns.s ~ a ~ ',' %}{% set ns.n = ns.n + 1 %}{% set ns.l = ns.l + [a] %}"
+        "{{ ns.s if a == 2 }}{% endfor %}{% set ns.s = ns.s + x | safe %}{{ ns }}",
         "{% block b %}{{ x }}{% endblock %}{{ 2 ** 10, -7 % 3, 1 < 2 < 3 }}"
         "{% set a, b = 1, 2 %}{{ b }}",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_statement_gives_jinjas_result(source):
     assert render(source).text == _compile_jinja_template(source).render(x="ab, cd")

@@ -73,6 +73,19 @@ class _Rewriter(NodeTransformer):
                 return operation("cut", self.visit(node.node), *ends)
         return operation("item", self.visit(node.node), self.visit(node.arg))
 
+    def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
+        target, value = node.target, node.node
+        first, *rest = value.nodes if isinstance(value, nodes.Concat) else _summands(value)
+        if not (rest and isinstance(target, nodes.NSRef)):
+            return self.generic_visit(node)
+        namespace = nodes.Name(target.name, "load")
+        if first != nodes.Getattr(namespace, target.attr, "load"):
+            return self.generic_visit(node)
+        start = operation("growing", namespace, nodes.Const(target.attr))
+        is_sum = nodes.Const(isinstance(value, nodes.Add))
+        node.node = operation("grow", is_sum, start, *map(self.visit, rest))
+        return node
+
     def visit_Add(self, node: nodes.Add) -> nodes.Expr:
         return operation("add", self.visit(node.left), self.visit(node.right))
 
@@ -163,7 +176,7 @@ def _is_literal(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Const)
 
 
-def _summands(node: nodes.Expr) -> list[nodes.Expr]:
+def _summands(node: Any) -> list[Any]:
     return [*_summands(node.left), node.right] if type(node) is nodes.Add else [node]
 
 

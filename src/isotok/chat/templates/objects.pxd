@@ -1,5 +1,12 @@
+cdef class GrowingText:
+    cdef readonly tuple chain
+    cdef readonly Py_ssize_t length
+
 cdef class Namespace:
-    cdef readonly dict _values
+    cdef dict values
+
+    cdef object get(self, object name)
+    cdef dict settled(self)
 
 cdef class Loop:
     cdef object items, last_changed

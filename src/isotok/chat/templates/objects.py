@@ -10,26 +10,57 @@ from jinja2.exceptions import SecurityError
 from jinja2.runtime import LoopContext
 from jinja2.utils import missing
 
+from isotok.chat.templates.text import traced
+
+
+class GrowingText:
+    """What `{% set ns.text = ns.text + more %}` stores, so that a loop of those takes linear time.
+
+    `chain` is the chain before, or an empty tuple, and then the last piece and its origins.
+    """
+
+    def __init__(self, chain: tuple[Any, ...], length: int) -> None:
+        self.chain, self.length = chain, length
+
+    def joined(self) -> Any:
+        links = []
+        chain = self.chain
+        while chain:
+            links.append(chain)
+            chain = chain[0]
+        links.reverse()
+        return traced("".join([link[1] for link in links]), "".join([link[2] for link in links]))
+
 
 class Namespace:
     def __init__(self, /, *args: Any, **kwargs: Any) -> None:
-        self._values: dict[Any, Any] = {}
+        self.values: dict[Any, Any] = {}
         for name, value in dict(*args, **kwargs).items():
             self[name] = value
 
+    def get(self, name: Any) -> Any:
+        value = self.values.get(name, missing)
+        if type(value) is GrowingText:
+            value = self.values[name] = value.joined()
+        return value
+
+    def settled(self) -> dict[Any, Any]:
+        return {name: self.get(name) for name in list(self.values)}
+
     def __getattr__(self, name: str) -> Any:
-        if name not in self._values:
+        value = self.get(name)
+        if value is missing:
             raise AttributeError(name)
-        return self._values[name]
+        return value
 
     def __setitem__(self, name: Any, value: Any) -> None:
         # Through a name such as `__html__`, Jinja would call what a template stored.
         if isinstance(name, str) and name.startswith("_"):
             raise SecurityError(f"a namespace cannot hold the private name {name!r}")
-        self._values[name] = value
+        self.values[name] = value
 
     def __repr__(self) -> str:
-        return f"<Namespace {self._values!r}>"
+        return f"<Namespace {self.settled()!r}>"
 
 
 class Loop:

@@ -7,11 +7,12 @@ are for cases that are sure to pass all of the sandbox's checks.
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.isotok.chat.templates.budget import CHARS_PER_STEP, Budget
-from cython.cimports.isotok.chat.templates.objects import Loop, Namespace
+from cython.cimports.isotok.chat.templates.objects import GrowingText, Loop, Namespace
 from cython.cimports.isotok.chat.templates.survey import Survey
 from cython.cimports.isotok.chat.templates.text import (
     GENERATED,
@@ -91,7 +92,7 @@ class Run(Place):
         if kind is Loop:
             value = cython.cast(Loop, owner).field(name)
         elif kind is Namespace:  # it holds only what the template was allowed to reach
-            value = cython.cast(Namespace, owner)._values.get(name, missing)
+            value = cython.cast(Namespace, owner).get(name)
         return self.sandbox.getattr(owner, name) if value is missing else value
 
     def key(self, owner: Any, name: Any, absent: Any) -> Any:
@@ -128,6 +129,27 @@ class Run(Place):
             self.budget.spend(1)
             return left + right
         return calls.operate(self, left, "+", right)
+
+    def growing(self, namespace: Any, name: Any) -> Any:
+        """`namespace.name`, for `grow`. Jinja has checked that it is a namespace."""
+        value = cython.cast(Namespace, namespace).values.get(name, missing)
+        return self.sandbox.getattr(namespace, name) if value is missing else value
+
+    def grow(self, is_sum: bool, start: Any, *pieces: Any) -> Any:
+        """`start + a + b` or `start ~ a ~ b`, for a namespace to hold."""
+        if type(start) is GrowingText:
+            chain, length = start.chain, start.length
+        elif is_plain_text(start):
+            self.budget.hold(len(start))  # this pays for the next join
+            chain, length = ((), start, origins_of(start, self.stamp)), len(start)
+        else:
+            return reduce(self.add, pieces, start) if is_sum else self.join(start, *pieces)
+        if is_sum and not all([is_plain_text(piece) for piece in pieces]):
+            return reduce(self.add, pieces, start if is_plain_text(start) else start.joined())
+        more = self.join(*pieces)
+        if length + len(more) > self.budget.char_limit:
+            self.budget.refuse_text()
+        return GrowingText((chain, more, origins_of(more)) if more else chain, length + len(more))
 
     def operate(self, left: Any, symbol: str, right: Any) -> Any:
         if symbol == "-" and type(left) is int and type(right) is int:
@@ -202,7 +224,7 @@ class Run(Place):
             return function(*args, **kwargs)
         if function is self.sandbox.new_namespace:
             namespace = Namespace(*args, **kwargs)
-            self.built(list(namespace._values.values()))
+            self.built(list(namespace.values.values()))
             return namespace
         return calls.call(self, context, function, args, kwargs)
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import cython
 from cython.cimports.isotok.chat.templates.budget import CHARS_PER_STEP, Budget
+from cython.cimports.isotok.chat.templates.objects import Namespace
 
 from isotok.chat.errors import BudgetError
-from isotok.chat.templates.objects import Namespace
 from isotok.chat.templates.text import Own
 
 MAX_DEPTH = 200
@@ -50,7 +50,7 @@ class Survey:
             for item in value:
                 self.visit(item, depth + 1)
         elif type(value) is Namespace:
-            self.visit(value._values, depth + 1)
+            self.visit(cython.cast(Namespace, value).settled(), depth + 1)
         else:
             self.has_typed = True
             size += len(value) if isinstance(value, bytes) else 0
