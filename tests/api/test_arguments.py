@@ -100,7 +100,6 @@ def test_a_setting_that_can_change_is_read_at_each_call():
         ),
     ],
 )
-@pytest.mark.xfail(reason="the engine does not tell which text is at fault")
 def test_an_error_in_a_batch_names_the_callers_row(batch, options, message):
     tok = load()[1]
     for call in tok.encode_batch, tok.encode_batch_flat:
@@ -108,7 +107,6 @@ def test_an_error_in_a_batch_names_the_callers_row(batch, options, message):
             call(batch, **options)
 
 
-@pytest.mark.xfail(reason="the engine does not tell which text is at fault")
 def test_an_error_in_a_chunked_array_counts_the_rows_of_all_chunks():
     pa = pytest.importorskip("pyarrow")
     broken = pa.array([b"a", b"\xff"]).view(pa.string())

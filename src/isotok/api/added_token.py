@@ -1,3 +1,4 @@
+# cython: annotation_typing=False
 """The public, mutable form of an added token."""
 
 from __future__ import annotations
@@ -8,6 +9,8 @@ from isotok import pickles, spec
 from isotok.arguments import flag, text, warn_of_unknown
 
 _FIELDS = spec.AddedToken.__match_args__
+# The fields of a token that is given as a string. They need no check for each token.
+_PLAIN = {on: vars(spec.AddedToken("", normalized=not on, special=on)) for on in (False, True)}
 
 
 class AddedToken:
@@ -91,13 +94,18 @@ def to_records(tokens: Any, special: bool) -> list[spec.AddedToken]:
     records = []
     for token in tokens:
         if isinstance(token, str):
-            token = AddedToken(token)
+            fields = _PLAIN[special].copy()
+            is_plain = type(token) is str and token.isascii()
+            fields["content"] = token if is_plain else text("content", token)
+            record = object.__new__(spec.AddedToken)
+            object.__setattr__(record, "__dict__", fields)
         elif not _is_token(token):
             raise TypeError("Input must be a List[Union[str, AddedToken]]")
-        if special and isinstance(token, spec.AddedToken):
-            token = token.replace(special=True)
-        elif special:
-            token.special = True
-        content = text("content", token.content)
-        records.append(spec.AddedToken(content, *(bool(getattr(token, n)) for n in _FIELDS[1:])))
+        elif isinstance(token, spec.AddedToken):
+            record = token.replace(special=True) if special else token
+        else:
+            if special:
+                token.special = True
+            record = spec.AddedToken(*[getattr(token, name) for name in _FIELDS])
+        records.append(record)
     return records

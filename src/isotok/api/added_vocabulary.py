@@ -1,7 +1,9 @@
+# cython: annotation_typing=False
 """The added tokens of a tokenizer, and how they get their ids."""
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from isotok.spec import AddedToken, Record
@@ -36,22 +38,25 @@ class AddedVocabulary(Record):
         self, new_tokens: Iterable[AddedToken], model: Model, stages: Stages
     ) -> tuple[AddedVocabulary, int]:
         """Returns the new vocabulary, and how many tokens were added or changed."""
-        ids, tokens, special, normalized = map(dict, vars(self).values())
-        next_id = max(model.size, max(tokens, default=-1) + 1)
+        ids, tokens = dict(self.ids), dict(self.tokens)
+        special, normalized = dict(self.special), dict(self.normalized)
+        next_id = max(model.size, max(tokens) + 1 if tokens else 0)
+        normalizes = bool(stages.normalizing.steps)
         changed = 0
         for token in new_tokens:
-            token_id = ids.get(token.content)
-            if not token.content or tokens.get(token_id) == token:
+            content: str = token.content
+            token_id = ids.get(content)
+            if not content or (token_id is not None and tokens.get(token_id) == token):
                 continue
             if token_id is None:
-                token_id = model.token_to_id(token.content)
+                token_id = model.token_to_id(content)
             if token_id is None:
                 token_id, next_id = next_id, next_id + 1
-            if token.normalized and (text := stages.normalize(token.content)) != token.content:
+            if normalizes and token.normalized and (text := stages.normalize(content)) != content:
                 normalized[token_id] = text
             if token.special:
-                special[token.content] = None
-            ids[token.content], tokens[token_id] = token_id, token
+                special[content] = None
+            ids[content], tokens[token_id] = token_id, token
             changed += 1
         return AddedVocabulary(ids, tokens, special, normalized), changed
 
@@ -77,16 +82,22 @@ class AddedVocabulary(Record):
         token = self.tokens.get(token_id)
         return None if token is None else self.normalized.get(token_id, token.content)
 
-    def patterns(self) -> list[tuple[int, str, AddedToken, bool]]:
-        """Each token as the engine takes it: id, text to match, options, whether it is special."""
+    def patterns(self, start: int = 0) -> list[tuple[int, str, AddedToken, bool]]:
+        """Each token as the engine takes it: id, text to match, options, whether it is special.
+
+        Leaves out the first `start` tokens.
+        """
+        normalized, special = self.normalized, self.special
         return [
             (
                 token_id,
-                self.normalized.get(token_id, token.content) if token.normalized else token.content,
+                normalized[token_id]
+                if token_id in normalized and token.normalized
+                else token.content,
                 token,
-                token.content in self.special,
+                token.content in special,
             )
-            for token_id, token in self.tokens.items()
+            for token_id, token in islice(self.tokens.items(), start, None)
         ]
 
 

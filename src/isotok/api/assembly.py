@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from isotok.decoding.detokenizer import Detokenizer
     from isotok.engine.models.model import Model
-    from isotok.engine.plan import Added
+    from isotok.engine.schedule import Added
 
 
 class Assembly:
@@ -34,6 +34,7 @@ class Assembly:
         stages: Stages,
         added: AddedVocabulary,
         previous: Assembly | None = None,
+        patterns: Added | None = None,
     ) -> None:
         self.spec = spec
         self.model = model
@@ -42,7 +43,7 @@ class Assembly:
         self._size: int | None = None
         self._detokenizer: list[Detokenizer] = []
         self.pipeline: Pipeline
-        patterns = added.patterns()
+        patterns = added.patterns() if patterns is None else patterns
         same_tokens = previous is not None and previous.model is model and previous.added is added
         if previous and same_tokens and previous.stages is stages:
             self.pipeline = previous.pipeline
@@ -82,14 +83,17 @@ class Assembly:
 
     def variant(self, patterns: Added | None = None, model: Model | None = None) -> Pipeline:
         """A pipeline with other added tokens or another model. The same model shares the memo."""
-        patterns = self.added.patterns() if patterns is None else patterns
+        patterns = self.encoder.added if patterns is None else patterns
         return Pipeline(model or self.model, self.stages, patterns, self.pipeline)
 
     def with_tokens(self, tokens: Iterable[AddedToken]) -> tuple[Assembly, int]:
         added, changed = self.added.extended(tokens, self.model, self.stages)
         if not changed:
             return self, 0
-        return Assembly(self.spec, self.model, self.stages, added, self), changed
+        known = self.encoder.added
+        only_appended = len(added.tokens) == len(known) + changed
+        patterns = [*known, *added.patterns(len(known))] if only_appended else None
+        return Assembly(self.spec, self.model, self.stages, added, self, patterns), changed
 
     @property
     def size(self) -> int:

@@ -14,14 +14,18 @@ from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
 from cython.cimports.isotok.api.rows import encode_rows, pad_rows
 from cython.cimports.isotok.encoding.encoding import Encoding, start_encoding
 from cython.cimports.isotok.encoding.runs import FIRST, FIXED, Run
-from cython.cimports.isotok.encoding.settings import IDS_ONLY, WITH_SPANS_AND_WORDS, CallSettings
+from cython.cimports.isotok.encoding.settings import (
+    IDS_ONLY,
+    WITH_SPANS,
+    WITH_SPANS_AND_WORDS,
+    CallSettings,
+)
 from cython.cimports.isotok.encoding.source import numbers
 from cython.cimports.isotok.encoding.text_source import batch_source
 from cython.cimports.libc.stdint import int64_t
 
 from isotok.api.rows import batch_items
-from isotok.encoding import interim
-from isotok.encoding.interim import TextError
+from isotok.engine.pipeline import TextError
 
 Columns = list[Any]
 """The ids, the starts, and the spans and words or None for either."""
@@ -89,7 +93,7 @@ def rows_of(
     source.set_ids(batch[0])
     source.set_starts(batch[1])
     if len(batch) > 2:
-        source.keep_details(batch[2], batch[3])
+        source.keep_details(batch[2], batch[3] or None)
     rows = []
     for number in range(source.count):
         row = start_encoding(settings, source, None)
@@ -116,12 +120,14 @@ def encode_flat(
         only_texts = only_texts and type(text) is str
     around = affixes(settings) if only_texts else None
     if around is None:
-        settings.expected = WITH_SPANS_AND_WORDS if with_spans or with_words else IDS_ONLY
+        settings.expected = (
+            WITH_SPANS_AND_WORDS if with_words else WITH_SPANS if with_spans else IDS_ONLY
+        )
         rows = encode_rows(settings, texts, is_pretokenized)
     elif not (with_spans or with_words):
         return [*pipeline.encode_batch(texts, settings.matching, seed, *around), None, None]
     else:
-        batch = interim.detail_batch(pipeline, texts, settings.matching, seed)
+        batch = pipeline.detail_batch(texts, settings.matching, seed, with_words)
         if is_bare(settings):
             return list(batch)
         rows = rows_of(settings, texts, seed, batch, 0)
@@ -144,7 +150,7 @@ def encode_utf8_flat(
         arguments = data, offsets, settings.matching, settings.new_seed()
         try:
             if with_details:
-                batch = interim.detail_utf8_batch(pipeline, *arguments)
+                batch = pipeline.detail_utf8_batch(*arguments, with_words)
             else:
                 batch = pipeline.encode_utf8_batch(*arguments, *(around or (b"", b"")))
         except TextError as error:

@@ -27,8 +27,7 @@ from cython.cimports.isotok.encoding.text_source import (
 )
 from cython.cimports.libc.stdint import int64_t, uint64_t
 
-from isotok.encoding import interim
-from isotok.encoding.interim import TextError
+from isotok.engine.pipeline import TextError
 from isotok.engine.settings import get_threads
 
 # Few texts have this many characters to a token, so a longer one has tokens to spare.
@@ -91,7 +90,7 @@ def encode_text(
     if settings.expected == IDS_ONLY:
         return source.set_ids(pipeline.encode(text, settings.matching, source.seed))
     with_words: cython.bint = settings.expected == WITH_SPANS_AND_WORDS
-    ids, spans, words = interim.details(pipeline, text, settings.matching, source.seed, with_words)
+    ids, spans, words = pipeline.details(text, settings.matching, source.seed, with_words)
     source.set_ids(ids)
     return source.keep_details(spans, words)
 
@@ -205,7 +204,8 @@ def take_share(
     source.set_ids(part_of(ids, start, stop))
     if spans is not None:
         source.keep_details(
-            part_of(spans, 2 * start, 2 * stop), words and part_of(words, start, stop)
+            part_of(spans, 2 * start, 2 * stop),
+            None if words is None else part_of(words, start, stop),
         )
     return after
 
@@ -242,8 +242,10 @@ def encode_rows(settings: CallSettings, items: Any, is_pretokenized: cython.bint
             ids, starts = settings.pipeline.encode_batch(texts, settings.matching, seed, b"", b"")
             batch = ids, starts, None, None
         else:
+            with_words = settings.expected == WITH_SPANS_AND_WORDS and not is_pretokenized
             settings.expected = IDS_ONLY
-            batch = interim.detail_batch(settings.pipeline, texts, settings.matching, seed)
+            batch = settings.pipeline.detail_batch(texts, settings.matching, seed, with_words)
+            batch = batch if with_words else (*batch[:3], None)
         next_text: cython.Py_ssize_t = 0
         for index in range(len(rows)):
             row = rows[index]

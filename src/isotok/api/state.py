@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import cython
 from cython.cimports.isotok.encoding.options import is_on, whole_number
 from cython.cimports.isotok.encoding.settings import CHAR_OFFSETS, CallSettings
-from cython.cimports.isotok.vocab.vocabulary import NO_TOKEN
+from cython.cimports.isotok.native.ids import NO_TOKEN
 
 from isotok import pickles
 from isotok.encoding.options import call_padding, call_truncation
@@ -48,8 +48,12 @@ class State:
         self.added_ids, self.added_tokens = assembly.added.ids, assembly.added.tokens
 
     def replace(self, **changes: Any) -> State:
-        names = ("assembly", "truncation", "padding", "encode_special_tokens")
-        return State(*[changes.get(name, getattr(self, name)) for name in names])
+        return State(
+            changes.get("assembly", self.assembly),
+            changes.get("truncation", self.truncation),
+            changes.get("padding", self.padding),
+            changes.get("encode_special_tokens", self.encode_special_tokens),
+        )
 
     def to_spec(self) -> Spec:
         tokens = tuple([self.added_tokens[token_id] for token_id in sorted(self.added_tokens)])

@@ -13,8 +13,9 @@ cdef class DecodeStream:
     cdef bint busy
 
     cpdef object step(self, Tokenizer tokenizer, object id)
-    cdef object prepare(self, object ready, unsigned int token_id)
-    cdef object take(self, object source, object ids, int64_t number)
-    cdef int enter(self) except -1
+    cdef inline bint is_ready_for(self, object ready, object source, int64_t number) except -1
+    cdef object take(self, object ready, object source, object ids, int64_t number)
+    cdef object enter(self)
+    cdef void leave(self, object ready) noexcept
     cdef int start(self, object saved, str held) except -1
     cdef str held_text(self)

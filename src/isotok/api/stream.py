@@ -49,51 +49,68 @@ class DecodeStream:
     def start(self, saved: Any, held: str) -> cython.int:
         window = restore(saved)
         self.enter()
-        self.window, self.held, self.busy = window, held, False
+        self.window, self.held = window, held
+        self.leave(None)
         return 0
 
-    def enter(self) -> cython.int:
-        """Decoding can let another thread run, which must not move the ids meanwhile."""
-        if self.busy:
-            raise RuntimeError("a DecodeStream can serve only one thread at a time")
-        self.busy = True
-        self.ready = None
-        return 0
+    def enter(self) -> Any:
+        """Decoding can let another thread run, which must not move the ids meanwhile.
+
+        Takes `ready` away and returns it, which also keeps that thread off the short way.
+        """
+        with cython.critical_section(self):
+            if self.busy:
+                raise RuntimeError("a DecodeStream can serve only one thread at a time")
+            self.busy = True
+            ready, self.ready = self.ready, None
+        return ready
+
+    def leave(self, ready: Any) -> None:
+        with cython.critical_section(self):
+            self.busy, self.ready = False, ready
 
     def step(self, tokenizer: Tokenizer, id: Any) -> Any:
         """Takes an id or a list of ids. Returns the text that they complete, or None."""
+        if tokenizer is None:
+            raise TypeError("`tokenizer` must be a Tokenizer, not None")
         source = tokenizer.current().detokenizer()
         overflow: cython.int = 0
         number: int64_t = -1
         if type(id) is int:
             number = PyLong_AsLongLongAndOverflow(id, cython.address(overflow))
-        ready = self.ready
-        if ready is not None and source is self.window.source and 0 <= number < len(ready):
-            prefetch(self.window.source.table.slots + number)  # needed if there is no text yet
-            text = ready[number]
-            if text is None:
-                text = self.prepare(ready, number)
-            if text is not False:
-                self.window.replace(number)
-                return text
-        self.enter()
+        with cython.critical_section(self):
+            if self.is_ready_for(self.ready, source, number):
+                prefetch(self.window.source.table.cells + number)  # needed if there is no text yet
+                text = cython.cast(list, self.ready)[number]
+                if text is not None and text is not False:
+                    self.window.replace(number)
+                    return text
+        ready = self.enter()
+        still_ready = None
         try:
-            return self.take(source, id, number)
+            text = self.take(ready, source, id, number)
+            if self.window.settled and self.window.context == self.window.ids.count:
+                still_ready = self.window.source.ready_texts(self.window.silent)
         finally:
-            self.busy = False
-
-    def prepare(self, ready: Any, token_id: cython.uint) -> Any:
-        self.enter()
-        try:
-            text = ready[token_id] = self.window.source.ready_text(token_id, self.window.silent)
-        finally:
-            self.busy = False
-        self.ready = ready
+            self.leave(still_ready)
         return text
 
-    def take(self, source: Any, ids: Any, number: int64_t) -> Any:
+    def is_ready_for(self, ready: Any, source: Any, number: int64_t) -> cython.bint:
+        if ready is None or source is not self.window.source:
+            return False
+        return 0 <= number < len(cython.cast(list, ready))
+
+    def take(self, ready: Any, source: Any, ids: Any, number: int64_t) -> Any:
         """`number` is the value of `ids` if that is a plain int, or else negative."""
         window = self.window
+        if self.is_ready_for(ready, source, number) and ready[number] is None:
+            text = window.source.ready_text(number, window.silent)
+            with cython.critical_section(ready):
+                if ready[number] is None:  # only once, since other streams read it unlocked
+                    ready[number] = text
+            if text is not False:
+                window.replace(number)
+                return text
         if source is not window.source:
             window.use(cython.cast(Detokenizer, source))
         known = window.ids.count
@@ -101,33 +118,29 @@ class DecodeStream:
             window.ids.append(number)
         else:
             read_step(window.ids, ids)
-        text = window.advance(known)
-        if window.settled and window.context == window.ids.count:
-            self.ready = window.source.ready_texts(window.silent)
-        return text
+        return window.advance(known)
 
     def held_text(self) -> str:
-        self.enter()
-        try:
-            return self.held if self.window.source is None else self.window.held_text()
-        finally:
-            self.busy = False
+        return self.held if self.window.source is None else self.window.held_text()
 
     def flush(self) -> str | None:
         """Returns and forgets the text that is held back, such as a cut character's U+FFFD."""
-        text = self.held_text()
-        if text:
-            self.held = ""
-            self.window.drop_held()
+        self.enter()
+        try:
+            text = self.held_text()
+            if text:
+                self.held = ""
+                self.window.drop_held()
+        finally:
+            self.leave(None)
         return text or None
 
     def __reduce__(self) -> tuple[Any, ...]:
         self.enter()
         try:
-            saved = self.window.save()
+            state = self.window.save(), self.held_text(), getattr(self, "__dict__", {})
         finally:
-            self.busy = False
-        state = saved, self.held_text(), getattr(self, "__dict__", {})
+            self.leave(None)
         return *pickles.reduced(type(self)), state
 
     @classmethod

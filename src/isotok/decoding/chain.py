@@ -4,15 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from isotok.decoding import steps
-from isotok.decoding.steps import Step, run_steps
+from isotok.decoding.steps import Step, plain_strings, run_steps
 from isotok.spec import Decoder, decoders, normalizers
 
 
 def decode_tokens(decoder: Decoder | None, tokens: Sequence[str]) -> str:
     """What `decoder` makes of token strings."""
-    if isinstance(tokens, str) or not all(isinstance(token, str) for token in tokens):
-        raise TypeError("tokens must be a sequence of str")
-    text = run_steps(compile_chain(decoder), list(map(str.__str__, tokens)))
+    text = run_steps(compile_chain(decoder), plain_strings(tokens))
     return touch(text) if (touch := last_touch(decoder)) else text
 
 

@@ -7,7 +7,7 @@ from isotok.decoding.table cimport PieceTable
 @cython.final
 cdef class Detokenizer:
     cdef PieceTable table
-    cdef readonly object plan
+    cdef readonly object shortcuts
     cdef tuple steps
     cdef tuple rest
     cdef tuple inner

@@ -15,7 +15,7 @@ from cython.cimports.libc.stdint import uint32_t
 
 from isotok.decoding.chain import last_touch
 from isotok.decoding.labels import Labels
-from isotok.decoding.plan import Plan
+from isotok.decoding.shortcuts import Shortcuts
 from isotok.spec import Decoder
 
 IDS_PER_TURN = cython.declare(cython.Py_ssize_t, 1 << 18)
@@ -47,33 +47,35 @@ class Detokenizer:
         decoder: Decoder | None,
         added_ids: frozenset[int],
     ) -> None:
-        self.plan = plan = Plan(decoder)
-        self.table = PieceTable(tokens, special, plan)
-        self.steps = plan.steps
+        self.shortcuts = shortcuts = Shortcuts(decoder)
+        self.table = PieceTable(tokens, special, shortcuts)
+        self.steps = shortcuts.steps
         self.last_touch = last_touch(decoder)
-        self.rest = plan.rest
-        self.inner = plan.inner
-        self.folded = plan.folded
-        self.own_edges = plan.own_edges
-        self.appends = plan.appends
-        self.shows_broken_end = plan.shows_broken_end
-        self.start_matters = plan.start_matters
-        self.drops_repeats = plan.drops_repeats
+        self.rest = shortcuts.rest
+        self.inner = shortcuts.inner
+        self.folded = shortcuts.folded
+        self.own_edges = shortcuts.own_edges
+        self.appends = shortcuts.appends
+        self.shows_broken_end = shortcuts.shows_broken_end
+        self.start_matters = shortcuts.start_matters
+        self.drops_repeats = shortcuts.drops_repeats
         self.spare: IdArray | None = None
         self.added_ids = added_ids
         self.labels: Labels | None = None
         self.ready: list[Any] = [None, None]
 
     def decode(self, ids: Any, skip_special_tokens: cython.bint) -> str:
-        array, self.spare = self.spare, None  # another thread may be using it
+        with cython.critical_section(self):
+            array, self.spare = self.spare, None  # another thread may be using it
         if array is None:
             array = IdArray()
-            array.slots = cython.cast(cython.size_t, self.table.slots)
+            array.cells = cython.cast(cython.size_t, self.table.cells)
         array.count = 0
         array.extend(ids)
         text = self.text(array.data, array.count, silent_flags(skip_special_tokens))
         if array.capacity < IDS_PER_TURN:
-            self.spare = array
+            with cython.critical_section(self):
+                self.spare = array
         return text if self.last_touch is None else self.last_touch(text)
 
     def decode_batch(self, sequences: Any, skip_special_tokens: cython.bint) -> list[str]:
@@ -115,16 +117,17 @@ class Detokenizer:
         tokens: list[Any] = []
         i: cython.Py_ssize_t
         for i in range(count):
-            if not self.table.slot(ids[i]).tag & silent:
+            if not self.table.cell(ids[i]).tag & silent:
                 tokens.append(self.table.tokens[ids[i]])
         return run_steps(self.steps, tokens)
 
     def ready_texts(self, silent: cython.int) -> list[Any]:
         """By id, what `ready_text` gave, or None. Streams fill it as they meet the ids."""
         skips: cython.bint = silent == silent_flags(True)
-        if self.ready[skips] is None:
-            self.ready[skips] = [None] * self.table.size
-        return cython.cast(list[Any], self.ready[skips])
+        with cython.critical_section(self):
+            if self.ready[skips] is None:
+                self.ready[skips] = [None] * self.table.size
+            return cython.cast(list[Any], self.ready[skips])
 
     def ready_text(self, token_id: uint32_t, silent: cython.int) -> Any:
         """The str that an id adds to a settled window if it alone settles one, or else False."""
@@ -146,7 +149,7 @@ class Detokenizer:
 
     def middle_bytes(self, token_id: uint32_t) -> bytes:
         piece = self.table.piece(token_id)
-        if self.inner and not self.table.slot(token_id).tag & ABSENT:
+        if self.inner and not self.table.cell(token_id).tag & ABSENT:
             return rewrite_middle(self.inner, piece)
         return piece
 
@@ -158,10 +161,13 @@ class Detokenizer:
 
     def make_labels(self) -> Any:
         size = self.table.size
-        fallback_ids = [i for i in range(size) if self.table.slots[i].tag & FALLBACK]
+        fallback_ids = [i for i in range(size) if self.table.cells[i].tag & FALLBACK]
         return Labels(self.table.tokens, self.vocab_bytes(), self.added_ids.union(fallback_ids))
 
     def token_label(self, token_id: Any) -> str:
         if self.labels is None:
-            self.labels = self.make_labels()
+            labels = self.make_labels()
+            with cython.critical_section(self):
+                if self.labels is None:
+                    self.labels = labels
         return self.labels.get(read_id(token_id))

@@ -7,7 +7,7 @@ cdef class IdArray:
     cdef uint32_t* data
     cdef Py_ssize_t count
     cdef Py_ssize_t capacity
-    cdef size_t slots  # the address of the 16-byte slots that the ids will be looked up in
+    cdef size_t cells  # the address of the 16-byte cells that the ids will be looked up in
 
     cdef int reserve(self, Py_ssize_t extra) except -1
     cdef int append(self, uint32_t value) except -1

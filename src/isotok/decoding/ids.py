@@ -39,7 +39,7 @@ class IdArray:
         self.data: cython.pointer[uint32_t] = cython.NULL
         self.count = 0
         self.capacity = 0
-        self.slots = 0
+        self.cells = 0
 
     def __dealloc__(self) -> None:
         free(self.data)
@@ -63,8 +63,9 @@ class IdArray:
     def extend(self, ids: Any) -> cython.int:
         """Adds all of `ids`, or raises and adds none."""
         if type(ids) is list or type(ids) is tuple:
-            if self.extend_with_ints(ids):
-                return 0
+            with cython.critical_section(ids):  # no other thread resizes the list meanwhile
+                if self.extend_with_ints(ids):
+                    return 0
         elif self.extend_with_buffer(checked_sequence(ids)):
             return 0
         self.extend_with_ints([read_id(value) for value in ids])
@@ -74,7 +75,7 @@ class IdArray:
         """Takes plain ints only: reading those runs no code that could change the list."""
         count: cython.Py_ssize_t = len(items)
         self.reserve(count)
-        slots: cython.size_t = self.slots
+        cells: cython.size_t = self.cells
         source = list_items(items)
         target = self.data + self.count
         i: cython.Py_ssize_t
@@ -84,7 +85,7 @@ class IdArray:
                     return False
                 target[i] = cython.cast(uint32_t, cython.cast(object, source[i]))
                 offset: cython.size_t = target[i]
-                prefetch(cython.cast(cython.p_void, slots + 16 * offset))  # never faults
+                prefetch(cython.cast(cython.p_void, cells + 16 * offset))  # never faults
         except OverflowError:
             return False
         self.count += count

@@ -8,6 +8,9 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
+from cython.cimports.isotok.native.alphabet import byte_for
+
+from isotok import arguments
 
 CLEAN_UPS = cython.declare(
     tuple[tuple[str, str], ...],
@@ -23,8 +26,6 @@ CLEAN_UPS = cython.declare(
 # The reference's number parser takes a plus sign in place of the first digit.
 HEX_DIGITS = "0123456789abcdefABCDEF"
 FALLBACK_BYTES = {f"<0x{a}{b}>": int(a + b, 16) for a in "+" + HEX_DIGITS for b in HEX_DIGITS}
-# Byte-level vocabularies write these bytes, in order, as U+0100 and up; the rest as themselves.
-MOVED_BYTES = cython.declare(bytes, bytes([*range(0x21), *range(0x7F, 0xA1), 0xAD]))
 
 
 def clean_up(text: str) -> str:
@@ -44,14 +45,11 @@ def byte_level_bytes(token: str) -> bytes:
     """A token with any character outside the byte-level alphabet stands for its own UTF-8."""
     result = PyBytes_FromStringAndSize(cython.NULL, len(token))
     target = cython.cast(cython.p_uchar, result)
-    moved = cython.cast(cython.p_uchar, MOVED_BYTES)
     for character in token:
-        code: cython.uint = ord(character)
-        if 0x100 <= code < 0x144:
-            code = moved[code - 0x100]
-        elif code < 0x21 or 0x7F <= code < 0xA1 or code == 0xAD or code > 0xFF:
+        byte: cython.int = byte_for(ord(character))
+        if byte < 0:
             return token.encode()
-        target[0] = code
+        target[0] = byte
         target += 1
     return result
 
@@ -61,6 +59,12 @@ def spell_run(run: bytearray) -> list[str]:
         return [run.decode()] if run else []
     except UnicodeDecodeError:
         return ["\ufffd"] * len(run)
+
+
+def plain_strings(tokens: Any) -> list[str]:
+    if isinstance(tokens, str):
+        raise TypeError("tokens must be a sequence of str, not one str")
+    return [token if type(token) is str else arguments.text("token", token) for token in tokens]
 
 
 def run_steps(steps: Iterable[Step], tokens: list[str]) -> str:

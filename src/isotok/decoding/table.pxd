@@ -1,13 +1,13 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from isotok.decoding.pieces cimport Slot
+from isotok.decoding.pieces cimport Cell
 from isotok.native.buffers cimport Buffer, Table
 
 @cython.final
 cdef class PieceTable:
     cdef Table memory
-    cdef Slot* slots
+    cdef Cell* cells
     cdef Py_ssize_t size
     cdef Buffer spare
     cdef list tokens
@@ -20,9 +20,9 @@ cdef class PieceTable:
     cdef bint last_differs
     cdef bint runs_are_apart
 
-    cdef const Slot* slot(self, uint32_t token_id) noexcept nogil
+    cdef const Cell* cell(self, uint32_t token_id) noexcept nogil
     cdef bytes piece(self, uint32_t token_id)
-    cdef bytes make_slot(self, Slot* slot, str token, bint first, bint last)
+    cdef bytes make_cell(self, Cell* cell, str token, bint first, bint last)
     cdef Py_ssize_t write_edge(
         self, Buffer buffer, Py_ssize_t run, uint32_t token_id, bint first, bint last
     ) except -1

@@ -7,7 +7,7 @@ not end in U+FFFD, it yields the difference. A Window keeps the same ids and ski
 
 - While the outlook is known. It follows the text's end piece by piece, so ids that leave the text
   as it is, or make it end in U+FFFD, cost the same however many are waiting.
-- While it is settled: the plan appends, the context has used up the rules for a text's start, and
+- While it is settled: the chain appends, the context has used up the rules for a text's start, and
   it ends in a whole character. Then the difference is the new ids' own text, unless they spoil a
   run of fallback bytes.
 """
@@ -19,7 +19,7 @@ from typing import Any
 import cython
 from cython.cimports.isotok.decoding.detokenizer import Detokenizer, ends_broken
 from cython.cimports.isotok.decoding.ids import IdArray
-from cython.cimports.isotok.decoding.pieces import LONG, SIZE_BITS, Ending, Slot, follow, is_broken
+from cython.cimports.isotok.decoding.pieces import LONG, SIZE_BITS, Cell, Ending, follow, is_broken
 from cython.cimports.isotok.decoding.steps import run_on_text
 from cython.cimports.isotok.decoding.table import silent_flags
 from cython.cimports.isotok.decoding.window import BROKEN, NOTHING_NEW, UNKNOWN, Outlook
@@ -102,22 +102,22 @@ class Window:
         """Takes one more id into the ending, and returns the outlook after it."""
         position = self.followed
         token_id = self.ids.data[position]
-        slot: cython.pointer[cython.const[Slot]] = self.source.table.slot(token_id)
+        cell: cython.pointer[cython.const[Cell]] = self.source.table.cell(token_id)
         self.followed += 1
-        if slot.tag & self.silent:
+        if cell.tag & self.silent:
             return self.outlook
         previous, self.last_kept = self.last_kept, position
         if self.source.drops_repeats and previous >= 0 and self.ids.data[previous] == token_id:
             return self.outlook
         if not self.source.shows_broken_end:
             return UNKNOWN
-        edge = cython.declare(Slot)
+        edge = cython.declare(Cell)
         if previous < 0 and self.source.table.first_differs:
             token = cython.cast(str, self.source.table.tokens[token_id])
-            _owner = self.source.table.make_slot(cython.address(edge), token, True, False)
-            slot = cython.address(edge)
-        follow(cython.address(self.ending), slot, not self.source.own_edges)
-        if not slot.tag & (LONG | SIZE_BITS):
+            _owner = self.source.table.make_cell(cython.address(edge), token, True, False)
+            cell = cython.address(edge)
+        follow(cython.address(self.ending), cell, not self.source.own_edges)
+        if not cell.tag & (LONG | SIZE_BITS):
             return self.outlook if self.source.folded else UNKNOWN
         return BROKEN if is_broken(cython.address(self.ending)) else UNKNOWN
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from isotok.encoding.layout import Layout
     from isotok.encoding.token_strings import TokenStrings
     from isotok.engine.pipeline import Pipeline
-    from isotok.engine.plan import Added
+    from isotok.engine.schedule import Added
     from isotok.spec import Processor
 
 

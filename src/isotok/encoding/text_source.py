@@ -19,8 +19,6 @@ from cython.cimports.isotok.encoding.source import Source, new_numbers, numbers,
 from cython.cimports.isotok.encoding.trimming import Margins
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 
-from isotok.encoding import interim
-
 
 def text_source(settings: CallSettings, text: Any, seed: uint64_t) -> TextSource:
     """One that still lacks its ids."""
@@ -71,9 +69,7 @@ class TextSource(Source):
     def trace(self, details: cython.int) -> cython.int:
         settings, text = self.settings, self.traced_text()
         with_words: cython.bint = details == WITH_SPANS_AND_WORDS
-        _, spans, words = interim.details(
-            settings.pipeline, text, settings.matching, self.seed, with_words
-        )
+        _, spans, words = settings.pipeline.details(text, settings.matching, self.seed, with_words)
         skipped: cython.Py_ssize_t = len(spans) // 8 - self.size
         if skipped:
             spans, words = spans[8 * skipped :], words and words[4 * skipped :]
@@ -120,7 +116,7 @@ class TextSource(Source):
             pipeline, matching = self.settings.pipeline, self.settings.matching
             text, seed = self.text_number(number), self.seed + number
             count = pipeline.count(text, matching, seed)
-            found = interim.spellings(pipeline, text, matching, seed)
+            found = pipeline.spellings(text, matching, seed)
             self.spellings[number] = {index - count: token for index, token in found.items()}
         return self.spellings[number]
 
@@ -166,7 +162,7 @@ class BatchSource(TextSource):
 
     def trace(self, details: cython.int) -> cython.int:
         settings = self.settings
-        spans = interim.detail_batch(settings.pipeline, self.text, settings.matching, self.seed)[2]
+        spans = settings.pipeline.detail_batch(self.text, settings.matching, self.seed, False)[2]
         if settings.detail == BYTE_OFFSETS:
             parts = [spans[8 * self.start(i) : 8 * self.start(i + 1)] for i in range(self.count)]
             spans = b"".join([in_bytes(parts[i], self.text[i]) for i in range(self.count)])

@@ -18,7 +18,7 @@ from cython.cimports.libc.stdint import uint32_t
 
 if TYPE_CHECKING:
     from isotok.engine.models.model import Model
-    from isotok.engine.plan import Added
+    from isotok.engine.schedule import Added
 
 
 class TokenStrings:

@@ -6,8 +6,8 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.native.simd import Bytes, load64
 from cython.cimports.isotok.native.utf8 import HIGH_BITS
-from cython.cimports.isotok.native.validation import Edge
-from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.isotok.native.validation import INVALID_UTF8, Edge
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
 
 
@@ -45,3 +45,24 @@ def is_utf8(data: Bytes, size: cython.size_t) -> cython.bint:
                 continue
         faults |= faults_in(data + start, count)
     return not faults
+
+
+def next_utf8_state(state: uint32_t, byte: uint8_t) -> uint32_t:
+    """The same check, a byte at a time, for a text that has no end yet.
+
+    The state is 0 between characters, and INVALID_UTF8 for good after a fault. Inside a character
+    its three bytes are: bytes to come, and the next one's least and greatest value.
+    """
+    if state:
+        if state == INVALID_UTF8 or not (state >> 8) & 0xFF <= byte <= state & 0xFF:
+            return INVALID_UTF8
+        return 0 if state >> 16 == 1 else ((state >> 16) - 1) << 16 | 0x80BF
+    if byte < 0x80:
+        return 0
+    if byte < 0xC2 or byte > 0xF4:
+        return INVALID_UTF8
+    if byte < 0xE0:
+        return 0x180BF
+    if byte < 0xF0:
+        return 0x2A0BF if byte == 0xE0 else 0x2809F if byte == 0xED else 0x280BF
+    return 0x390BF if byte == 0xF0 else 0x3808F if byte == 0xF4 else 0x380BF

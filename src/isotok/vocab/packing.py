@@ -29,11 +29,22 @@ def strings_from(text: bytes, ends: bytes) -> Strings:
     strings = Strings()
     strings.bytes, strings.ends = buffer_from(text), buffer_from(ends)
     strings.count = len(ends) // 4 - 1
+    edges = cython.cast(cython.pointer[uint32_t], strings.ends.data)
+    is_sorted: cython.bint = True
+    for i in range(strings.count):
+        is_sorted &= edges[i] <= edges[i + 1]
+    if edges[0] or not is_sorted or edges[strings.count] != strings.bytes.size:
+        raise ValueError("the tokens do not start and end within their text")
+    if not are_utf8(strings):
+        raise ValueError("a token is not UTF-8")
+    return strings
+
+
+def are_utf8(strings: Strings) -> cython.bint:
+    """Each is, if all are together and none starts inside a character."""
     data, size = strings.bytes.data, strings.bytes.size
     edges = cython.cast(cython.pointer[uint32_t], strings.ends.data)
-    if edges[0] or edges[strings.count] != size or not is_utf8(data, size):
-        raise ValueError("the text of the tokens is cut short, or is not UTF-8")
     for i in range(strings.count):
-        if edges[i] > edges[i + 1] or (edges[i] < size and is_continuation(data[edges[i]])):
-            raise ValueError(f"token {i} has a wrong start or end")
-    return strings
+        if edges[i] < size and is_continuation(data[edges[i]]):
+            return False
+    return is_utf8(data, size)

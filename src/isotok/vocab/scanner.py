@@ -14,15 +14,10 @@ import cython
 from cython.cimports.isotok.native.buffers import append, reserve
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import Strings, to_str
-from cython.cimports.isotok.native.utf8 import (
-    NO_CHAR,
-    char_width,
-    is_continuation,
-    read_char,
-    write_char,
-)
+from cython.cimports.isotok.native.utf8 import NO_CHAR, write_char
 from cython.cimports.isotok.vocab.floats import read_float
 from cython.cimports.isotok.vocab.merges import Merges
+from cython.cimports.isotok.vocab.packing import are_utf8
 from cython.cimports.isotok.vocab.scanner import LONG_STRING, is_digit
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary
 from cython.cimports.libc.stdint import uint8_t, uint32_t
@@ -112,14 +107,15 @@ class Scanner:
         if self.take(ord("{")):
             while self.read_token(tokens) and self.take(ord(":")) and self.read_id(vocabulary):
                 if not self.take(ord(",")):
-                    return vocabulary if self.take(ord("}")) and vocabulary.index() else None
+                    is_whole = self.take(ord("}")) and are_utf8(tokens)
+                    return vocabulary if is_whole and vocabulary.index() else None
         elif self.take(ord("[")):
             vocabulary.has_scores = True
             while self.take(ord("[")) and self.read_token(tokens) and self.take(ord(",")):
                 if not self.read_score(vocabulary) or not self.take(ord("]")):
                     break
                 if not self.take(ord(",")):
-                    return vocabulary if self.take(ord("]")) else None
+                    return vocabulary if self.take(ord("]")) and are_utf8(tokens) else None
         return None
 
     def read_id(self, vocabulary: Vocabulary) -> cython.bint:
@@ -177,7 +173,7 @@ class Scanner:
             and self.take(ord("]"))
         ):
             if not self.take(ord(",")):
-                return merges if self.take(ord("]")) else None
+                return merges if self.take(ord("]")) and are_utf8(parts) else None
         return None
 
     def read_line(self, parts: Strings) -> cython.bint:
@@ -205,7 +201,10 @@ class Scanner:
         return True
 
     def read_string(self, strings: Strings) -> cython.bint:
-        """Adds the text to `strings.bytes`, which must have room for the rest of the file."""
+        """Adds the text to `strings.bytes`, which must have room for the rest of the file.
+
+        Whether it is UTF-8, and so has no lone surrogate, is checked for a whole table at its end.
+        """
         if not self.take(ord('"')):
             return False
         at, out = self.at, strings.bytes.data + strings.bytes.size
@@ -213,26 +212,16 @@ class Scanner:
             if at[0] == ord("\\"):
                 self.at = at
                 code = self.read_escape()
+                if code == NO_CHAR:
+                    return False
                 at = self.at
+                out += write_char(out, code)
             elif at[0] < 0x20:
                 return False
-            elif at[0] < 0x80:
+            else:
                 out[0] = at[0]
                 at += 1
                 out += 1
-                continue
-            else:
-                width = char_width(at[0])
-                for i in range(1, width):
-                    if not is_continuation(at[i]):
-                        return False
-                if width == 1 or write_char(out, read_char(at).code) != width:  # or overlong
-                    return False
-                code = read_char(at).code
-                at += width
-            if code >= NO_CHAR or code >> 11 == 0x1B:
-                return False
-            out += write_char(out, code)
         self.at, strings.bytes.size = at + 1, out - strings.bytes.data
         return True
 

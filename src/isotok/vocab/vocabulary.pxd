@@ -4,11 +4,9 @@ from libc.string cimport memcmp
 
 from isotok.native.buffers cimport Buffer, Table
 from isotok.native.hashing cimport first_bytes, hash_bytes, place_in, scatter
+from isotok.native.ids cimport NO_TOKEN
 from isotok.native.simd cimport Bytes
 from isotok.native.strings cimport Slice, Strings, string_at
-
-cdef extern from "stdint.h":
-    const uint32_t NO_TOKEN "UINT32_MAX"
 
 cdef enum:
     SHORT_TOKEN = 64  # characters

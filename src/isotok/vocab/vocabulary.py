@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import prefetch, store32
 from cython.cimports.isotok.native.strings import Strings, append_utf8, string_at, units_in
 from cython.cimports.isotok.native.utf8 import write_char
 from cython.cimports.isotok.vocab.packing import buffer_from, string_buffers, strings_from
 from cython.cimports.isotok.vocab.vocabulary import (
-    NO_TOKEN,
     SHORT_TOKEN,
     Entry,
     ShortText,

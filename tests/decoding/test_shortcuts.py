@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from isotok.decoders import DecodeStream
-from isotok.decoding.plan import Plan
+from isotok.decoding.shortcuts import Shortcuts
 from isotok.spec import parse_spec
 
 
 @pytest.mark.parametrize("name", COMMON)
 def test_published_chains_take_the_short_ways(name):
-    plan = Plan(parse_spec(description(COMMON[name])).decoder)
-    assert plan.folded == (name != "ctc")
-    assert plan.appends == (name not in ("ctc", "word-ends"))
+    shortcuts = Shortcuts(parse_spec(description(COMMON[name])).decoder)
+    assert shortcuts.folded == (name != "ctc")
+    assert shortcuts.appends == (name not in ("ctc", "word-ends"))
 
 
 @given(st.booleans(), st.booleans(), st.booleans(), st.integers())

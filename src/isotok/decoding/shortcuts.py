@@ -42,7 +42,7 @@ def keeps_broken_end(step: Step) -> bool:
     return all(needle and "\ufffd" not in needle for needle in step.needles)
 
 
-class Plan:
+class Shortcuts:
     def __init__(self, decoder: Decoder | None) -> None:
         self.steps = steps = compile_chain(decoder)
         self.head = tuple(takewhile(is_storable, steps))
