@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from isotok.corpus.readers.jsonl import Lines
-from isotok.corpus.readers.line_scanner import PADDING, scan_lines
+from isotok.corpus.readers.jsonl import PADDING, Lines
+from isotok.native.kernel import available_kernels, build_of
 
 STRINGS = ("a", "text", "doc", "doc.text", "é日🙂", '\n\t\\"/\b\f\r\0', "\ud800", "\udc00", " ")
 SPLINTERS = (*b'{}[]",:\\ \t\r\0\x1fu0-.eE+dD\xff\xc3', *b"tfnN")
@@ -51,10 +51,17 @@ def text_by_json(line, field):
         return None
 
 
+@pytest.fixture(params=available_kernels())
+def scanner(request, monkeypatch):
+    module = build_of("isotok.corpus.readers.line_scanner", request.param)
+    monkeypatch.setattr("isotok.corpus.readers.jsonl.line_scanner", module)
+    return module
+
+
 @pytest.mark.parametrize("field", ["text", "doc.text"])
-def test_gives_what_json_gives(field):
+def test_gives_what_json_gives(field, scanner):
     choose, good = random.Random(field), 0
-    for _ in range(400):
+    for _ in range(250):
         lines = [random_line(choose) for _ in range(choose.randrange(1, 40))]
         texts = Lines(b"\n".join([*lines, PADDING])).texts(field)
         expected = {number: text_by_json(line, field) for number, line in enumerate(lines, 1)}
@@ -64,10 +71,10 @@ def test_gives_what_json_gives(field):
             number for number, line in enumerate(lines, 1) if line.strip() and number not in found
         ]
         good += len(found)
-    assert good > 500
+    assert good > 300
 
 
-def test_takes_usual_lines_by_itself():
+def test_takes_usual_lines_by_itself(scanner):
     record = {
         "id": -1.5e9,
         "text": "a\n日🙂\0",
@@ -75,6 +82,8 @@ def test_takes_usual_lines_by_itself():
     }
     lines = [json.dumps(record), "", json.dumps(record, ensure_ascii=False, separators=",:")]
     data = "".join(f"{line}\r\n" for line in lines).encode() + PADDING
-    texts, _, numbers, count = scan_lines(data, b"text", lambda *line: pytest.fail(str(line)))
+    texts, _, numbers, count = scanner.scan_lines(
+        data, b"text", lambda *line: pytest.fail(str(line))
+    )
     assert texts.startswith(record["text"].encode() * 2)
     assert (list(memoryview(numbers).cast("q")), count) == ([1, 3], 3)

@@ -16,8 +16,7 @@ from isotok.corpus.readers.json_values import (
     problem_in,
     read_json_values,
 )
-from isotok.corpus.readers.line_scanner import PADDING, scan_lines
-from isotok.corpus.readers.streams import Separator, read_chunks
+from isotok.corpus.readers.streams import Separator, line_scanner, read_chunks
 from isotok.corpus.records import (
     Block,
     Fault,
@@ -29,6 +28,7 @@ from isotok.corpus.records import (
 )
 from isotok.corpus.shards import Span
 
+PADDING: bytes = line_scanner.PADDING
 _NEWLINE = Separator("\n")
 
 
@@ -76,7 +76,7 @@ class Lines:
                 return None
             return record[1]
 
-        data, offsets, lines, count = scan_lines(self.data, field.encode(), read_line)
+        data, offsets, lines, count = line_scanner.scan_lines(self.data, field.encode(), read_line)
         return Texts(
             data, np.frombuffer(offsets, np.int64), memoryview(lines).cast("q"), faults, count
         )

@@ -1,3 +1,4 @@
+# Built once for each instruction set.
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 

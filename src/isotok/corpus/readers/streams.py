@@ -9,6 +9,9 @@ from isotok.corpus import records
 from isotok.corpus.compression import compression_of
 from isotok.corpus.records import FileError
 from isotok.corpus.shards import Span
+from isotok.native.kernel import build_of
+
+line_scanner = build_of("isotok.corpus.readers.line_scanner")
 
 _SEARCH_BYTES = 1 << 16
 _SIGNATURE_BYTES = 10

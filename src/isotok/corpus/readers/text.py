@@ -7,8 +7,7 @@ from typing import IO, Any
 from xxhash import xxh3_64
 
 from isotok.corpus import records
-from isotok.corpus.readers.line_scanner import is_text
-from isotok.corpus.readers.streams import Separator, read_chunks
+from isotok.corpus.readers.streams import Separator, line_scanner, read_chunks
 from isotok.corpus.records import (
     BINARY,
     Block,
@@ -102,7 +101,7 @@ class Pieces:
         return count_newlines(b"".join(self.pieces)) + self.newlines * len(self.pieces)
 
     def texts(self, field: str) -> Texts:
-        is_valid = is_text(b"\n".join(self.pieces))
+        is_valid = line_scanner.is_text(b"\n".join(self.pieces))
         items = self.records()
         if not is_valid:
             items = (utf8_fault(*item) or item for item in items)

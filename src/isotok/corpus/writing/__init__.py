@@ -48,6 +48,8 @@ class Output:
     def state(self) -> OutputState:
         """Only between documents. It holds once the files have been synced."""
         unwritten = self.writer.pause()
+        for file in self.files:
+            file.flush()
         sizes = [file.size for file in self.files]
         counts = self.documents, self.tokens, self.rows
         return OutputState(sizes, *counts, self.packer.held.joined(), unwritten)

@@ -32,7 +32,7 @@ class _Array:
         self.file.append(values.astype(self.dtype, copy=False))
 
     def finish(self) -> None:
-        pass
+        self.file.finish()
 
 
 class _NpyArray(_Array):
@@ -46,7 +46,7 @@ class _NpyArray(_Array):
         np.lib.format.write_array_header_1_0(header, fields)  # type: ignore[no-untyped-call, unused-ignore]
         if header.tell() != _NPY_HEADER_BYTES:
             raise RuntimeError(f"NumPy {np.__version__} makes a header of {header.tell()} bytes")
-        self.file.fill_in_header(header.getvalue())
+        self.file.finish(header.getvalue())
 
 
 class _Starts(_NpyArray):
@@ -70,6 +70,7 @@ class _MegatronIndex(_Array):
         self.append(np.diff(ends, prepend=start))
 
     def finish(self) -> None:
+        self.file.flush()
         count, width, tokens = len(self), np.dtype(self.id_dtype).itemsize, 0
         for first in range(0, count, _ROWS_AT_ONCE):
             some, offset = min(count - first, _ROWS_AT_ONCE), self.header_bytes + 4 * first
@@ -80,7 +81,7 @@ class _MegatronIndex(_Array):
         for first in range(0, count + 1, _ROWS_AT_ONCE):
             self.file.append(np.arange(first, min(first + _ROWS_AT_ONCE, count + 1), dtype="<i8"))
         code = _MEGATRON_CODES[self.id_dtype]
-        self.file.fill_in_header(_MEGATRON_HEADER.pack(b"MMIDIDX", 1, code, count, count + 1))
+        self.file.finish(_MEGATRON_HEADER.pack(b"MMIDIDX", 1, code, count, count + 1))
 
 
 class FlatWriter:

@@ -83,6 +83,7 @@ class ParquetWriter:
         columns = [Column(name, np.dtype(dtype).name, True) for name, dtype in self.lists.items()]
         columns += map(_kept_column, self.keep, self.kinds)
         self.file.append(footer(columns, self.groups))
+        self.file.finish()
 
     def close(self) -> None:
         self.pool.shutdown(cancel_futures=True)
