@@ -43,13 +43,9 @@ def read_reply(response):
     return Reply(response.status, response.headers, response.read())
 
 
-class Server:
-    def __init__(self, process, log_file):
-        self.process, self.log_file = process, log_file
-        while not (found := re.search(r"at (http://(.+):(\d+))\n", self.log())):
-            assert process.poll() is None, self.log()
-            time.sleep(0.02)
-        self.url, self.host, self.port = found[1], found[2], int(found[3])
+class Client:
+    def __init__(self, process, log_file, host, port):
+        self.process, self.log_file, self.host, self.port = process, log_file, host, port
 
     def log(self):
         return os.pread(self.log_file.fileno(), 1 << 20, 0).decode()
@@ -68,6 +64,15 @@ class Server:
 
     def post(self, path, body, **headers):
         return self.request("POST", path, body, **headers)
+
+
+class Server(Client):
+    def __init__(self, process, log_file):
+        super().__init__(process, log_file, None, None)
+        while not (found := re.search(r"at (http://(.+):(\d+))\n", self.log())):
+            assert process.poll() is None, self.log()
+            time.sleep(0.02)
+        self.url, self.host, self.port = found[1], found[2], int(found[3])
 
     def tokenize(self, **fields):
         reply = self.post("/tokenize", fields)
