@@ -1,7 +1,7 @@
 """The decoders and streaming decoding, under the names that they have in `tokenizers`."""
 
 from isotok.api.stages.classes import Decoder as Decoder
-from isotok.api.stages.classes import stage_class as _derive
+from isotok.api.stages.stage import stage_class as _derive
 from isotok.api.stream import DecodeStream as DecodeStream
 from isotok.decoding.window import InvalidPrefixError as InvalidPrefixError
 from isotok.spec import decoders as _records

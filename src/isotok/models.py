@@ -1,7 +1,7 @@
 """The models, under the names that they have in `tokenizers`."""
 
 from isotok.api.stages.classes import Model as Model
-from isotok.api.stages.classes import stage_class as _derive
+from isotok.api.stages.stage import stage_class as _derive
 from isotok.spec import models as _records
 
 BPE = _derive(_records.BPE)

@@ -1,7 +1,7 @@
 """The normalizers, under the names that they have in `tokenizers`."""
 
 from isotok.api.stages.classes import Normalizer as Normalizer
-from isotok.api.stages.classes import stage_class as _derive
+from isotok.api.stages.stage import stage_class as _derive
 from isotok.spec import normalizers as _records
 
 BertNormalizer = _derive(_records.BertNormalizer)

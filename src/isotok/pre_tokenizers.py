@@ -1,7 +1,7 @@
 """The pre-tokenizers, under the names that they have in `tokenizers`."""
 
 from isotok.api.stages.classes import PreTokenizer as PreTokenizer
-from isotok.api.stages.classes import stage_class as _derive
+from isotok.api.stages.stage import stage_class as _derive
 from isotok.spec import pre_tokenizers as _records
 
 BertPreTokenizer = _derive(_records.BertPreTokenizer)

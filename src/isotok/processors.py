@@ -1,7 +1,7 @@
 """The post-processors, under the names that they have in `tokenizers`."""
 
 from isotok.api.stages.classes import PostProcessor as PostProcessor
-from isotok.api.stages.classes import stage_class as _derive
+from isotok.api.stages.stage import stage_class as _derive
 from isotok.spec import processors as _records
 
 BertProcessing = _derive(_records.BertProcessing)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import weakref
 from typing import TYPE_CHECKING, Any
 
-from isotok.api.stages.classes import BASES, Model
-from isotok.api.stages.stage import Stage, editing
+from isotok.api.stages.classes import Model
+from isotok.api.stages.stage import BASES, Stage, editing
 
 if TYPE_CHECKING:
     from isotok.api.assembly import Assembly

@@ -1,16 +1,15 @@
-"""The base class of each section with its methods, and the classes derived from the records."""
+"""The base class of each section, with its methods."""
 
 from __future__ import annotations
 
 import os
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from isotok import arguments, spec
 from isotok.api.model_tokens import ModelLookups
-from isotok.api.stages import vocabularies
-from isotok.api.stages.signatures import REQUIRED, attributes, from_field, parameters
-from isotok.api.stages.stage import Sequence, Stage, editing, refuse_sampling
+from isotok.api.stages.stage import Stage, editing, refuse_sampling
+from isotok.api.stages.vocabularies import read_vocab, read_vocab_and_merges, read_word_list
 from isotok.encoding.encoding import Encoding, from_layout, layout_of
 from isotok.encoding.processing import count_special_tokens, process
 from isotok.engine.models import compile_model
@@ -27,6 +26,20 @@ def _compile(normalizer: Any, pre_tokenizer: Any) -> Stages:
     return Stages(normalizer, pre_tokenizer)
 
 
+def byte_alphabet() -> list[str]:
+    """The 256 characters that ByteLevel writes for bytes."""
+    return list(STAND_INS)
+
+
+def _from_file(cls: type[Model], *args: Any, **named: Any) -> Model:
+    """The same as the constructor, which takes paths too."""
+    return cls(*args, **named)
+
+
+def _file_methods(read: Any) -> dict[str, Any]:
+    return {"read_file": staticmethod(read), "from_file": classmethod(_from_file)}
+
+
 class Normalizer(Stage):
     _section, _records, _home = "normalizer", spec.Normalizer, "isotok.normalizers"
 
@@ -40,6 +53,7 @@ class Normalizer(Stage):
 
 class PreTokenizer(Stage):
     _section, _records, _home = "pre_tokenizer", spec.PreTokenizer, "isotok.pre_tokenizers"
+    _extras: ClassVar = {pre_tokenizers.ByteLevel: {"alphabet": staticmethod(byte_alphabet)}}
 
     def pre_tokenize_str(self, sequence: str) -> list[tuple[str, tuple[int, int]]]:
         return _compile(None, self._record).pre_tokenize(arguments.text("sequence", sequence))
@@ -72,6 +86,11 @@ class Decoder(Stage):
 
 class Model(Stage, ModelLookups):
     _section, _records, _home = "model", spec.Model, "isotok.models"
+    _extras: ClassVar = {
+        models.BPE: _file_methods(read_vocab_and_merges),
+        models.WordLevel: _file_methods(read_vocab),
+        models.WordPiece: _file_methods(read_word_list),
+    }
 
     def __init__(self, *args: Any, **named: Any) -> None:
         named.pop("cache_capacity", None)  # each thread's memo sizes itself
@@ -108,67 +127,3 @@ class Model(Stage, ModelLookups):
         from isotok.training.trainers import default_trainer
 
         return default_trainer(self._record)
-
-
-def byte_alphabet() -> list[str]:
-    """The 256 characters that ByteLevel writes for bytes."""
-    return list(STAND_INS)
-
-
-def _from_file(cls: type[Model], *args: Any, **named: Any) -> Model:
-    """The same as the constructor, which takes paths too."""
-    return cls(*args, **named)
-
-
-def _file_methods(read: Any) -> dict[str, Any]:
-    return {"read_file": staticmethod(read), "from_file": classmethod(_from_file)}
-
-
-BASES = {base._section: base for base in (Normalizer, PreTokenizer, PostProcessor, Decoder, Model)}
-_EXTRAS: dict[type, dict[str, Any]] = {
-    models.BPE: _file_methods(vocabularies.read_vocab_and_merges),
-    models.WordLevel: _file_methods(vocabularies.read_vocab),
-    models.WordPiece: _file_methods(vocabularies.read_word_list),
-    pre_tokenizers.ByteLevel: {"alphabet": staticmethod(byte_alphabet)},
-}
-
-
-class _Signature:
-    """For `help` and notebooks. It is made on demand, as importing `inspect` is slow."""
-
-    def __get__(self, stage: object, owner: type[Stage]) -> Any:
-        from inspect import Parameter, Signature
-
-        assert owner._kind is not None
-        return Signature(
-            [
-                Parameter(
-                    name,
-                    Parameter.POSITIONAL_OR_KEYWORD,
-                    default=Parameter.empty if default is REQUIRED else default,
-                )
-                for name, (_, default) in parameters(owner._kind).items()
-            ]
-        )
-
-
-def _attribute(field: str) -> property:
-    return property(
-        lambda stage: from_field(field, getattr(stage._record, field)),
-        lambda stage, value: stage._set(field, value),
-    )
-
-
-_classes: dict[type, Any] = {}
-
-
-def stage_class(kind: type[spec.Record]) -> Any:
-    """The public class for a kind of record."""
-    if kind not in _classes:
-        base = next(base for base in BASES.values() if issubclass(kind, base._records))
-        bases = (Sequence, base) if kind.__name__ == "Sequence" else (base,)
-        members = {"_kind": kind, "__module__": base._home, "__signature__": _Signature()}
-        members |= {"__doc__": kind.__doc__, **_EXTRAS.get(kind, {})}
-        members |= {name: _attribute(field) for name, field in attributes(kind).items()}
-        _classes.setdefault(kind, type(kind.__name__, bases, members))
-    return _classes[kind]

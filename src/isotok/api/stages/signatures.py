@@ -11,7 +11,13 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from isotok import arguments, pickles
-from isotok.api.stages import templates, vocabularies
+from isotok.api.stages.templates import checked_template, read_special_tokens, read_template
+from isotok.api.stages.vocabularies import (
+    complete_bpe,
+    complete_unigram,
+    complete_word_level,
+    complete_word_piece,
+)
 from isotok.spec import Pattern, Record, decoders, models, normalizers, pre_tokenizers, processors
 
 REQUIRED: Any = object()
@@ -89,6 +95,24 @@ def parameters(kind: type[Record]) -> dict[str, tuple[str, Any]]:
     }
 
 
+class LazySignature:
+    """For `help` and notebooks. It is made on demand, as importing `inspect` is slow."""
+
+    def __get__(self, stage: object, owner: Any) -> Any:
+        from inspect import Parameter, Signature
+
+        return Signature(
+            [
+                Parameter(
+                    name,
+                    Parameter.POSITIONAL_OR_KEYWORD,
+                    default=Parameter.empty if default is REQUIRED else default,
+                )
+                for name, (_, default) in parameters(owner._kind).items()
+            ]
+        )
+
+
 def make_record(kind: type[Record], args: tuple[Any, ...], named: dict[str, Any]) -> Record:
     """None stands for an argument's default."""
     known, name = parameters(kind), kind.__name__
@@ -152,18 +176,18 @@ def _charsmap(value: Any) -> str:
 
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "behavior": lambda value: arguments.choice("behavior", value, _BEHAVIORS),
-    "pair": templates.read_template,
+    "pair": read_template,
     "pattern": _pattern,
     "precompiled_charsmap": _charsmap,
-    "single": templates.read_template,
-    "special_tokens": templates.read_special_tokens,
+    "single": read_template,
+    "special_tokens": read_special_tokens,
 }
 # What a constructor does with several fields together.
 _COMPLETIONS: dict[type, Callable[[dict[str, Any]], dict[str, Any]]] = {
     decoders.ByteLevel: lambda fields: _BYTE_LEVEL,  # no option has any effect on decoding
-    models.BPE: vocabularies.complete_bpe,
-    models.Unigram: vocabularies.complete_unigram,
-    models.WordLevel: vocabularies.complete_word_level,
-    models.WordPiece: vocabularies.complete_word_piece,
-    processors.TemplateProcessing: templates.checked,
+    models.BPE: complete_bpe,
+    models.Unigram: complete_unigram,
+    models.WordLevel: complete_word_level,
+    models.WordPiece: complete_word_piece,
+    processors.TemplateProcessing: checked_template,
 }

@@ -13,10 +13,18 @@ import weakref
 from typing import Any, ClassVar, NoReturn, Protocol
 
 from isotok import pickles
-from isotok.api.stages.signatures import make_record, to_field
+from isotok.api.stages.signatures import (
+    LazySignature,
+    attributes,
+    from_field,
+    make_record,
+    to_field,
+)
 from isotok.spec import Record
 from isotok.spec.reading import reader
 
+# The base class of each section, by its name.
+BASES: dict[str, type[Stage]] = {}
 _lock = threading.RLock()
 
 
@@ -51,11 +59,17 @@ class Stage:
     _section: ClassVar[str]
     _records: ClassVar[Any]
     _home: ClassVar[str]
+    # By kind of record, what its class has besides.
+    _extras: ClassVar[dict[type, dict[str, Any]]] = {}
     # Set for each class that `stage_class` derives.
     _kind: ClassVar[type[Record] | None] = None
 
     _record: Any
     _holders: weakref.WeakSet[Holder]
+
+    def __init_subclass__(cls) -> None:
+        if "_section" in vars(cls):
+            BASES[cls._section] = cls
 
     def __init__(self, *args: Any, **named: Any) -> None:
         if self._kind is None:
@@ -71,8 +85,6 @@ class Stage:
 
     @classmethod
     def _of(cls, record: Record) -> Any:
-        from isotok.api.stages.classes import stage_class
-
         kind = stage_class(type(record))
         stage = kind.__new__(kind)
         stage._start(record)
@@ -89,7 +101,7 @@ class Stage:
         record = getattr(stage, "_record", stage)
         if isinstance(record, cls._records):
             return record
-        base = next(kind.__name__ for kind in cls.__mro__ if "_section" in vars(kind))
+        base = BASES[cls._section].__name__
         kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(stage).__mro__}
         if ("tokenizers", base) not in kinds:
             raise TypeError(
@@ -152,8 +164,6 @@ class Stage:
 
     @staticmethod
     def _restore(section: str, record: Record) -> Any:
-        from isotok.api.stages.classes import BASES
-
         return BASES[section]._of(record)
 
     def __repr__(self) -> str:
@@ -222,3 +232,25 @@ class Sequence(Stage):
     def __bool__(self) -> bool:
         """The reference gives a length only to a Sequence of normalizers."""
         return self._section != "normalizer" or len(self) > 0
+
+
+def _attribute(field: str) -> property:
+    return property(
+        lambda stage: from_field(field, getattr(stage._record, field)),
+        lambda stage, value: stage._set(field, value),
+    )
+
+
+_classes: dict[type, Any] = {}
+
+
+def stage_class(kind: type[Record]) -> Any:
+    """The public class for a kind of record."""
+    if kind not in _classes:
+        base = next(base for base in BASES.values() if issubclass(kind, base._records))
+        bases = (Sequence, base) if kind.__name__ == "Sequence" else (base,)
+        members = {"_kind": kind, "__module__": base._home, "__signature__": LazySignature()}
+        members |= {"__doc__": kind.__doc__, **base._extras.get(kind, {})}
+        members |= {name: _attribute(field) for name, field in attributes(kind).items()}
+        _classes.setdefault(kind, type(kind.__name__, bases, members))
+    return _classes[kind]

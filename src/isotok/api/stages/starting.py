@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from isotok.api.stages.bindings import hold, to_record
-from isotok.api.stages.classes import BASES, Model
+from isotok.api.stages.classes import Model
+from isotok.api.stages.stage import BASES
 from isotok.spec import AddedToken, Spec
 
 

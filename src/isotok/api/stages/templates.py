@@ -54,7 +54,7 @@ def _read_special_token(token: Any) -> SpecialToken:
     raise TypeError(f"Expected Union[Tuple[str, int], Tuple[int, str], dict], not {token!r:.60}")
 
 
-def checked(fields: dict[str, Any]) -> dict[str, Any]:
+def checked_template(fields: dict[str, Any]) -> dict[str, Any]:
     """The reference checks this much of a new template, and nothing of one from a file."""
     if {piece.id for piece in fields["pair"] if isinstance(piece, SequencePiece)} != {"A", "B"}:
         raise ValueError("Template for `pair` must use both sequences")
