@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 import zoo
@@ -10,8 +12,9 @@ from trained import saved
 
 import isotok
 from isotok.cli import main
-from isotok.cli.corpus_words import Reader, count_corpus
+from isotok.cli.corpus_words import count_corpus
 from isotok.corpus.texts import plan_texts
+from isotok.training.progress import Progress
 
 PARAGRAPHS = PROSE.split("\n\n")
 
@@ -64,9 +67,8 @@ def test_each_character_is_trained_on_or_held_out(name, tmp_path):
     tokenizer = isotok.Tokenizer(isotok.models.BPE())
     tokenizer.pre_tokenizer = isotok.pre_tokenizers.Split(isotok.Regex(r"\S"), "removed", True)
     shards = plan_texts([tmp_path / name], shard_bytes=300_000)
-    reader = Reader(sum(shard.size for shard in shards), 0.05)
-    counts = count_corpus(tokenizer, shards, reader, None, lambda done: None).at_least(1)
-    held = "".join(reader.held_out)
+    words, findings = count_corpus(tokenizer, shards, 0.05, None, Progress())
+    counts, held = words.at_least(1), "".join(findings.held_out)
     assert 0.03 < len(held) / len(text) < 0.07
     for char in set("".join(text.split())):
         assert counts.get(char, 0) + held.count(char) == text.count(char)
@@ -86,6 +88,8 @@ def test_like_a_model(name, train, tmp_path):
         assert saved(tokenizer)[section] == saved(base)[section]
     ours, theirs = tokenizer.encode("", ""), base.encode("", "")
     assert list(map(tokenizer.id_to_token, ours.ids)) == list(map(base.id_to_token, theirs.ids))
+    if name == "clip":  # its unknown token is its EOS
+        assert tokenizer.encode(text + " 😀").ids.count(tokenizer.eos_token_id) == 1
     if name in ("smollm2", "llama2", "roberta"):
         assert tokenizer.decode(tokenizer.encode(text).ids) == text
 
@@ -124,6 +128,12 @@ def test_a_tokenizer_is_replaced_only_on_request(train, tmp_path):
     assert "pass --overwrite" in train("--vocab-size", 310)[2]
     assert "does not yield 90,000 tokens" in train("--vocab-size", 90_000, "--overwrite")[2]
     assert len(json.loads((tmp_path / "out/tokenizer.json").read_bytes())["model"]["vocab"]) > 310
+
+
+def test_a_pipe_has_text_held_out_too(tmp_path):
+    command = [sys.executable, "-m", "isotok", "train", "-", "--input-format", "jsonl"]
+    command += ["--out", tmp_path, "--vocab-size", "400"]
+    assert b"bytes per token" in subprocess.check_output(command, input=jsonl(PARAGRAPHS))
 
 
 def test_a_cluster_gives_the_same_tokenizer_and_report(train, tmp_path):

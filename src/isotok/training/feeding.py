@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 # For each thread, in characters. A longer round repeats more of its chunks, and takes more memory.
 ROUND_SIZE = 2 << 20
-# The texts of a round, and how much of the input has been read with them.
-Rounds = Iterator[tuple["Round", int]]
 
 
 def feed_texts(
@@ -23,25 +21,24 @@ def feed_texts(
 ) -> None:
     """An item is a text, or an iterable of texts."""
     with progress.stage("Count words", length, " texts") as report:
-        feed(counter, _rounds_of_texts(counter, items), report)
+        feed(counter, _rounds_of_texts(counter, items, report))
 
 
 def feed_files(counter: WordCounter, paths: Sequence[str], progress: Progress) -> None:
     """Each line, with its line end, is a text."""
     size = sum(os.stat(path).st_size for path in paths)  # noqa: PTH116
     with progress.stage("Count words", size or None, "B") as report:
-        feed(counter, _rounds_of_files(counter, paths), report)
+        feed(counter, _rounds_of_files(counter, paths, report))
 
 
-def feed(counter: WordCounter, rounds: Rounds, report: Report) -> None:
+def feed(counter: WordCounter, rounds: Iterator[Round]) -> None:
     """Counts each round while the next is being read, which often takes as long."""
     counting = None
     try:
-        for texts, done in rounds:
+        for texts in rounds:
             if counting:
                 counting.wait()
             counting = _Counting(counter, texts)
-            report(done)
         if counting:
             counting.wait()
     finally:
@@ -72,7 +69,7 @@ class _Counting(threading.Thread):
             raise self.error
 
 
-def _rounds_of_texts(counter: WordCounter, items: Iterable[Any]) -> Rounds:
+def _rounds_of_texts(counter: WordCounter, items: Iterable[Any], report: Report) -> Iterator[Round]:
     texts, done = counter.new_round(), 0
     size = ROUND_SIZE * counter.threads
     for item in items:
@@ -84,10 +81,13 @@ def _rounds_of_texts(counter: WordCounter, items: Iterable[Any]) -> Rounds:
             except (TypeError, ValueError) as error:
                 raise type(error)(f"text {done} of the iterator: {error}") from None
             done += 1
+            if done % 128 == 0:
+                report(done)
             if texts.cost >= size:
-                yield texts, done
+                yield texts
                 texts = counter.new_round()
-    yield texts, done
+    report(done)
+    yield texts
 
 
 def _is_batch(item: object) -> bool:
@@ -97,7 +97,7 @@ def _is_batch(item: object) -> bool:
     return hasattr(item, "__iter__") or hasattr(item, "__getitem__")
 
 
-def _rounds_of_files(counter: WordCounter, paths: Sequence[str]) -> Rounds:
+def _rounds_of_files(counter: WordCounter, paths: Sequence[str], report: Report) -> Iterator[Round]:
     texts, done = counter.new_round(), 0
     size = ROUND_SIZE * counter.threads
     for path in paths:
@@ -111,7 +111,8 @@ def _rounds_of_files(counter: WordCounter, paths: Sequence[str]) -> Rounds:
                         f"{path} is not UTF-8 text: {error.reason} at byte {start + error.start}"
                     ) from None
                 start, done = start + len(lines), done + len(lines)
+                report(done)
                 if texts.cost >= size:
-                    yield texts, done
+                    yield texts
                     texts = counter.new_round()
-    yield texts, done
+    yield texts

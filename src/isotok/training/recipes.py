@@ -7,6 +7,7 @@ fallback bytes, the unknown token, and the ids of added tokens and in the post-p
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from isotok.api.inner import assembly_of
@@ -70,6 +71,16 @@ class Recipe:
             if value is not None:
                 setattr(self.trainer, name, value)
 
+    def _affixes(self) -> set[tuple[str, str]]:
+        """What can stand before and after a character, by its place in a word."""
+        prefix = getattr(self.spec.model, "continuing_subword_prefix", None) or ""
+        suffix = getattr(self.spec.model, "end_of_word_suffix", None) or ""
+        return set(product(("", prefix), ("", suffix)))
+
+    def _alphabet_limit(self, room: int) -> int:
+        """Rare characters must leave half of the room to merges."""
+        return room // 2 // len(self._affixes())
+
     def finish(self, words: Words) -> ModelTokenizer:
         model = self.trainer._learn(words, assembly_of(self.tokenizer))
         tokenizer = ModelTokenizer.from_spec(self._spec_with(model))
@@ -97,7 +108,9 @@ class Extension(Recipe):
                 f"the vocabulary size counts the old tokens too, so it must be over"
                 f" {self.tokenizer.get_vocab_size()}, not {vocab_size}"
             )
-        self.trainer = ContinuedBpeTrainer(max_vocab_size=vocab_size, limit_alphabet=room // 2)
+        self.trainer = ContinuedBpeTrainer(
+            max_vocab_size=vocab_size, limit_alphabet=self._alphabet_limit(room)
+        )
 
 
 class Lookalike(Recipe):
@@ -117,19 +130,21 @@ class Lookalike(Recipe):
         reserved = [token.content for token in self.spec.added_tokens]
         reserved += [*_tokens_in(self.spec.post_processor), *base.special_tokens_map.values()]
         reserved += ([unknown] if unknown else []) + FALLBACK_BYTES * has_fallback
+        for before, after in sorted(self._affixes() - {("", "")}):
+            reserved += [before + char + after for char in alphabet]
         reserved = list(dict.fromkeys(reserved))
         if vocab_size <= len(reserved) + len(alphabet):
             raise ValueError(
                 f"the vocabulary size must be over {len(reserved) + len(alphabet)}, which the"
                 f" special tokens and the bytes take, not {vocab_size}"
             )
+        may_omit = (unknown or has_fallback) and not is_in_bytes
         options = {
             "vocab_size": vocab_size,
             "special_tokens": reserved,
             "initial_alphabet": alphabet,
-            # Rare characters must leave room for merges, where they have something to fall back on.
-            "limit_alphabet": (vocab_size - len(reserved)) // 2
-            if (unknown or has_fallback) and not is_in_bytes
+            "limit_alphabet": self._alphabet_limit(vocab_size - len(reserved))
+            if may_omit
             else None,
             "unk_token": unknown,
             "continuing_subword_prefix": getattr(old, "continuing_subword_prefix", None),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from isotok import arguments
@@ -59,7 +59,7 @@ def train_from_texts(tokenizer: Tokenizer, items: Iterable[Any], trainer: Any, l
         raise TypeError("`iterator` must give texts, and is not one str")
     if length is not None:
         length = arguments.unsigned("length", length)
-    elif isinstance(items, Sized):
+    elif isinstance(items, (list, tuple)) and items and isinstance(items[0], str):
         length = len(items)
     run = Run(tokenizer, trainer)
     feed_texts(run.counter, items, length, run.progress)

@@ -13,6 +13,7 @@ from isotok.cli.arguments import add_load_options, load_options
 from isotok.cli.corpus_inputs import add_inputs, input_options
 from isotok.cli.printing import visible
 from isotok.loading.loader import load
+from isotok.training.progress import progress_for
 from isotok.training.recipes import Extension, Lookalike, Recipe, default_model
 
 
@@ -44,38 +45,39 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     # NumPy's BLAS threads would spin on every other core for a tenth of a second.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from isotok.cli.corpus_words import Reader, count_corpus
+    from isotok.cli.corpus_words import count_corpus
     from isotok.corpus.texts import plan_texts
 
     _check(arguments)
     recipe = _recipe(arguments)
     shards = plan_texts(arguments.inputs, **input_options(arguments))
     _check_folder(Path(arguments.out), arguments.overwrite)
-    size = sum(shard.size for shard in shards)
-    reader = Reader(size, arguments.hold_out)
-    with recipe.trainer._progress().stage("Count words", size or None, "B") as report:
-        words = count_corpus(recipe.tokenizer, shards, reader, arguments.scheduler, report)
+    words, findings = count_corpus(
+        recipe.tokenizer, shards, arguments.hold_out, arguments.scheduler, progress_for(True)
+    )
     if not len(words):
         raise ValueError("the input has no text to train on")
     tokenizer = recipe.finish(words)
     tokenizer.save_pretrained(arguments.out)
 
     rows = {
-        "text": f"{reader.text_size:,} bytes, {len(words):,} distinct words",
+        "text": f"{findings.text_size:,} bytes, {len(words):,} distinct words",
         "vocabulary": f"{tokenizer.get_vocab_size():,} tokens",
     }
-    if held_size := sum(len(text.encode()) for text in reader.held_out):
+    if held_size := sum(len(text.encode()) for text in findings.held_out):
         rows["held out"] = f"{held_size:,} bytes"
-        rows["bytes per token"] = f"{held_size / _token_count(tokenizer, reader.held_out):.2f}"
+        rows["bytes per token"] = f"{held_size / _token_count(tokenizer, findings.held_out):.2f}"
         if name := arguments.like or arguments.extend:
-            before = held_size / _token_count(recipe.base, reader.held_out)
+            before = held_size / _token_count(recipe.base, findings.held_out)
             rows["bytes per token"] += f" ({visible(name)}: {before:.2f})"
+    elif arguments.hold_out:
+        rows["held out"] = "nothing, as there is too little text"
     rows["folder"] = visible(arguments.out)
     print("\n".join(f"{name:<17}{value}" for name, value in rows.items()))
     if tokenizer.get_vocab_size() < arguments.vocab_size:
         print(f"The text does not yield {arguments.vocab_size:,} tokens", file=sys.stderr)
-    if reader.skipped:
-        print(f"Bad records skipped: {reader.skipped:,}", file=sys.stderr)
+    if findings.skipped:
+        print(f"Bad records skipped: {findings.skipped:,}", file=sys.stderr)
 
 
 def _check(arguments: Namespace) -> None:

@@ -131,7 +131,8 @@ class Symbols:
 
     def fill_with_tokens(self, words: Words, model: Model, lengths: Sequence[int]) -> None:
         """Takes the model's tokens. A token whose length is given as zero merges with nothing."""
-        text, scratch, table = Text(), Scratch(), Buffer()
+        text, table = Text(), Buffer()
+        scratch: Scratch = model.new_scratch()
         for length in lengths:
             store32(extend(table, 4), length)
         word, left = first_word(words), words.count

@@ -80,7 +80,7 @@ class Seeds:
         return number
 
     def merits(self) -> NDArray[np.float64]:
-        """By count and a little by length. Zero if it occurs only as the start of one longer seed."""
+        """By count and a little by length. Zero if it occurs only as the start of a longer one."""
         merits: NDArray[np.float64] = self.counts * np.sqrt(self.lengths, dtype="f8")
         merits[self.parents[self.counts == self.counts[self.parents]]] = 0
         return merits
