@@ -1,14 +1,17 @@
 """Masks, spans, trimming and extending, on every real template and on small ones."""
 
 import re
+from itertools import compress
+from unittest import mock
 
 import chat_templates
 import pytest
 from chat_templates import CHATS, FIRST, LAST, SYSTEM, model, said, saying, tool_use
 from conversations import turn
-from folders import small_model
+from folders import small_model, zoo_model
 
 import isotok
+from isotok.chat.conversation import Chat
 
 TAG = re.compile(r"(\{%-?\s*)(end)?generation(\s*-?%\})")
 TAGGED = [name for name in CHATS if TAG.search(chat_templates.source(name))]
@@ -169,10 +172,6 @@ def test_a_switch_in_a_message_changes_the_generation_prompt():
 
 
 def test_fitting_takes_a_handful_of_renders_and_keeps_a_late_result_with_its_call(small):
-    from unittest import mock
-
-    from isotok.chat.conversation import Chat
-
     chat = [SYSTEM, *FIRST * 500]
     with mock.patch.object(Chat, "tokenize", autospec=True, side_effect=Chat.tokenize) as renders:
         kept = small.fit_chat(chat, 3000)
@@ -220,3 +219,23 @@ def test_a_batch_is_each_chat_padded_together(small):
     ]
     with pytest.raises(ValueError, match=r"conversations\[1\]: .*no messages"):
         small.encode_chat_batch([chats[0], []])
+
+
+def test_a_header_that_swallows_spaces_stays_out_of_the_mask(tmp_path):
+    tokenizer = isotok.load(zoo_model(tmp_path, "phi3"))
+    chat = [turn("user", "Hi"), turn("assistant", " Hello")]
+    encoding, mask = tokenizer.encode_chat(chat, return_assistant_tokens_mask=True)
+    assert list(compress(encoding.tokens, mask)) == ["▁Hello", "<|end|>\n"]
+
+
+@pytest.mark.parametrize("name", ["MiniMax-M2", "unsloth-Apriel-1.5", "llama-cpp-rwkv-world"])
+def test_extending_where_the_closer_is_plain_text(tmp_path, name):
+    tokenizer = isotok.load(zoo_model(tmp_path, "smollm2"))
+    options = {"chat_template": chat_templates.source(name), "add_generation_prompt": True}
+    old, new = [turn("user", "Hi"), turn("assistant", "Hello")], [turn("user", "More")]
+    text = tokenizer.render_chat(old + new, **options)
+    content_end = text.index("Hello") + len("Hello")
+    _, end = tokenizer.chat().assistant_spans(old + new, **options)[0]
+    for stop in (content_end, end, end + text.startswith("\n", end)):
+        sampled = tokenizer.encode(text[:stop]).ids
+        assert tokenizer.decode(tokenizer.extend_chat(sampled, old, new, **options), False) == text

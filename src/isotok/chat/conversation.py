@@ -9,7 +9,7 @@ from isotok.api.inner import assembly_of, encoding_from
 from isotok.arguments import flag
 from isotok.chat.dialect import dialects_of
 from isotok.chat.inputs import as_list
-from isotok.chat.packed import overlap_mask, token_range
+from isotok.chat.packed import overlap_mask, past_swallowed_spaces, token_range
 from isotok.chat.regions import message_regions, message_spans
 from isotok.chat.request import ChatRequest
 from isotok.chat.tokens import ChatTokens
@@ -247,9 +247,10 @@ class TokenizedChat:
         return len(self.tokens.ids) // 4
 
     def assistant_mask(self) -> bytes:
-        return overlap_mask(
-            self.tokens.spans(), _assistant_spans(self.dialect, self.request, self.rendering)
-        )
+        ranges = _assistant_spans(self.dialect, self.request, self.rendering)
+        if not self.request.template.marks_generation:
+            ranges = past_swallowed_spaces(self.tokens.spans(), ranges, self.rendering.text)
+        return overlap_mask(self.tokens.spans(), ranges)
 
     def message_spans(self) -> list[Span]:
         """In tokens. One that has characters of two messages goes to the first."""

@@ -78,7 +78,8 @@ def _resume_at(chat: Chat, tail: list[int], whole: TokenizedChat, region: Region
     ):
         spaces = said[len(said.rstrip()) :]
         return end + len(spaces) * text.startswith(spaces, end)
-    closer = text[start:end]
+    following = text[end : end + 8]
+    closer = text[start:end] + following.removesuffix(following.lstrip())
     return start + max(cut for cut in turns.markers.cuts(closer) if said.endswith(closer[:cut]))
 
 

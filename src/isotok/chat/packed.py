@@ -48,3 +48,18 @@ def overlap_mask(spans: bytes, ranges: list[tuple[int, int]]) -> bytes:
         first, last = token_range(spans, start, end)
         memset(cython.cast(cython.p_char, mask) + first, 1, last - first)
     return bytes(mask)
+
+
+def past_swallowed_spaces(
+    spans: bytes, ranges: list[tuple[int, int]], text: str
+) -> list[tuple[int, int]]:
+    """Moves each start past a header's last token, where that has taken the spaces after it."""
+    moved = []
+    for start, end in ranges:
+        first = count_below(spans, 1, start + 1)
+        if first < len(spans) // 8 and numbers(spans)[2 * first] < start:
+            token_start, token_end = numbers(spans)[2 * first], numbers(spans)[2 * first + 1]
+            if text[start:token_end].isspace() and not text[token_start:start].isspace():
+                start = token_end
+        moved.append((start, end))
+    return moved

@@ -144,7 +144,7 @@ class Run(Place):
             chain, length = ((), start, origins_of(start, self.stamp)), len(start)
         else:
             return reduce(self.add, pieces, start) if is_sum else self.join(start, *pieces)
-        if is_sum and not all([is_plain_text(piece) for piece in pieces]):
+        if is_sum and False in [is_plain_text(piece) for piece in pieces]:
             return reduce(self.add, pieces, start if is_plain_text(start) else start.joined())
         more = self.join(*pieces)
         if length + len(more) > self.budget.char_limit:
