@@ -12,7 +12,9 @@ from isotok.engine.settings import cap_this_thread
 Works = Generator[Work, None, None]
 
 # The bytes of results, for each thread, that may wait for their turn.
-_WAITING_BYTES = 8 << 20
+_WAITING_BYTES = 16 << 20
+# With so many more results in the first lane, it is the writing that holds the job up.
+_BACKLOG = 8
 
 
 class _Lane:
@@ -63,10 +65,12 @@ class _Crew:
             return None
 
     def _free_lane(self) -> _Lane | None:
+        if self.lanes and len(self.lanes[0].results) > _BACKLOG + 2 * self.threads:
+            return None
         has_room = self.waiting_bytes < _WAITING_BYTES * self.threads
         for lane in self.lanes:
-            is_needed = lane is self.lanes[0] and len(lane.results) <= self.threads
-            if not lane.is_being_read and not lane.has_ended and (has_room or is_needed):
+            is_first = lane is self.lanes[0]
+            if not lane.is_being_read and not lane.has_ended and (has_room or is_first):
                 return lane
         if has_room and not self.has_all_lanes:
             if works := next(self.shards, None):

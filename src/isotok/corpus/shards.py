@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from isotok.corpus.inputs import Input
 
-# Small shards lose little in a crash, and large ones cost less to record.
-SMALLEST, LARGEST, USUAL_COUNT = 8 << 20, 256 << 20, 256
+# Small shards can be read side by side and lose little in a crash. Large ones cost less to record.
+SMALLEST, LARGEST, USUAL_COUNT = 16 << 20, 256 << 20, 4096
 # What opening a file is worth, in bytes.
 FILE_COST = 4096
 

@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--workers", metavar="N", type=int, help="threads on this machine (default: all cores)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add("--shard-bytes", metavar="N", type=int, help="input for one task (default: 8 to 256 MiB)")
+    add("--shard-bytes", metavar="N", type=int, help="input for one task (default: 16 to 256 MiB)")
 
 
 def run(arguments: Namespace) -> None:
