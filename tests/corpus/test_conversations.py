@@ -153,7 +153,8 @@ def test_the_template_is_part_of_the_job(model_folder, out):
 
 def test_a_worker_that_dies_stops_the_job(model, write, out, small_blocks, monkeypatch):
     monkeypatch.setattr(processes, "_START", "raise SystemExit(3)")
-    with pytest.raises(ChildProcessError, match="a worker has ended"):
+    monkeypatch.setattr(processes, "serve", lambda encoder: os._exit(3))
+    with pytest.raises(ChildProcessError, match="a worker has ended with status 3"):
         tokenize_corpus(model, iter(CHATS), out, chat=True, workers=2)
 
 

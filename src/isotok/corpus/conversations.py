@@ -89,9 +89,9 @@ def _text_bytes(conversation: Conversation) -> int:
     """Of the messages' contents."""
     size = 0
     for message in conversation.messages:
-        content = message.get("content") if isinstance(message, dict) else None
-        for part in content if isinstance(content, list) else (content,):
-            text = part.get("text") if isinstance(part, dict) else part
-            if isinstance(text, str):
-                size += len(text) if text.isascii() else len(text.encode(errors="replace"))
+        content = message.get("content") if type(message) is dict else None
+        if type(content) is list:
+            content = "".join(str(part.get("text", "")) for part in content if type(part) is dict)
+        if type(content) is str:
+            size += len(content) if content.isascii() else len(content.encode(errors="replace"))
     return size

@@ -4,89 +4,131 @@
 and leaves its processes behind after a kill. These end when their pipe does.
 """
 
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from isotok.corpus.encoded import Encoded, Encoder
 from isotok.corpus.records import Block, Fragment
+from isotok.engine.settings import cap_this_thread
 
-_START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.main()"
+_START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.serve()"
+
+
+class _Worker(NamedTuple):
+    requests: IO[bytes]
+    replies: IO[bytes]
+    wait: Callable[[], int]
+    # What it must be sent before its first block.
+    greeting: list[Any]
+
+    def ask(self, block: Block | Fragment, seed: int) -> Any:
+        while self.greeting:
+            _send(self.greeting.pop(0), self.requests)
+        _send((block, seed), self.requests)
+        return pickle.load(self.replies)
+
+    def stop(self) -> int:
+        """Returns its exit status."""
+        with suppress(OSError), self.replies, self.requests:
+            pass
+        return self.wait()
 
 
 class InProcesses:
-    """An Encoder that starts a process for each thread that uses it at the same time."""
+    """An Encoder with a process for each thread that uses it at the same time."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, expected: int = 0) -> None:
+        """Where that is safe, the `expected` processes are forked now, which spares each of them
+        a quarter of a second of imports and a copy of the tokenizer."""
         self.encoder, self.options, self.find_seam = encoder, encoder.options, encoder.find_seam
-        self.idle: list[subprocess.Popen[bytes]] = []
+        self.idle: list[_Worker] = []
         self.calls = count()
+        if sys.platform == "linux" and threading.active_count() == 1:
+            self.idle += (_fork(encoder) for _ in range(expected))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return InProcesses, (self.encoder,)
 
     def encode(self, block: Block | Fragment, seed: int) -> Encoded:
-        if not next(self.calls):  # a small job needs none
+        if not next(self.calls) and not self.idle:  # a small job needs none
             return self.encoder.encode(block, seed)
         try:
-            process, greeting = self.idle.pop(), ()
+            worker = self.idle.pop()
         except IndexError:
-            process, greeting = _start(), (sys.path, self.encoder)
-        pipes: Any = process
+            worker = _spawn(self.encoder)
         try:
-            for message in (*greeting, (block, seed)):
-                _send(message, pipes.stdin)
-            result = pickle.load(pipes.stdout)
+            result = worker.ask(block, seed)
         except (OSError, EOFError, pickle.UnpicklingError):
-            _stop(process)
-            raise ChildProcessError(
-                f"a worker has ended with status {process.returncode}"
-            ) from None
+            raise ChildProcessError(f"a worker has ended with status {worker.stop()}") from None
         except BaseException:
-            _stop(process)
+            worker.stop()
             raise
-        self.idle.append(process)
+        self.idle.append(worker)
         if not isinstance(result, Encoded):
             raise result
         return result
 
     def close(self) -> None:
         while self.idle:
-            _stop(self.idle.pop())
+            self.idle.pop().stop()
 
     __del__ = close
 
 
-def _start() -> subprocess.Popen[bytes]:
-    variables = os.environ | {"ISOTOK_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+def _spawn(encoder: Encoder) -> _Worker:
     command = [sys.executable, "-P", "-c", _START.format(__name__)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
+    variables = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    process: Any = subprocess.Popen(command, env=variables, **pipes)
+    return _Worker(process.stdin, process.stdout, process.wait, [sys.path, encoder])
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), process:
-        process.kill()
+def _fork(encoder: Encoder) -> _Worker:
+    (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
+    if not (pid := os.fork()):
+        try:
+            gc.freeze()
+            os.dup2(its_input, 0)
+            os.dup2(its_output, 1)
+            os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # the job's lock, and the others' pipes
+            serve(encoder)
+        finally:
+            os._exit(1)
+    os.close(its_input)
+    os.close(its_output)
+
+    def wait() -> int:
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+    return _Worker(os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), wait, [])
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:
-    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
 
 
-def main() -> None:
+def serve(encoder: Encoder | None = None) -> None:
+    """A worker's whole life, on its standard input and output."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the job to handle
-    requests, replies = sys.stdin.buffer, sys.stdout.buffer
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        encoder = pickle.load(requests)
+    cap_this_thread(1)
+    requests = os.fdopen(0, "rb") if encoder else sys.stdin.buffer
+    with suppress(EOFError, OSError, pickle.UnpicklingError), os.fdopen(1, "wb") as replies:
+        encoder = encoder or pickle.load(requests)
         while True:
             block, seed = pickle.load(requests)
             try:
-                result = encoder.encode(block, seed)
+                result: object = encoder.encode(block, seed)
             except Exception as error:
                 result = error
             _send(result, replies)
+    os._exit(0)

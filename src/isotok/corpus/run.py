@@ -12,6 +12,7 @@ from isotok.corpus.local import run_here, run_reading_here
 from isotok.corpus.manifest import Manifest, with_results
 from isotok.corpus.progress import with_progress
 from isotok.corpus.recorder import Checkpoint, Recorder
+from isotok.corpus.records import BLOCK_BYTES
 from isotok.corpus.shards import Shard, plan_shards
 from isotok.corpus.stored import read_frames
 from isotok.corpus.tasks import BEFORE_ALL, Place, Step, works_of
@@ -81,7 +82,9 @@ class Run(NamedTuple):
         if self.layout.chat and (self.scheduler or self.threads > 1):
             from isotok.corpus.processes import InProcesses
 
-            encoder = stack.enter_context(closing(InProcesses(encoder)))
+            is_small = sum(source.size or BLOCK_BYTES for source in self.sources) < BLOCK_BYTES // 8
+            expected = 0 if self.scheduler or is_small else self.threads
+            encoder = stack.enter_context(closing(InProcesses(encoder, expected)))
         if self.scheduler:
             from isotok.corpus.cluster import run_on_cluster
 
