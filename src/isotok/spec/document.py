@@ -1,6 +1,7 @@
 """The top level of tokenizer.json."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal, Self
 
 from isotok.errors import SpecError
 from isotok.spec.decoders import Decoder
@@ -25,6 +26,14 @@ class AddedToken(JsonRecord, tag="absent", complete=True):
     rstrip: bool = False
     normalized: bool = True
     special: bool = False
+
+    def for_each(self, contents: Iterable[str]) -> list[Self]:
+        """Copies with other contents, which a vocabulary has checked. Files have thousands."""
+        copies = []
+        for content in contents:
+            copies.append(copy := object.__new__(type(self)))
+            vars(copy).update(vars(self), content=content)
+        return copies
 
     @classmethod
     def upgrade_json(cls, fields: dict[str, Any], path: str) -> dict[str, Any]:

@@ -15,17 +15,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.native.buffers import Buffer, append, extend, refuse, reserve
-from cython.cimports.isotok.native.simd import Bytes, prefetch, store64
-from cython.cimports.isotok.native.strings import string_at
+from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend, refuse, reserve
+from cython.cimports.isotok.native.simd import Bytes, prefetch
+from cython.cimports.isotok.native.strings import Slice, string_at
 from cython.cimports.isotok.native.utf8 import count_chars, is_continuation
-from cython.cimports.isotok.vocab.deriving import AHEAD, LONGEST_MADE, qsort
+from cython.cimports.isotok.vocab.deriving import AHEAD, LONGEST_TOKEN, NEAR_END, NONE, Links, qsort
 from cython.cimports.isotok.vocab.deriving import IS_MADE as IS_MADE
 from cython.cimports.isotok.vocab.deriving import IS_PART as IS_PART
 from cython.cimports.isotok.vocab.deriving import MAY_TIE as MAY_TIE
-from cython.cimports.isotok.vocab.merges import Merges
-from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, key_of
+from cython.cimports.isotok.vocab.merges import Merges, Spelling
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, ids_of, key_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.string import memset
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -69,46 +70,87 @@ def sort(items: cython.pointer[uint64_t], count: cython.size_t) -> None:
             return
 
 
-def is_part(vocabulary: Vocabulary, roles: Bytes, data: Bytes, size: cython.size_t) -> cython.bint:
+def part_number(vocabulary: Vocabulary, roles: Bytes, data: Bytes, size: cython.size_t) -> uint32_t:
     entry = entry_for(vocabulary, key_of(data, size), data, size)
-    return entry.key != 0 and roles[entry.number] & IS_PART != 0
+    return entry.number if entry.key and roles[entry.number] & IS_PART else NONE
 
 
-def expect_parts(vocabulary: Vocabulary, number: uint32_t) -> None:
-    token = string_at(vocabulary.strings, number)
-    for cut in range(1, token.size):
+def links_of(vocabulary: Vocabulary, roles: Bytes, token: Slice) -> Links:
+    links = Links(NONE, NONE, token.size)
+    size: cython.size_t = token.size
+    while links.prefix == NONE and size > 1:
+        size -= 1
+        if not is_continuation(token.data[size]):
+            links.prefix = part_number(vocabulary, roles, token.data, size)
+    cut: cython.size_t = 1
+    while links.suffix == NONE and cut < token.size:
         if not is_continuation(token.data[cut]):
-            prefetch(home_of(vocabulary, key_of(token.data, cut)))
-            prefetch(home_of(vocabulary, key_of(token.data + cut, token.size - cut)))
+            rest = token.size - cut
+            links.suffix = part_number(vocabulary, roles, token.data + cut, rest)
+        cut += 1
+    return links
 
 
-def add_spellings(
-    vocabulary: Vocabulary, roles: Bytes, number: uint32_t, found: Buffer
-) -> cython.int:
-    """Each is the token's number, above 16 bits for where it is cut."""
-    token = string_at(vocabulary.strings, number)
-    if token.size > LONGEST_MADE:
-        refuse(b"a token is too long to be made by merges")
-    for cut in range(1, token.size):
-        if (
-            not is_continuation(token.data[cut])
-            and is_part(vocabulary, roles, token.data, cut)
-            and is_part(vocabulary, roles, token.data + cut, token.size - cut)
-        ):
-            store64(extend(found, 8), cython.cast(uint64_t, number) << 16 | cut)
+def expect_ends(vocabulary: Vocabulary, token: Slice) -> None:
+    for cut in range(1, min(token.size, NEAR_END + 1)):
+        size = token.size - cut
+        if not is_continuation(token.data[size]):
+            prefetch(home_of(vocabulary, key_of(token.data, size)))
+        if not is_continuation(token.data[cut]):
+            prefetch(home_of(vocabulary, key_of(token.data + cut, size)))
+
+
+def link_tokens(vocabulary: Vocabulary, roles: Bytes, links: cython.pointer[Links]) -> cython.int:
+    """Finds the longest part that each token starts with, and the longest that it ends with.
+
+    Following these links gives all such parts, without a look-up for each.
+    """
+    strings, nothing = vocabulary.strings, Slice(roles, 0)
+    for number in range(strings.count):
+        expect_ends(vocabulary, string_at(strings, min(number + AHEAD, strings.count - 1)))
+        token = string_at(strings, number)
+        if token.size > LONGEST_TOKEN and roles[number]:
+            refuse(b"a token is too long to be made by merges")
+        links[number] = links_of(vocabulary, roles, token if roles[number] else nothing)
     return 0
 
 
-def written_out(vocabulary: Vocabulary, found: Buffer) -> Merges:
+def add_spellings(
+    links: cython.pointer[Links], made: uint32_t, lefts: cython.pointer[Spelling], found: Buffer
+) -> cython.int:
+    """From the shortest left part to the longest. `lefts` is room for them, by size."""
+    part = links[made].prefix
+    while part != NONE:
+        lefts[links[part].size] = Spelling(part, NONE, made)
+        part = links[part].prefix
+    part = links[made].suffix
+    while part != NONE:
+        left = lefts[links[made].size - links[part].size]
+        room = cython.cast(cython.pointer[Spelling], reserve(found, cython.sizeof(Spelling)))
+        room[0] = Spelling(left.left, part, made)
+        found.size += cython.sizeof(Spelling) * (left.made == made)
+        part = links[part].suffix
+    return 0
+
+
+def written_out(vocabulary: Vocabulary, links: cython.pointer[Links], found: Buffer) -> Merges:
+    """Also turns the numbers in `found` into ids, which spares the model its look-ups."""
     merges: Merges = Merges()
-    spellings = cython.cast(cython.pointer[uint64_t], found.data)
-    for i in range(found.size // 8):
-        token = string_at(vocabulary.strings, cython.cast(uint32_t, spellings[i] >> 16))
-        cut: cython.size_t = spellings[i] & 0xFFFF
-        append(merges.parts.bytes, token.data, cut)
-        merges.parts.close()
-        append(merges.parts.bytes, token.data + cut, token.size - cut)
-        merges.parts.close()
+    parts, ids = merges.parts, ids_of(vocabulary)
+    spellings = cython.cast(cython.pointer[Spelling], found.data)
+    count = found.size // cython.sizeof(Spelling)
+    ends = cython.cast(cython.pointer[uint32_t], extend(parts.ends, 8 * count))
+    for i in range(count):
+        left, right, made = spellings[i].left, spellings[i].right, spellings[i].made
+        token = string_at(vocabulary.strings, made)
+        ends[2 * i] = parts.bytes.size + links[left].size
+        append(parts.bytes, token.data, token.size)
+        if parts.bytes.size >> 30:
+            refuse(b"the merges of these tokens would hold more than 1 GiB of text")
+        ends[2 * i + 1] = parts.bytes.size
+        spellings[i] = Spelling(ids[left], ids[right], ids[made])
+    parts.count = 2 * count
+    merges.ids, merges.ids_in = found, vocabulary
     return merges
 
 
@@ -130,28 +172,45 @@ def derive_merges(
             order[count] = cython.cast(uint64_t, priorities[number]) << 32 | may_tie << 31 | number
             count += 1
     sort(order, count)
+    link_room, left_room = Table(), Table()
+    link_room.allocate(vocabulary.strings.count * cython.sizeof(Links))
+    links = cython.cast(cython.pointer[Links], link_room.data)
+    link_tokens(vocabulary, role_of, links)
+    left_size = (min(vocabulary.longest, LONGEST_TOKEN) + 1) * cython.sizeof(Spelling)
+    left_room.allocate(left_size)
+    memset(left_room.data, 0xFF, left_size)
+    lefts = cython.cast(cython.pointer[Spelling], left_room.data)
     ties = []
     start: cython.size_t = 0  # of the spellings of the tokens that tie
     first: cython.size_t = 0  # of those tokens
     for i in range(count):
-        expect_parts(vocabulary, order[min(i + AHEAD, count - 1)] & 0x7FFFFFFF)
-        add_spellings(vocabulary, role_of, order[i] & 0x7FFFFFFF, found)
+        ahead = links[order[min(i + AHEAD, count - 1)] & 0x7FFFFFFF]
+        prefetch(links + min(ahead.prefix, vocabulary.strings.count))
+        prefetch(links + min(ahead.suffix, vocabulary.strings.count))
+        add_spellings(links, order[i] & 0x7FFFFFFF, lefts, found)
         if i + 1 < count and order[i] >> 31 & 1 and order[i + 1] >> 31 == order[i] >> 31:
             continue
-        end = found.size // 8
+        end = found.size // cython.sizeof(Spelling)
         if first < i and start + 1 < end:
             ties.append((start, end))
             longest_left_first(vocabulary, found, start)
         start, first = end, i + 1
-    return written_out(vocabulary, found), tuple(ties)
+    return written_out(vocabulary, links, found), tuple(ties)
 
 
-def longest_left_first(vocabulary: Vocabulary, found: Buffer, start: cython.size_t) -> None:
+def longest_left_first(vocabulary: Vocabulary, found: Buffer, start: cython.size_t) -> cython.int:
     """Where ranks cannot be shared, this order still lets a run grow from the left."""
-    spellings = cython.cast(cython.pointer[uint64_t], found.data) + start
-    count = found.size // 8 - start
+    spellings = cython.cast(cython.pointer[Spelling], found.data) + start
+    count = found.size // cython.sizeof(Spelling) - start
+    room, copy = Buffer(), Buffer()
+    append(copy, spellings, count * cython.sizeof(Spelling))
+    order = cython.cast(cython.pointer[uint64_t], reserve(room, 8 * count))
     for i in range(count):
-        token = string_at(vocabulary.strings, spellings[i] >> 16)
-        shortness: uint64_t = LONGEST_MADE - count_chars(token.data, spellings[i] & 0xFFFF)
-        spellings[i] |= shortness << 48
-    sort(spellings, count)
+        left = string_at(vocabulary.strings, spellings[i].left)
+        order[i] = (
+            cython.cast(uint64_t, LONGEST_TOKEN - count_chars(left.data, left.size)) << 32 | i
+        )
+    sort(order, count)
+    for i in range(count):
+        spellings[i] = cython.cast(cython.pointer[Spelling], copy.data)[order[i] & 0xFFFFFFFF]
+    return 0

@@ -3,10 +3,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import cython
+from cython.cimports.isotok.native.buffers import Buffer
 from cython.cimports.isotok.native.strings import Strings
 from cython.cimports.isotok.vocab.packing import string_buffers, strings_from
 
@@ -19,6 +20,10 @@ class Merges:
 
     def __init__(self, merges: Sequence[object] = ()) -> None:
         self.parts = Strings()
+        self.ids: Buffer | None = None
+        self.ids_in: object = None
+        self.derive: Callable[[], Merges] | None = None
+        self.ranked_count = 0
         as_lines = len(merges) > 0 and isinstance(merges[0], str)
         index: cython.Py_ssize_t = 0
         try:
@@ -48,15 +53,23 @@ class Merges:
         self.parts.add(pair[0], 0, -1)
         return self.parts.add(pair[1], 0, -1)
 
+    def all_parts(self) -> Strings:
+        if (derive := self.derive) is not None:
+            derived: Merges = derive()
+            with cython.critical_section(self):
+                if self.derive is not None:
+                    self.parts, self.ids, self.derive = derived.parts, derived.ids, None
+        return self.parts
+
     def __len__(self) -> int:
-        return self.parts.count // 2
+        return self.all_parts().count // 2
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        text = self.parts
+        text = self.all_parts()
         return iter([(text.text(i), text.text(i + 1)) for i in range(0, text.count, 2)])
 
     def buffers(self) -> tuple[bytes, bytes]:
-        return string_buffers(self.parts)
+        return string_buffers(self.all_parts())
 
     @staticmethod
     def from_buffers(text: bytes, ends: bytes) -> Merges:

@@ -108,7 +108,7 @@ class Writer:
     def put_merges(self, merges: Merges) -> cython.int:
         """`[["a", "b"], ...]`"""
         self.put(ord("["))
-        for rank in range(merges.parts.count // 2):
+        for rank in range(len(merges)):
             self.start_item(rank, DEPTH)
             self.put(ord("["))
             for side in range(2):

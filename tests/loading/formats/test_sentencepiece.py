@@ -67,7 +67,9 @@ SWITCHES = ("byte_fallback", "suffix", "add_dummy_prefix", "remove_extra_whitesp
     st.lists(st.sampled_from([NORMAL] * 4 + [None, None, CONTROL, UNUSED]), min_size=4, max_size=4),
     st.dictionaries(WORDS, st.tuples(SCORES, st.sampled_from([NORMAL] * 6 + [USER_DEFINED]))),
     st.fixed_dictionaries(dict.fromkeys(SWITCHES, st.booleans())),
-    st.lists(st.lists(st.sampled_from([*"aabb  ▁é世", "<s>", "<unk>"])).map("".join), min_size=5),
+    st.lists(
+        st.lists(st.sampled_from([*"aabb  ▁éè世世", "<s>", "<unk>"])).map("".join), min_size=5
+    ),
 )
 def test_made_up_models_with_ties_and_every_switch(algorithm, kinds, words, switches, texts):
     pieces = [(char, -1.0, kind) for char, kind in zip("ab▁é", kinds, strict=True) if kind]
@@ -188,7 +190,7 @@ def test_near_ties_are_settled_by_the_running_sum_of_a_long_text():
     for size in (2, 2, 2, 2, 3, 3, 3, 3, 3):
         text = "".join(rng.choices("abc", k=size))
         pieces.append((text, -3.0 * size + rng.choice([1e-4, 1e-3, 2e-3, 1e-2]), NORMAL))
-    words = ["".join(rng.choices("abc", k=rng.randint(2, 6))) for _ in range(40)]
+    words = ["".join(rng.choices("abcabcabc世", k=rng.randint(2, 6))) for _ in range(40)]
     texts = [" ".join(rng.choices(words, k=count)) for count in (50, 20_000, 50)]
     ours = assert_same(model(UNIGRAM, {piece[0]: piece for piece in pieces}.values()), texts)
     spellings = {word.strip() for word in " ".join(ours.encode(texts[1]).tokens).split("▁")}

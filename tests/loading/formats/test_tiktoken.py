@@ -13,8 +13,8 @@ from tiktoken_ext import openai_public
 import isotok
 from isotok.errors import SpecError
 from isotok.loading.formats.encodings import ENCODINGS
-from isotok.loading.formats.ranks import BYTE_STAND_INS
 from isotok.loading.formats.tiktoken import read_tiktoken
+from isotok.native.alphabet import STAND_INS
 
 
 def ranks_in(content):
@@ -66,7 +66,7 @@ def rebuilt_from(name):
     """The rank file that a tokenizer.json of the zoo was made from."""
     vocab = json.loads(zoo.tokenizer_json(name))["model"]["vocab"]
     lines = {
-        rank: b"%s %d\n" % (base64.b64encode(bytes(map(BYTE_STAND_INS.index, token))) or b"=", rank)
+        rank: b"%s %d\n" % (base64.b64encode(bytes(map(STAND_INS.index, token))) or b"=", rank)
         for token, rank in vocab.items()
         if token != "<|endoftext|>"
     }
@@ -94,6 +94,22 @@ def test_the_last_special_tokens_of_the_long_lists():
     assert ENCODINGS["whisper-en"].special_tokens["<|notimestamps|>"] == 50362
     llama4 = ENCODINGS["llama4"].special_tokens
     assert (llama4["<|eot|>"], llama4["<|patch|>"], len(llama4)) == (200008, 200092, 2048)
+
+
+def test_the_first_words_merge_as_the_later_ones_do():
+    """The tables are built only after some text, or for a long word, or by several threads."""
+    content = zoo.read("native/tiktoken/cl100k_base.tiktoken")
+    theirs = encoding_of(content, ENCODINGS["cl100k_base"].pattern)
+    texts = [text[:1500] for text in zoo.documents("multilingual", 1_500_000)]
+    one_by_one, at_once, long_word = (
+        isotok.Tokenizer(read_tiktoken(content, None, {}).spec) for _ in range(3)
+    )
+    expected = list(map(theirs.encode, texts))
+    first_offsets = one_by_one.encode(texts[0]).offsets
+    assert [one_by_one.encode(text).ids for text in texts] == expected
+    assert [encoding.ids for encoding in at_once.encode_batch(texts)] == expected
+    assert long_word.encode("ab" * 500).ids == theirs.encode("ab" * 500)
+    assert long_word.encode(texts[0]).offsets == first_offsets
 
 
 def test_a_named_pattern_is_tiktokens_own_with_any_file(tmp_path):
@@ -150,7 +166,9 @@ def test_any_ranks_and_tiktokens_regex_dialect(words, pattern, texts):
         isotok.Tokenizer(read_tiktoken(content, pattern, {}).spec),
         encoding_of(content, pattern),
     )
-    assert [ours.encode(text).ids for text in texts] == list(map(theirs.encode, texts))
+    saved = isotok.Tokenizer.from_str(ours.to_str())  # runs on the derived merges from the start
+    for twin in (ours, saved):
+        assert [twin.encode(text).ids for text in texts] == list(map(theirs.encode, texts))
 
 
 def test_the_pattern_is_never_guessed(tmp_path):
@@ -176,11 +194,12 @@ def test_a_published_file_is_known_after_an_editor_saved_it(tmp_path):
         (rank_file("ab")[:-2], "line 257: the file is cut off"),
         (rank_file("ab")[:-6], "cut off"),
         (rank_file()[:70], "0x0A has no token"),
+        (rank_file() + b"YWI= 255\n", "two tokens have the rank 255"),
         (rank_file() + b"!!!! 256\n", "line 257: .*base64"),
         (rank_file("a"), "'a' is there twice"),
         (rank_file("a" * 9000), "limit"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_line_is_named(tmp_path, content, message):
     with pytest.raises(SpecError, match=message):

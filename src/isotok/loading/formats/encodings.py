@@ -20,7 +20,7 @@ class PublishedEncoding(NamedTuple):
 
     @property
     def special_tokens(self) -> dict[str, int]:
-        """Two names may have one id, and then the later is the one that decoding gives."""
+        """Two names may have one id."""
         return self.list_special_tokens()
 
 

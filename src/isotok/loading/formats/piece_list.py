@@ -6,7 +6,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN
 from cython.cimports.isotok.loading.formats.piece_list import BYTE as BYTE
 from cython.cimports.isotok.loading.formats.piece_list import CONTROL as CONTROL
 from cython.cimports.isotok.loading.formats.piece_list import NORMAL as NORMAL
@@ -15,6 +14,7 @@ from cython.cimports.isotok.loading.formats.piece_list import UNUSED as UNUSED
 from cython.cimports.isotok.loading.formats.piece_list import USER_DEFINED as USER_DEFINED
 from cython.cimports.isotok.native.alphabet import byte_for
 from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes, store32
 from cython.cimports.isotok.native.strings import string_at
 from cython.cimports.isotok.native.utf8 import NO_CHAR, char_width, is_continuation, read_char
@@ -101,14 +101,14 @@ class PieceList:
     def all_scores(self) -> list[float]:
         return [self.score_array()[number] for number in range(len(self))]
 
-    def set_scores(self, scores: cython.const[cython.float][::1]) -> None:
+    def set_scores(self, scores: cython.const[cython.float][::1]) -> None:  # type: ignore[valid-type]
         """Takes -0.0 as 0.0."""
         for number in range(len(self)):
             if number >= len(scores) or not fabs(scores[number]) < INFINITY:
                 raise ValueError(f"token {number} has no finite score")
             self.score_array()[number] = scores[number] or 0
 
-    def set_kinds(self, kinds: cython.const[cython.int][::1]) -> None:
+    def set_kinds(self, kinds: cython.const[cython.int][::1]) -> None:  # type: ignore[valid-type]
         """A number that is no kind becomes zero."""
         own = cython.cast(cython.p_uchar, self.kinds)
         for number in range(min(len(self.kinds), len(kinds))):

@@ -6,15 +6,18 @@ No loop here checks for the end: a bytes object ends in a zero, which a rank fil
 
 from __future__ import annotations
 
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.loading.formats.rank_table import HIGHEST_RANK
 from cython.cimports.isotok.native.alphabet import stand_in
-from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
+from cython.cimports.isotok.native.buffers import Buffer, reserve
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.utf8 import write_char
 from cython.cimports.isotok.vocab.deriving import IS_MADE, IS_PART, derive_merges
+from cython.cimports.isotok.vocab.merges import Merges
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, ids_of
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
@@ -24,8 +27,6 @@ from isotok.vocab.deriving import MAX_TOKEN_LENGTH
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
-
-    from isotok.vocab.merges import Merges
 
 _DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 # By byte, its value in base64, or 0xFF.
@@ -60,12 +61,15 @@ def read_base64(line: Bytes, token: Buffer) -> cython.Py_ssize_t:
     values = cython.cast(Bytes, cython.cast(cython.p_char, VALUES))
     bits: uint32_t = 0
     count: cython.size_t = 0
-    token.size = 0
     while values[line[count]] != 0xFF:
-        bits = bits << 6 | values[line[count]]
-        if count & 3:
-            extend(token, 1)[0] = bits >> 6 - 2 * (count & 3) & 0xFF
         count += 1
+    token.size = 0
+    out = reserve(token, count)
+    for i in range(count):
+        bits = bits << 6 | values[line[i]]
+        # Each digit but the first of four ends a byte. The first's is overwritten.
+        out[3 * i // 4] = (bits >> (6 - 2 * (i & 3))) & 0xFF
+    token.size = 3 * count // 4
     end = count
     while line[end] == ord("="):
         end += 1
@@ -101,29 +105,24 @@ def read_line(ranks: Vocabulary, line: Bytes, token: Buffer) -> cython.Py_ssize_
 def read_ranks(content: bytes) -> Vocabulary:
     """A line ends where tiktoken ends it: at a line feed, a carriage return, or both."""
     ranks: Vocabulary = Vocabulary()
-    token, taken = Buffer(), Table()
-    taken.allocate(HIGHEST_RANK // 8 + 1)
+    token = Buffer()
     data = cython.cast(Bytes, cython.cast(cython.p_char, content))
     size: cython.size_t = len(content)
     at: cython.size_t = 3 * content.startswith(b"\xef\xbb\xbf")
     number: cython.size_t = 1
     try:
         while at < size:
-            count = ranks.strings.count
             width = read_line(ranks, data + at, token)
             if at + width < size and not data[at + width]:
                 raise ValueError("holds a zero byte")
-            if count < ranks.strings.count:
-                rank = ids_of(ranks)[count]
-                if taken.data[rank >> 3] >> (rank & 7) & 1:
-                    raise ValueError("repeats a rank")
-                taken.data[rank >> 3] |= 1 << (rank & 7)
             at += width
             at += 2 if data[at] == ord("\r") and data[at + 1] == ord("\n") else 1
             number += 1
     except ValueError as error:
         is_last = content.find(b"\n", at) < 0 and content.find(b"\r", at) < 0
         raise SpecError(f"line {number}", CUT_OFF if is_last else str(error)) from None
+    if content[len(content) - 1 :].isdigit() and ranks.has_shared_ids():  # a part of the last rank
+        raise SpecError(f"line {number - 1}", CUT_OFF)
     return ranks
 
 
@@ -142,7 +141,15 @@ def ranks_of(tokens: Mapping[bytes, int]) -> Vocabulary:
 def merges_by_rank(vocabulary: Vocabulary, count: int) -> Merges:
     """Only the first `count` tokens take part. Raises ValueError if two tokens share an id."""
     if vocabulary.has_shared_ids():
-        raise ValueError("two tokens have the same id")
+        ids = sorted(vocabulary.as_dict().values())
+        raise ValueError(f"two tokens have the rank {next(a for a, b in pairwise(ids) if a == b)}")
+    merges: Merges = Merges()
+    merges.derive = partial(derive_by_rank, vocabulary, count)
+    merges.ids_in, merges.ranked_count = vocabulary, count
+    return merges
+
+
+def derive_by_rank(vocabulary: Vocabulary, count: int) -> Merges:
     roles = bytes([IS_PART | IS_MADE]) * count + bytes(len(vocabulary) - count)
     return derive_merges(vocabulary, roles, ids_of(vocabulary))[0]
 

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 
 from isotok.errors import SpecError
 from isotok.loading.formats.rank_table import merges_by_rank, missing_bytes
+from isotok.native.alphabet import STAND_INS
 from isotok.spec import AddedToken, Pattern, Spec, decoders, models, pre_tokenizers
 from isotok.vocab.deriving import extended
 from isotok.vocab.vocabulary import Vocabulary
 
-_UNPRINTABLE = (*range(0x21), *range(0x7F, 0xA1), 0xAD)
-BYTE_STAND_INS = "".join(
-    chr(0x100 + _UNPRINTABLE.index(byte) if byte in _UNPRINTABLE else byte) for byte in range(256)
-)
+BYTE_STAND_INS = STAND_INS
 # No token is spelled so, since a space is not in ByteLevel's alphabet.
 _NO_SUCH_TOKEN = "a byte with no token"
 

@@ -2,6 +2,7 @@
 
 from binascii import b2a_base64
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from isotok.errors import SpecError
@@ -100,11 +101,7 @@ class PieceFile:
         ]
 
     def added_tokens(self, user_pieces: bool) -> tuple[AddedToken, ...]:
-        kinds = (CONTROL, USER_DEFINED) if user_pieces else (CONTROL,)
-        return tuple(
-            AddedToken(self.pieces.text(i), normalized=False, special=self.kinds[i] == CONTROL)
-            for i in self.pieces.ids_of_kind(*kinds)
-        )
+        return added_pieces(self.pieces, (CONTROL, USER_DEFINED) if user_pieces else (CONTROL,))
 
     def bpe(self) -> models.BPE:
         """As transformers runs it, which merges no character that is not a piece."""
@@ -127,6 +124,15 @@ class PieceFile:
         hidden = "".join(text for text in map(pieces.text, reserved) if len(text) == 1)
         roles = _ROLES if self.algorithm == "BPE" else {}
         return scored_bpe(pieces, roles, self.unknown_id, self.trainer.byte_fallback, hidden)
+
+
+def added_pieces(pieces: PieceList, kinds: tuple[int, ...]) -> tuple[AddedToken, ...]:
+    """In the order of their ids. All but the user-defined ones are special."""
+    tokens: list[AddedToken] = []
+    for kind, ids in groupby(pieces.ids_of_kind(*kinds), pieces.kinds.__getitem__):
+        like = AddedToken("", normalized=False, special=kind != USER_DEFINED)
+        tokens += like.for_each(map(pieces.text, ids))
+    return tuple(tokens)
 
 
 def scored_bpe(
@@ -166,7 +172,7 @@ def read_sentencepiece(content: bytes) -> Contents:
         named_ids = [(file.pieces.text(i), i) for i in file.pieces.ids_of_kind(USER_DEFINED)]
         user_pieces = tuple((text, i) for text, i in named_ids if " " not in text)
         if isinstance(normalizer, normalizers.Replace):
-            added += tuple(AddedToken(text) for text, _ in user_pieces)
+            added += tuple(AddedToken("").for_each([text for text, _ in user_pieces]))
         elif user_pieces:
             splitter = pre_tokenizers.UserPieces(user_pieces)
     spec = Spec(

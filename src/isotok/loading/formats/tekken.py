@@ -55,7 +55,7 @@ def read_tekken(tree: dict[str, Any]) -> Contents:
     names += [f"<SPECIAL_{token_id}>" for token_id in range(len(names), shift)]
     return Contents(
         "Tekken",
-        ranked_spec(ranks, split, dict(enumerate(map(special_token, names)))),
+        ranked_spec(ranks, split, dict(enumerate(special_token("").for_each(names)))),
         {name: text for name, text in _NAMED.items() if text in names},
         specials_are_text=True,
     )

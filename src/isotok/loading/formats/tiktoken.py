@@ -21,7 +21,8 @@ class RankFile(NamedTuple):
     def published_tokens(self) -> dict[int, AddedToken]:
         """Where two names have one id, the first counts."""
         names = self.published.special_tokens if self.published else {}
-        return {names[name]: special_token(name) for name in reversed(names)}
+        tokens = special_token("").for_each(reversed(names))
+        return {names[token.content]: token for token in tokens}
 
     def named_tokens(self) -> dict[str, str]:
         names = ("bos_token", "eos_token", "pad_token")

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
+from isotok.api.stages.vocabularies import ids_of_lines
 from isotok.errors import SpecError
 from isotok.loading.formats.files import CUT_OFF, blame, read_lines, read_object
 from isotok.spec.reading import read_unsigned
 from isotok.vocab.merges import Merges
-
-# What the reference trims from the end of a line of vocab.txt.
-_WHITESPACE = "".join(
-    c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c <= "\x1f"
-)
 
 
 def read_vocab_and_merges(path: Path) -> tuple[dict[str, int], Merges]:
@@ -63,4 +59,4 @@ def read_word_list(path: Path, expected_size: object) -> dict[str, int]:
     is_short = isinstance(expected_size, int) and len(lines) < expected_size * 0.9
     if is_short and not has_end:
         raise SpecError("", CUT_OFF, str(path))
-    return {line.rstrip(_WHITESPACE): token_id for token_id, line in enumerate(lines)}
+    return ids_of_lines(lines)

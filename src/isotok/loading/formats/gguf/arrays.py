@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN
 from cython.cimports.isotok.loading.formats.piece_list import NORMAL, PieceList
 from cython.cimports.isotok.native.buffers import Table, append
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes, load64, prefetch
 from cython.cimports.isotok.native.strings import Slice, string_at
 from cython.cimports.isotok.native.utf8 import is_continuation
@@ -19,7 +19,9 @@ from isotok.errors import SpecError
 
 
 def skip_strings(
-    content: cython.const[cython.uchar][::1], at: cython.size_t, count: uint64_t
+    content: cython.const[cython.uchar][::1],
+    at: cython.size_t,
+    count: uint64_t,  # type: ignore[valid-type]
 ) -> tuple[int, int, int]:
     """Passes the whole ones. Returns where it is, how many are left, and the next one's size."""
     end: cython.size_t = len(content)
@@ -43,7 +45,7 @@ def next_string(at: cython.pointer[Bytes], end: Bytes) -> Slice:
     return string
 
 
-def read_tokens(content: cython.const[cython.uchar][::1], key: str) -> PieceList:
+def read_tokens(content: cython.const[cython.uchar][::1], key: str) -> PieceList:  # type: ignore[valid-type]
     pieces: PieceList = PieceList()
     at: Bytes = cython.address(content[0]) if len(content) else cython.NULL
     end = at + len(content)
@@ -62,7 +64,9 @@ def read_tokens(content: cython.const[cython.uchar][::1], key: str) -> PieceList
 
 
 def read_merges(
-    content: cython.const[cython.uchar][::1], key: str, vocabulary: Vocabulary
+    content: cython.const[cython.uchar][::1],
+    key: str,
+    vocabulary: Vocabulary,  # type: ignore[valid-type]
 ) -> Merges:
     """Without those that can never apply: a pair's second entry, and what has no two halves."""
     merges: Merges = Merges()

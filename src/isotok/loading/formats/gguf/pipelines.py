@@ -12,6 +12,7 @@ from isotok.loading.formats.gguf.header import Header
 from isotok.loading.formats.gguf.splits import RULES, Split
 from isotok.loading.formats.gguf.tokens import KEYS
 from isotok.loading.formats.piece_list import NORMAL, UNUSED, USER_DEFINED, PieceList
+from isotok.loading.formats.sentencepiece import scored_bpe
 from isotok.spec import Model, Normalizer, Pattern, PreTokenizer, models, normalizers
 from isotok.spec import pre_tokenizers as splitters
 from isotok.vocab.deriving import IS_MADE, IS_PART, MAY_TIE
@@ -96,8 +97,6 @@ def _drop_missing(pieces: PieceList, options: str) -> list[PreTokenizer]:
 
 def _by_scores(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipeline:
     """Unlike in SentencePiece, tokens of every kind merge."""
-    from isotok.loading.formats.sentencepiece import scored_bpe
-
     roles = dict.fromkeys(range(256), IS_PART | IS_MADE | MAY_TIE)
     model = scored_bpe(pieces, roles, unknown_id, byte_fallback=True, hidden="")
     prefix: list[Normalizer] = [normalizers.Prepend("▁")]

@@ -6,7 +6,14 @@ from isotok.errors import SpecError
 from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.gguf.header import Header
 from isotok.loading.formats.gguf.pipelines import KINDS
-from isotok.loading.formats.gguf.tokens import KEYS, added_tokens, read_pieces, spellings, token_id
+from isotok.loading.formats.gguf.tokens import (
+    KEYS,
+    added_tokens,
+    correct_kinds,
+    read_pieces,
+    spellings,
+    token_id,
+)
 from isotok.spec import Processor, Spec, decoders, normalizers, pre_tokenizers, processors
 
 # A role as GGUF spells it, and as transformers does.
@@ -32,6 +39,7 @@ def read_gguf(read: Callable[[int], bytes]) -> Contents:
         ids.setdefault("cls", ids["bos"])
     pipeline = kind.pipeline(header, pieces, ids.get("unknown"))
     options = pipeline.options
+    correct_kinds(pieces, header)  # llama.cpp too has built its model by now
 
     def end(role: str) -> processors.SpecialToken:
         has_fallback = kind_name == "gpt2" and role != "seperator" and len(pieces) > _FALLBACK_END

@@ -15,6 +15,8 @@ from isotok.loading.formats.piece_list import (
     USER_DEFINED,
     PieceList,
 )
+from isotok.loading.formats.sentencepiece import added_pieces
+from isotok.native.alphabet import STAND_INS
 from isotok.spec import AddedToken
 
 KEYS = "tokenizer.ggml."
@@ -61,7 +63,6 @@ def read_pieces(header: Header) -> PieceList:
         if len(kinds) < len(pieces):
             raise SpecError(f"{KEYS}token_type", "there are fewer types than tokens")
         pieces.set_kinds(kinds)
-    _correct_kinds(pieces, header)
     return pieces
 
 
@@ -71,7 +72,7 @@ def token_id(header: Header, pieces: PieceList, role: str) -> int | None:
     return number if number is not None and number < len(pieces) else None
 
 
-def _correct_kinds(pieces: PieceList, header: Header) -> None:
+def correct_kinds(pieces: PieceList, header: Header) -> None:
     def found(texts: str) -> list[int]:
         return [i for i in map(pieces.find, texts.split()) if i is not None]
 
@@ -92,25 +93,14 @@ def _correct_kinds(pieces: PieceList, header: Header) -> None:
 
 
 def added_tokens(pieces: PieceList, header: Header) -> tuple[AddedToken, ...]:
-    name = header.text("general.name").lower()
-    strips_left, strips_right = "", False
+    tokens, name = added_pieces(pieces, _ADDED), header.text("general.name").lower()
     if any(word in header.text(key) for key, words in _MASK_STRIPS.items() for word in words):
-        strips_left = "<mask>"
+        mask = "<mask>"
     elif "phi-3" in name or "phi3" in name:
-        strips_right = True
-    elif "modern-bert" in name:
-        strips_left = "[MASK]"
-    return tuple(
-        AddedToken(
-            text := pieces.text(i),
-            False,
-            text == strips_left,
-            strips_right and text not in _PHI3_NEVER_STRIP,
-            False,
-            pieces.kinds[i] != USER_DEFINED,
-        )
-        for i in pieces.ids_of_kind(*_ADDED)
-    )
+        return tuple(t.replace(rstrip=t.content not in _PHI3_NEVER_STRIP) for t in tokens)
+    else:
+        mask = "[MASK]" if "modern-bert" in name else ""
+    return tuple(t.replace(lstrip=True) if t.content == mask else t for t in tokens)
 
 
 def spellings(pieces: PieceList, byte_level: bool) -> tuple[tuple[str, str], ...]:
@@ -131,7 +121,7 @@ def spellings(pieces: PieceList, byte_level: bool) -> tuple[tuple[str, str], ...
 
 def _with_notices(token: str) -> bytes:
     """What llama.cpp writes for a token that has characters outside ByteLevel's alphabet."""
-    bytes_by_char = {byte_level_spelling(bytes([byte])): bytes([byte]) for byte in range(256)}
+    bytes_by_char = {char: bytes([byte]) for byte, char in enumerate(STAND_INS)}
     return b"".join(
         bytes_by_char.get(char) or f"[UNK_BYTE_0x{char.encode().hex()}{token}]".encode()
         for char in token
