@@ -1,23 +1,30 @@
 """Check whether your libraries tokenize a model as its own files say.
 
-Prints the pipeline and what is amiss in it. Exits with 1 if a library gives other ids.
+Prints the pipeline and what is amiss in it. Exits with 1 if a library, or the model
+that --against names, gives other ids.
 """
 
 import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from isotok.check.against import with_comparison
 from isotok.check.probes import passages
 from isotok.check.report import check
 from isotok.cli.arguments import add_model, load_options, read_text
 from isotok.cli.printing import quote, visible
-from isotok.loading.loader import read_checkpoint
+from isotok.loading.loader import load, read_checkpoint
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument(
         "-f", "--file", action="append", default=[], help="also compare on this UTF-8 text"
+    )
+    parser.add_argument(
+        "--against",
+        metavar="BASE",
+        help="also compare with the model that MODEL was converted from",
     )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
@@ -26,6 +33,8 @@ def run(arguments: Namespace) -> int:
     texts = [passage for file in arguments.file for passage in passages(read_text(file))]
     checkpoint = read_checkpoint(arguments.model, **load_options(arguments))
     report = check(checkpoint, texts, arguments.revision)
+    if arguments.against is not None:
+        report = with_comparison(report, checkpoint.tokenizer, load(arguments.against), texts)
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:
