@@ -2,7 +2,7 @@
 
 import struct
 
-from isotok.loading.formats.ranks import BYTE_STAND_INS
+from isotok.native.alphabet import STAND_INS
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 TYPES = {bool: (7, "?"), int: (4, "I"), float: (6, "f")}
@@ -41,7 +41,7 @@ def byte_level(merges=(), added=None, **changes):
     return {
         "model": "gpt2",
         "pre": "qwen2",
-        "tokens": [*BYTE_STAND_INS, *made, *added],
+        "tokens": [*STAND_INS, *made, *added],
         "token_type": [NORMAL] * (256 + len(made)) + list(added.values()),
         "merges": list(merges),
     } | changes
