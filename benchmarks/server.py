@@ -1,6 +1,6 @@
 """`isotok serve` beside a plain FastAPI app on transformers, one worker each, over loopback.
 
-    python benchmarks/server.py MODEL TEXTS [--only speed latency memory]
+    python benchmarks/server.py MODEL TEXTS [--only speed latency costly memory]
 
 TEXTS is a folder with english.jsonl and chat.jsonl, one {"text": ...} a line. Needs wrk and
 chromium on the PATH, and fastapi, playwright, psutil and transformers.
@@ -43,10 +43,10 @@ function request()
 end
 function done(summary, latency)
   local errors = summary.errors
-  print(string.format('{"count": %d, "rate": %f, "errors": %d, "ms": [%f, %f]}',
+  print(string.format('{"count": %d, "rate": %f, "errors": %d, "ms": [%f, %f, %f]}',
     summary.requests, summary.requests / summary.duration * 1e6,
     errors.status + errors.connect + errors.read + errors.write + errors.timeout,
-    latency:percentile(50) / 1e3, latency.max / 1e3))
+    latency:percentile(50) / 1e3, latency:percentile(99.9) / 1e3, latency.max / 1e3))
 end
 """
 UNTIL_SHOWN = """async () => {
@@ -219,13 +219,69 @@ def compare_speed(load, ours, model):
         print(f"{title}: {fast:,.0f} against {slow:,.1f} a second, {fast / slow:.1f}x")
 
 
+def print_load(title, result):
+    latency = "median {:.2f}, 99.9th percentile {:.1f}, longest {:.1f} ms".format(*result["ms"])
+    print(f"{title}: {result['rate']:,.0f} a second, {latency}")
+
+
+def costly_requests():
+    """The headers and body of each, and whether its client waits for the reply."""
+
+    def chat(content, **fields):
+        return {"messages": [{"role": "user", "content": content}], **fields}
+
+    def tool(depth):
+        schema = json.loads("[" * depth + "0," * 100_000 + "0" + "]" * depth)
+        return [{"function": {"name": "f", "parameters": {"a": schema}}}]
+
+    endless = "{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}"
+    details = {f"return_{name}": True for name in ("offsets", "token_strs", "token_bytes")}
+    return [
+        ({"X-Large": "a" * (1 << 20)}, {"prompt": "a"}, True),
+        ({}, chat("a", tools=tool(400)), True),
+        ({}, chat("a", tools=tool(50)), True),
+        ({}, chat("<|im_end|>" + "1" * (4 << 20), return_offsets=True), True),
+        ({}, {"prompt": "1 a " * (1 << 20), **details}, True),
+        ({}, chat("a", chat_template=endless), True),
+        ({}, chat("a" * 700_000, chat_template=endless), False),
+    ]
+
+
+def send_costly(seconds, port):
+    requests = [
+        (headers, json.dumps(body).encode(), waits) for headers, body, waits in costly_requests()
+    ]
+    end = time.perf_counter() + seconds
+    for count, (headers, body, waits) in enumerate(cycle(requests)):
+        if time.perf_counter() > end:
+            print(json.dumps({"count": count}))
+            return
+        connection = http.client.HTTPConnection("127.0.0.1", port)
+        connection.request("POST", "/tokenize", body, headers)
+        connection.getresponse().read() if waits else time.sleep(0.2)
+        connection.close()
+
+
+def measure_costly(load, model):
+    with running("-m", "isotok", "serve", model, "--trust-request-chat-template") as (
+        port,
+        process,
+    ):
+        short, seconds = load.wrk(port, "chats of 3 messages"), load.arguments.seconds
+        costly = shlex.join(map(str, [sys.executable, __file__, "costly", seconds, "--port", port]))
+        alone, beside, sent = load.run([short], [short, costly])
+        status = Path(f"/proc/{process.pid}/status").read_text()
+    print_load(f"short chats on {CONNECTIONS} connections", alone)
+    print_load(f"the same beside {sent['count']} costly requests", beside)
+    print("peak memory:", int(status.partition("VmHWM:")[2].split()[0]) >> 10, "MiB")
+
+
 def measure_latency(load, port):
     short, long = load.wrk(port, "chats of 3 messages", 1), load.wrk(port, "10 MB", 1)
     *results, page = load.run([short], [short, long], [load.script(port, "page", "10 MB")])
     titles = "short chats alone", "short chats beside 10 MB prompts", "those prompts"
     for title, result in zip(titles, results, strict=True):
-        latency = "median {:.2f}, longest {:.1f} ms".format(*result["ms"])
-        print(f"{title}: {result['rate']:,.0f} a second, {latency}")
+        print_load(title, result)
     print("the page on 1 MB: paste {paste:.0f} ms, a key {key:.0f} ms ({total})".format(**page))
 
 
@@ -240,7 +296,7 @@ def measure_memory(load, model):
 
 
 def main():
-    parts = ["speed", "latency", "memory"]
+    parts = ["speed", "latency", "costly", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a model with a chat template")
     parser.add_argument("texts", type=Path)
@@ -255,6 +311,8 @@ def main():
                 compare_speed(load, port, arguments.model)
             if "latency" in arguments.only:
                 measure_latency(load, port)
+        if "costly" in arguments.only:
+            measure_costly(load, arguments.model)
         if "memory" in arguments.only:
             measure_memory(load, arguments.model)
 
@@ -265,6 +323,8 @@ if __name__ == "__main__":
             run_baseline(model, int(port))
         case ["once", file, "--port", port]:
             send_once_each(Path(file), int(port))
+        case ["costly", seconds, "--port", port]:
+            send_costly(int(seconds), int(port))
         case ["page", file, "--port", port]:
             time_page(Path(file), int(port))
         case _:

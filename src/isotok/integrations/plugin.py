@@ -1,6 +1,5 @@
 """The entry point that vLLM and SGLang call in each of their processes."""
 
-import importlib
 import os
 import sys
 from typing import Any
@@ -41,12 +40,16 @@ def _setting(name: str, meanings: dict[str, Any], default: str) -> Any:
 def _start(engine: str | None, stages: Any, guards: bool) -> None:
     patch_transformers(stages)
     from isotok.integrations import hooks
-    from isotok.integrations.engines import guard
+    from isotok.integrations.engines import guard, sglang, vllm
     from isotok.integrations.engines.report import Report
     from isotok.tiktoken.patching import patch_tiktoken
 
     patch_tiktoken()
-    if engine is not None and hooks.is_installed():
-        report = Report(engine, stages, guards)
-        guard.install(guards)
-        importlib.import_module(f"isotok.integrations.engines.{engine}").install(report, guards)
+    if engine is None or not hooks.is_installed():
+        return
+    report = Report(engine, stages, guards)
+    guard.install(guards)
+    if engine == "vllm":
+        vllm.install(report)
+    else:
+        sglang.install(guards)

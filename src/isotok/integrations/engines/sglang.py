@@ -6,7 +6,6 @@ from typing import Any
 from isotok.integrations.engines import guard
 from isotok.integrations.engines.features import Feature
 from isotok.integrations.engines.labels import Labels, labels_of
-from isotok.integrations.engines.report import Report
 
 Call = Callable[[], Any]
 
@@ -16,7 +15,7 @@ _logprobs = Feature("sglang", "the strings of logprobs")
 _served: list[Labels] = []
 
 
-def install(report: Report, guards: bool) -> None:
+def install(guards: bool) -> None:
     prefills = Feature("sglang", "the text of a message that is continued")
 
     @prefills.wraps(_CHAT, "OpenAIServingChat._handle_last_assistant_message")

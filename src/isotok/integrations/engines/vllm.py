@@ -17,7 +17,7 @@ _chats = Feature("vllm", "the guard's switch and media placeholders")
 _placeholders: ContextVar[list[str] | None] = ContextVar("placeholders", default=None)
 
 
-def install(report: Report, guards: bool) -> None:
+def install(report: Report) -> None:
     processes = Feature("vllm", "the log of its inner processes")
 
     @processes.wraps("v1.engine.core", "EngineCore.__init__")
