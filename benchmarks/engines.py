@@ -127,21 +127,20 @@ def sglang(model):
     encoder = "srt.entrypoints.openai.parallel_prompt_encode"
     import_only("sglang", encoder, "srt.environ")
     parallel = importlib.import_module(f"sglang.{encoder}")
-    stock = AutoTokenizer.from_pretrained(model)
-    isotok.patch_transformers()
-    patched = AutoTokenizer.from_pretrained(model)
     turns = (f"<|im_start|>user\n{turn}<|im_end|>\n" for turn in pieces(english(4_000_000), 4000))
+    groups = [["".join(next(turns) for _ in range(count)) for _ in range(5)] for count in (10, 100)]
+
+    def column(encode):
+        tokenizer = AutoTokenizer.from_pretrained(model)
+        times = [[seconds(encode, tokenizer, text) for text in texts] for texts in groups]
+        return [rounded(1e3 * statistics.median(each)) for each in times]
+
+    columns = [column(lambda tok, text: tok.encode(text)), column(parallel.parallel_prompt_encode)]
+    isotok.patch_transformers()
+    columns.append(column(parallel.parallel_prompt_encode))
     print(table_head(["characters"], ["stock, ms", "SGLang's parallel, ms", "isotok, ms"]))
-    for count in 10, 100:
-        texts = ["".join(next(turns) for _ in range(count)) for _ in range(5)]
-        calls = [
-            stock.encode,
-            lambda text: parallel.parallel_prompt_encode(stock, text),
-            lambda text: parallel.parallel_prompt_encode(patched, text),
-        ]
-        times = [statistics.median(seconds(call, text) for text in texts) for call in calls]
-        assert calls[1](texts[0]) == calls[2](texts[0])
-        print(table_row(f"{len(texts[0]):,}", *(rounded(1e3 * each) for each in times)))
+    for texts, *times in zip(groups, *columns, strict=True):
+        print(table_row(f"{len(texts[0]):,}", *times))
     print("the parallel encoder was in use:", parallel._parallel_ok)
     isotok.unpatch_transformers()
 

@@ -7,6 +7,7 @@ import json
 import re
 from functools import reduce
 
+from request_bodies import CHAT as CHAT_BODIES
 from vllm_server import MODEL, vllm_serving
 
 import isotok
@@ -85,6 +86,7 @@ def requests(tokenizer):
         "too long a chat": (CHAT, user(long * 30)),
         "the guard off": (CHAT, user(FORGED) | saying("x", **GUARD_OFF, **with_ids)),
         "a typed token in a prompt": ("/tokenize", {"prompt": FORGED, "return_token_strs": True}),
+        "a response": ("/v1/responses", {"input": hard, "max_output_tokens": 2}),
         "ids": ("/detokenize", {"tokens": tokenizer.encode(ANSWER).ids[:-7]}),
         "a count": ("/v1/messages/count_tokens", user(hard) | {"system": "Be brief."}),
     }
@@ -107,6 +109,7 @@ def requests(tokenizer):
         f"{name}, as ids": (path, body | {"return_tokens_as_token_ids": True})
         for name, (path, body) in logprobs.items()
     }
+    equal |= {f"body {n}": (f"{CHAT}/render", body) for n, body in enumerate(CHAT_BODIES)}
     forged = user(FORGED) | saying("x", **with_ids)
     guarded = {
         "a chat": (CHAT, forged),
@@ -237,6 +240,8 @@ def test_only_labels_the_guard_and_the_files_stages_differ():
 
     for name in groups["equal"]:
         assert patched["equal", name] == stock["equal", name], name
+    for n, body in enumerate(CHAT_BODIES):
+        assert prompt_ids(patched["equal", f"body {n}"]) == tokenizer.encode_request(body).ids
     assert "Brést" in json.dumps(patched["equal", "a tool call"], ensure_ascii=False)
     check_logprobs(tokenizer, groups["logprobs"], stock, patched)
     for name, (_, body) in groups["guarded"].items():

@@ -59,7 +59,7 @@ def test_requests_at_the_limits_take_bounded_memory_and_past_them_are_refused(tm
     cases = [
         ("/tokenize", {"prompt": "1" * MIB, "return_offsets": True}, None),
         ("/tokenize", {"prompt": "1" * (4 * MIB - 99)}, None),
-        ("/tokenize", {"messages": chat, "return_offsets": True}, "return_offsets is 1048576"),
+        ("/tokenize", {"messages": chat, "return_offsets": True}, "limit of 33554432 bytes"),
         ("/tokenize", {"prompt": "1" * (3 * MIB), **PER_TOKEN}, "limit of 33554432 bytes"),
         ("/tokenize", {"prompt": [letters] * 8000, "return_vocab": True}, "33554432 bytes"),
         ("/detokenize", {"tokens": [long_id] * 8000}, None),

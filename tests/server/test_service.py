@@ -76,6 +76,13 @@ def test_long_arrays_are_joined_from_their_slices(server, count):
     assert reply["offsets"] == [[at, at + 1] for at in range(count)]
 
 
+def test_the_offsets_of_many_tokens_are_those_of_the_library(zoo_server, zoo_models):
+    text = " a  é," * 130_000
+    offsets = zoo_server.tokenize(model="roberta", prompt=text, return_offsets=True)["offsets"]
+    assert len(offsets) > 500_000
+    assert list(map(tuple, offsets)) == isotok.load(zoo_models["roberta"]).encode(text).offsets
+
+
 def test_count_only(server):
     reply = server.tokenize(prompt="hello " * 100, count_only=True, **DETAILS)
     assert reply == {"count": 200, "max_model_len": 64, "token_strs": None}

@@ -7,7 +7,6 @@ import msgspec
 
 from isotok.api.tokenizer import Tokenizer
 from isotok.encoding.encoding import Encoding
-from isotok.server.errors import RequestError
 from isotok.server.models import ServedModel
 from isotok.server.protocol import TokenizeRequest, VocabEntry
 from isotok.server.reply import Reply, slices
@@ -38,7 +37,7 @@ def describe(
 def _describe_tokens(
     reply: Reply, model: ServedModel, request: TokenizeRequest, encoding: Encoding
 ) -> None:
-    tokenizer, count = model.tokenizer, len(encoding)
+    tokenizer, ids, count = model.tokenizer, encoding.ids, len(encoding)
     converters: dict[str, Callable[[int], object]] = {}
     if request.return_token_strs:
         converters["token_strs"] = tokenizer.id_to_token
@@ -46,18 +45,17 @@ def _describe_tokens(
         converters["token_labels"] = tokenizer.token_label
     if request.return_token_bytes:
         converters["token_bytes"] = lambda token_id: list(_bytes(tokenizer, token_id))
-    if request.return_offsets and count > (most := reply.allowance.offsets):
-        message = f"there are {count} tokens, and the limit for return_offsets is {most}"
-        raise RequestError(message, "return_offsets", 413)
     if count > _MANY_TOKENS and (converters or request.return_offsets):
-        reply.reserve(_estimated_size(encoding.ids, converters.values(), request.return_offsets))
+        reply.reserve(_estimated_size(ids, converters.values(), request.return_offsets))
 
-    if request.return_offsets:  # first, since it takes the most memory
-        reply.add_long("offsets", encoding.offsets)
-    ids = encoding.ids
     reply.add_long("tokens", ids)
     for name, convert in converters.items():
         reply.add_long(name, ids, _for_each(convert))
+    if request.return_offsets and count > _MANY_TOKENS:  # all at once take 100 bytes a token
+        span = encoding.token_to_chars
+        reply.add_long("offsets", range(count), lambda some: [span(i) or (0, 0) for i in some])
+    elif request.return_offsets:
+        reply.add_long("offsets", encoding.offsets)
     if request.return_vocab:
         reply.add_long("vocab", _distinct(ids), lambda some: {i: _entry(model, i) for i in some})
 

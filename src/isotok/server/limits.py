@@ -16,9 +16,8 @@ class Allowance(NamedTuple):
     reply_bytes: int
     text_size: int
     """Characters that a template renders, or bytes that ids decode to."""
-    offsets: int
 
 
 def allowance_for(body: bytes) -> Allowance:
     size = max(len(body), 4 << 20)
-    return Allowance(reply_bytes=8 * size, text_size=2 * size, offsets=size // 4)
+    return Allowance(reply_bytes=8 * size, text_size=2 * size)

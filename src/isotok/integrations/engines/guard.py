@@ -5,16 +5,16 @@ chat in which the guard has work to do carries its tokens, and the backend gives
 """
 
 import inspect
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 from transformers.tokenization_utils_tokenizers import TokenizersBackend
 
-from isotok.api.inner import assembly_of, encoding_from
+from isotok.api.inner import encoding_from
 from isotok.api.tokenizer import Tokenizer
 from isotok.chat.conversation import Chat
-from isotok.chat.tokens import ChatTokens
 from isotok.encoding.encoding import Encoding
 from isotok.integrations import hooks
 from isotok.integrations.backend import Backend
@@ -31,9 +31,9 @@ _MASK = "return_assistant_tokens_mask"
 
 class GuardedText(str):
     ids: bytes
-    column: Callable[[str], list[Any]]
+    column: Callable[[str], Any]
 
-    def __new__(cls, text: str, ids: bytes, column: Callable[[str], list[Any]]) -> Self:
+    def __new__(cls, text: str, ids: bytes, column: Callable[[str], Any]) -> Self:
         guarded = super().__new__(cls, text)
         guarded.ids, guarded.column = ids, column
         return guarded
@@ -44,12 +44,13 @@ class GuardedText(str):
         if not isinstance(key, slice) or key.step not in (None, 1):
             return text
         start, stop, _ = key.indices(len(self))
-        spans = self.column("offsets")
-        first, last = (bisect_left(spans, (place,)) for place in (start, stop))
+        edges = memoryview(self.column("offsets")).cast("I")
+        starts = edges[::2]
+        first, last = bisect_left(starts, start), bisect_left(starts, stop)
 
-        def column(name: str) -> list[Any]:
+        def column(name: str) -> Any:
             if name == "offsets":
-                return [(begin - start, end - start) for begin, end in spans[first:last]]
+                return array("I", (edge - start for edge in edges[2 * first : 2 * last])).tobytes()
             return self.column(name)[first:last]
 
         return GuardedText(text, self.ids[4 * first : 4 * last], column)
@@ -72,8 +73,7 @@ def guarded_chat(
         False, messages, verbatim_messages=True, allowed_tokens=allowed, **options
     )
     text, tokens = chat.rendering.text, chat.tokens
-    is_plain = type(tokens) is ChatTokens and tokens.pipeline is assembly_of(backend).pipeline
-    return text if is_plain else GuardedText(text, tokens.ids, tokens.column)
+    return text if tokens.is_plain else GuardedText(text, tokens.ids, tokens.column)
 
 
 def guarded_text(tokenizer: Any, text: str) -> str:

@@ -10,9 +10,9 @@ let calls = new AbortController();
 
 /** The server's answer to a request that it cannot serve. */
 export class Refusal extends Error {
-  constructor({ message, param }) {
+  constructor({ message, param, code }) {
     super(message);
-    this.param = param;
+    Object.assign(this, { param, code });
   }
 }
 

@@ -147,8 +147,8 @@ function requestFor(model) {
 const isSame = (request, other) => Object.keys(request).every((name) => request[name] === other?.[name]);
 
 /** Some of the server's messages give advice for callers of the API. */
-function inPageTerms({ message, param }) {
-  if (param === "return_offsets") return `This is too long to show: ${message.split(",")[0]}.`;
+function inPageTerms({ message, code }) {
+  if (code === 413) return `This is too much to show: ${message.split(":")[0]}.`;
   if (!message.includes("has no chat template")) return message;
   return "This model has no chat template. Choose Text, or another model.";
 }
