@@ -66,6 +66,14 @@ def test_other_text_beside_records_is_asked_about(name, read, write):
     assert read([notes.parent, notes]) == ["a"] + ["text"] * (notes.suffix != ".csv")
 
 
+def test_a_format_picks_its_files_or_stands_for_all(read, write):
+    folder = write("a.log", jsonl("a")).parent
+    write("b", jsonl("b"))
+    assert read(folder, input_format="jsonl") == ["a", "b"]
+    write("c.jsonl", jsonl("c"))
+    assert read(folder, input_format="jsonl") == ["b", "c"]
+
+
 def test_parquet_is_read_under_any_name_and_shards_may_be_empty(read, write):
     names = ("000000_0", "b.parq", "c.parquet.snappy", "d.parquet/part.0")
     folder = [write(name, parquet([name])) for name in names[::-1]][-1].parent

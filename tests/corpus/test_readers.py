@@ -243,6 +243,24 @@ def test_a_long_document_with_a_bad_byte_is_skipped_whole(place, model, write, o
     assert read_rows(out) == expected_rows(["first", long.decode()])
 
 
+@pytest.mark.parametrize("ensure_ascii", [False, True])
+def test_a_long_line_comes_in_fragments(ensure_ascii, model, write, out, small_blocks, monkeypatch):
+    text = "".join(DOCUMENTS) * 5
+    record = {"a": {"text": "no"}, "doc": {"text": text, "after": "x" * 3000}}
+    line = json.dumps(record, ensure_ascii=ensure_ascii).encode()
+    middle = line.index(b"cat", len(line) - 9000)
+    spoiled = [line[:middle] + bad + line[middle:] for bad in (b"\\udc80", b"\\x", b"\t", b"\xff")]
+    spoiled += [line[:middle], line[:-1], line[:-2] + b', "text": "b"}}']
+    good = [line, b'{"doc.text": "a"}'] * 4
+    path = write("a.jsonl", b"\n".join([*good, *spoiled, line]))
+    monkeypatch.setattr("isotok.corpus.readers.jsonl.HEAD_BYTES", 999)
+    manifest = tokenize_corpus(
+        model, path, out, field="doc.text", skip_bad=True, shard_bytes=99_999
+    )
+    assert [bad["line"] for bad in manifest["skipped"]] == list(range(9, 16))
+    assert read_rows(out) == expected_rows([text, "a"] * 4 + [text])
+
+
 def spans_of(data, kind, shard_bytes):
     shards = plan_shards([Input("file", len(data), "", kind, None)], shard_bytes, True)
     return [span for shard in shards for span in shard.spans]

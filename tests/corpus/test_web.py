@@ -71,7 +71,7 @@ def test_a_download_goes_on_after_breaks(form, ranges, site, read):
     site.headers, site.limit = headers | ranges, len(site.data) // 7
     assert read(site.url + ending) == DOCUMENTS
     assert len(site.starts) > 3
-    assert any(site.starts) == bool(ranges and not headers)
+    assert any(site.starts) == bool(ranges)
 
 
 def test_only_silence_is_limited(site, read, monkeypatch):

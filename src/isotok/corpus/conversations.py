@@ -52,7 +52,7 @@ class ConversationEncoder:
                 values = kept_values(record, reading.keep) if reading.keep else []
                 packed, mask = self._encode(conversation)
             except (ValueError, TypeError, RecursionError) as error:
-                faults.append(Fault(line, str(error)))
+                faults.append(Fault(line, str(error).encode(errors="backslashreplace").decode()))
             else:
                 ids.append(packed)
                 masks.append(mask)

@@ -8,7 +8,7 @@ import numpy as np
 from isotok.api.tokenizer import Tokenizer
 from isotok.corpus.encoded import Encoded, EncoderOptions, hashes_of, kept_values, narrowed
 from isotok.corpus.framing import Framing
-from isotok.corpus.records import Block, Fault, Fragment, Texts, count_newlines, utf8_fault
+from isotok.corpus.records import Block, Fault, Fragment, Texts
 from isotok.corpus.rows import Rows
 from isotok.corpus.special_ids import TextEncoder
 from isotok.engine.pipeline import MATCH_NON_SPECIAL
@@ -72,17 +72,18 @@ class DocumentEncoder:
 
         The tokens of context and data together are thus the context's, then the ones wanted.
         """
-        context, data, is_last, digest = fragment
+        context, data, is_last, digest, lines, fault, _ = fragment
         prefix, suffix = b"" if context else self.prefix, self.suffix if is_last else b""
-        faults = []
+        ids = np.empty(0, np.uint32)
         try:
-            ids = self._ids(context + data, prefix, suffix)
-            ids = ids[len(self._ids(context, b"", b"")) if context else 0 :]
+            if not fault:
+                extra = len(self._ids(context, b"", b"")) if context else 0
+                ids = self._ids(context + data, prefix, suffix)[extra:]
         except ValueError as error:
-            ids, faults = np.empty(0, np.uint32), [utf8_fault(1, data) or _refusal(1, error)]
+            fault = _refusal(1, error)
         rows = Rows(ids, np.array([len(ids)], np.int64), is_open=not is_last)
         hashes = np.array([digest], np.uint64) if is_last and self.options.needs_hashes else None
-        return Encoded(rows, len(data), count_newlines(data), faults, hashes)
+        return Encoded(rows, len(data), lines, [fault] if fault else [], hashes, is_fragment=True)
 
     def _with_single_eos(self, rows: Rows) -> Rows:
         """A text can end in an EOS of its own if that is an ordinary token, such as a newline."""

@@ -20,6 +20,7 @@ class Encoded(NamedTuple):
     faults: list[Fault]
     # With a validation set, a hash of each ended row's content.
     hashes: NDArray[np.uint64] | None = None
+    is_fragment: bool = False
 
 
 class EncoderOptions(NamedTuple):

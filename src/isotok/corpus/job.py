@@ -12,6 +12,7 @@ import numpy as np
 from isotok import __version__
 from isotok.api.inner import assembly_of
 from isotok.api.tokenizer import Tokenizer
+from isotok.arguments import flag
 from isotok.corpus.destination import Destination
 from isotok.corpus.documents import DocumentEncoder
 from isotok.corpus.encoded import Encoder, EncoderOptions
@@ -57,6 +58,8 @@ def tokenize_corpus(
     is on by default if standard error is a terminal. The same call resumes a job that was cut
     short, and does nothing if the job is finished.
     """
+    for name, value in {"chat": chat, "skip_bad": skip_bad, "overwrite": overwrite}.items():
+        flag(name, value or False)
     kept = tuple(dict.fromkeys([keep] if isinstance(keep, str) else keep or ()))
     layout = Layout(format, chat, None if pack is None else operator.index(pack), kept)
     _check_layout(layout, validation)

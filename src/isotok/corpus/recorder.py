@@ -86,7 +86,7 @@ class Recorder:
         assert step.encoded is not None
         tally, encoded = self.ledger.turn_to(step.place.input), step.encoded
         faults = [] if self.long and self.long.is_bad else encoded.faults
-        if self.long or encoded.rows.is_open:
+        if encoded.is_fragment:
             self._add_fragment(encoded, tally)
         else:
             self._check_length(encoded.rows.lengths.max(initial=0))

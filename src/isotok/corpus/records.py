@@ -118,6 +118,13 @@ class Fragment(NamedTuple):
     is_last: bool
     # The hash of the document up to the end of `data`.
     digest: int
+    lines: int
+    # What makes the whole document a bad record.
+    fault: Fault | None
+    unit: str = "line"
+
+    def count_lines(self) -> int:
+        return self.lines
 
 
 class Objects(NamedTuple):

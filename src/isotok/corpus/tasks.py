@@ -9,7 +9,7 @@ from typing import NamedTuple
 from isotok.corpus import records
 from isotok.corpus.encoded import Encoded, Encoder
 from isotok.corpus.readers import read_span
-from isotok.corpus.records import Block, Fragment, count_newlines
+from isotok.corpus.records import Block, Fragment
 from isotok.corpus.shards import FILE_COST, Shard
 
 
@@ -64,11 +64,9 @@ def _steps(bundle: list[Callable[[], Step]]) -> list[Step]:
 def _step(
     encoder: Encoder, block: Block | Fragment, place: Place, size: int, is_done: bool
 ) -> Step:
-    unit = "line" if isinstance(block, Fragment) else block.unit
     if is_done:
-        lines = count_newlines(block.data) if isinstance(block, Fragment) else block.count_lines()
-        return Step(place, size, lines, unit, None)
+        return Step(place, size, block.count_lines(), block.unit, None)
     # Dropout's seeds come from a block's place, so they are the same whoever encodes it.
     seed = int.from_bytes(hashlib.sha256(b"%d %d %d" % place).digest()[:7])
     encoded = encoder.encode(block, seed)
-    return Step(place, size, encoded.lines, unit, encoded)
+    return Step(place, size, encoded.lines, block.unit, encoded)

@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from isotok.corpus.finding import Inputs, choose_reading, find_inputs
 from isotok.corpus.ledger import Ledger
 from isotok.corpus.readers import read_span
-from isotok.corpus.readers.text import SeamFinder
+from isotok.corpus.readers.fragments import SeamFinder
 from isotok.corpus.records import (
     BadRecordError,
     Fragment,
     Reading,
     Texts,
-    count_newlines,
-    utf8_fault,
 )
 from isotok.corpus.shards import Shard, Span, plan_shards, usual_shard_bytes
 
@@ -61,7 +59,7 @@ def plan_texts(
 
 
 def read_texts(shard: TextShard, find_seam: SeamFinder | None = None) -> Iterator[TextBatch]:
-    """With `find_seam`, a long document of plain text comes in several batches of one row.
+    """With `find_seam`, a long document comes in several batches of one row.
 
     If such a document turns out to be bad, its good stretches have been given all the same.
     """
@@ -81,12 +79,10 @@ def _read(span: Span, shard: TextShard, find_seam: SeamFinder) -> Iterator[TextB
     tally = ledger.turn_to(0)
     for block, _ in read_span(span, shard.reading, find_seam):
         if isinstance(block, Fragment):
-            record = utf8_fault(1, block.data) or (1, block.data)
-            texts = Texts.of([record], count_newlines(block.data))
-            context, unit = block.context, "line"
+            texts, context = Texts.of([block.fault or (1, block.data)], block.lines), block.context
         else:
-            texts, context, unit = block.texts(shard.reading.field), b"", block.unit
+            texts, context = block.texts(shard.reading.field), b""
         tally.documents += 0 if context else len(texts.lines)
-        ledger.add_lines(texts.line_count, texts.faults, unit)
+        ledger.add_lines(texts.line_count, texts.faults, block.unit)
         yield TextBatch(texts.data, texts.offsets, len(texts.faults), context)
     ledger.turn_to(1)

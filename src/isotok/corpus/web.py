@@ -85,10 +85,11 @@ class WebFile(io.RawIOBase):
         return data
 
     def _reconnect(self) -> None:
-        """A range is trusted only if the file has a version. Else the start is read again."""
+        """If the server sends the start again, that must be what it was."""
         self._hang_up()
         is_in_order = self.place == self.checked_size
-        wants_range = not is_in_order or (self.version and not self.is_gzipped)
+        # What is packed anew for each request has no fixed places.
+        wants_range = self.has_ranges or not self.is_gzipped
         self.response = response = self._request(self.place if wants_range else 0)
         sent = re.match(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
         self.received, size = (int(sent[1]), int(sent[2])) if sent else (0, response.length)

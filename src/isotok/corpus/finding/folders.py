@@ -41,8 +41,9 @@ def data_files(
     picks = input_format and not is_code and any(kind == input_format for kind, _ in kinds.values())
     data = {}
     for file, (kind, compression) in kinds.items():
-        # Parquet would have been known by its first bytes.
-        is_other = kind != input_format and (kind is not None or input_format == "parquet")
+        # A file with no ending may be one more, but Parquet would have shown in its first bytes.
+        is_unnamed = "." not in file.below.rpartition("/")[2] and input_format != "parquet"
+        is_other = kind != input_format and not is_unnamed
         if (chosen := input_format or kind) and not (picks and is_other):
             may_be_binary = is_code and kind != "text"
             data[file.below] = Input(

@@ -12,7 +12,7 @@ _SPLIT_OF = {
 }
 _KEYWORD = re.compile(rf"(?<![^-._ =/0-9])({'|'.join(_SPLIT_OF)})(?![^-._ /0-9])", re.IGNORECASE)
 # As `push_to_hub` names the shards of any split, and `save_to_disk` those of a DatasetDict.
-_PUSHED = re.compile(r"(?:^|/)data/(\w+(?:\.\w+)*)-\d{5}-of-\d{5}[^/]*\.parquet$")
+_PUSHED = re.compile(r"(?:^|^data/|/data/)(\w+)-\d{5}-of-\d{5}[^/]*\.parquet$")
 _SAVED = re.compile(r"([^/]+)/data-\d{5}-of-\d{5}\.arrow$")
 
 
@@ -39,10 +39,9 @@ def files_of_split(name: str, data: dict[str, Input], wanted: str | None) -> lis
 
 
 def _split_of(below: str) -> str | None:
-    """A folder's name counts before that of a file in it, and a shard's own name before both."""
-    if exact := _SAVED.search(below) or _PUSHED.search(f"data/{below.rpartition('/')[2]}"):
-        is_named_so = _KEYWORD.search(exact[1]) or exact.re is _SAVED or _PUSHED.search(below)
-        if is_named_so and exact[1] != "data":
-            return _SPLIT_OF.get(exact[1], exact[1])
-    keyword = _KEYWORD.search(below)
-    return _SPLIT_OF[keyword[1].lower()] if keyword else None
+    """The first rule that fits decides."""
+    folder = below.rpartition("/")[0]
+    for pattern, text in (_SAVED, below), (_KEYWORD, folder), (_PUSHED, below), (_KEYWORD, below):
+        if match := pattern.search(text):
+            return _SPLIT_OF.get(match[1].lower(), match[1])
+    return None

@@ -5,10 +5,11 @@ from typing import IO, Any
 
 from isotok.corpus.compression import Unpacked, compression_of
 from isotok.corpus.inputs import check_unchanged, open_input
+from isotok.corpus.readers.fragments import SeamFinder
 from isotok.corpus.readers.jsonl import read_json
 from isotok.corpus.readers.objects import in_blocks
 from isotok.corpus.readers.streams import read_chunks
-from isotok.corpus.readers.text import SeamFinder, read_text
+from isotok.corpus.readers.text import read_text
 from isotok.corpus.records import Block, FileError, Fragment, Reading
 from isotok.corpus.shards import Span
 
@@ -55,7 +56,7 @@ def _read_file(
         compression = compression or compression_of(file.peek())
     stream: IO[bytes] | Any = Unpacked(file, compression) if compression else file
     if source.format == "jsonl":
-        return read_json(stream, span)
+        return read_json(stream, span, reading, find_seam)
     if source.format == "text":
         return read_text(stream, span, reading.separator, find_seam)
     if source.format in _DELIMITERS:

@@ -1,4 +1,4 @@
-"""JSON that is not in lines: one array of records, or indented objects one after another."""
+"""JSON as Python values: a line, an array of records, or indented objects one after another."""
 
 import codecs
 import json
@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from isotok.corpus.readers.objects import in_blocks
-from isotok.corpus.records import Block, FileError, not_utf8
+from isotok.corpus.records import Block, Fault, FileError, not_utf8, type_name
 
 HEAD_BYTES = 1 << 16
 
@@ -24,7 +26,7 @@ def _integer(digits: str) -> int | float:
     return int(digits) if len(digits) < 600 else float(digits)
 
 
-DECODER = json.JSONDecoder(parse_int=_integer)
+_DECODER = json.JSONDecoder(parse_int=_integer)
 
 
 def is_not_by_lines(head: bytes) -> bool:
@@ -79,7 +81,7 @@ class _Reader:
         self.peek()
         while True:
             try:
-                value, end = DECODER.raw_decode(self.text, self.at)
+                value, end = _DECODER.raw_decode(self.text, self.at)
             except RecursionError:
                 raise self.error("it is nested too deeply", self.at) from None
             except json.JSONDecodeError as error:
@@ -110,3 +112,33 @@ class _Reader:
     def error(self, problem: str, at: int) -> FileError:
         line = self.lines_before + self.text.count("\n", 0, at) + 1
         return FileError(f"line {line}: cannot be read as JSON: {problem}")
+
+
+def line_record(number: int, line: bytes) -> tuple[int, Any] | Fault | None:
+    """The record on a line of JSON Lines, or None if that is blank."""
+    line = line.removeprefix(codecs.BOM_UTF8)  # of files that were joined
+    if not line or line.isspace():
+        return None
+    try:
+        record = _parsed(line)
+    except UnicodeDecodeError as error:
+        return Fault(number, not_utf8(line[error.start]))
+    except json.JSONDecodeError as error:
+        problem = f"{problem_in(error)} at column {error.pos + 1}"
+        if error.doc[: error.pos].endswith("\r") and error.msg == "Extra data":
+            problem = "lines end in CR alone"
+        return Fault(number, f"not one JSON object on one line: {problem}")
+    except RecursionError:
+        return Fault(number, "the JSON is nested too deeply")
+    if not isinstance(record, dict):
+        cause = f"JSON Lines has an object on each line, and this is {type_name(record)}"
+        return Fault(number, cause)
+    return number, record
+
+
+def _parsed(line: bytes) -> Any:
+    """msgspec is the quicker, but refuses some of what Python writes, such as NaN."""
+    try:
+        return msgspec.json.decode(line)
+    except (ValueError, msgspec.DecodeError):
+        return _DECODER.decode(line.decode())

@@ -1,51 +1,59 @@
 """JSON Lines. `line_scanner` takes the usual lines, and `json` judges all others."""
 
-import codecs
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
-import msgspec
 import numpy as np
 
+from isotok.corpus.readers.fragments import SeamFinder
 from isotok.corpus.readers.json_values import (
-    DECODER,
     HEAD_BYTES,
     is_not_by_lines,
-    problem_in,
+    line_record,
     read_json_values,
 )
+from isotok.corpus.readers.long_lines import read_long_line, text_start
 from isotok.corpus.readers.streams import Separator, line_scanner, read_chunks
 from isotok.corpus.records import (
     Block,
     Fault,
+    Fragment,
+    Reading,
     Texts,
     count_newlines,
-    not_utf8,
     text_record,
-    type_name,
 )
 from isotok.corpus.shards import Span
 
 PADDING: bytes = line_scanner.PADDING
+# A line that goes on past so many chunks is not held whole.
+_LONG_LINE_CHUNKS = 8
 _NEWLINE = Separator("\n")
 
 
-def read_json(file: IO[bytes], span: Span) -> Iterator[Block]:
+def read_json(
+    file: IO[bytes], span: Span, reading: Reading, find_seam: SeamFinder
+) -> Iterator[Block | Fragment]:
     """A file's start tells its shape. One that is not in lines is all its first span's."""
     chunks = read_chunks(file, span._replace(start=0, end=None), None, HEAD_BYTES)
     head = next(chunks, b"")
     if is_not_by_lines(head):
         return iter(()) if span.start else read_json_values(chain([head], chunks))
-    return _read_lines(
-        chain([head], chunks) if span.is_whole else read_chunks(file, span, _NEWLINE)
-    )
+    chunks = chain([head], chunks) if span.is_whole else read_chunks(file, span, _NEWLINE)
+    return _read_lines(chunks, reading, find_seam)
 
 
-def _read_lines(chunks: Iterable[bytes]) -> Iterator[Block]:
+def _read_lines(
+    chunks: Iterator[bytes], reading: Reading, find_seam: SeamFinder
+) -> Iterator[Block | Fragment]:
     held: list[bytes | memoryview] = []
     for chunk in chunks:
+        if len(held) == _LONG_LINE_CHUNKS and not reading.chat and not reading.keep:
+            head = b"".join(held)
+            if (start := text_start(head, reading.field)) is not None:
+                held, halves = [], (head[:start], head[start:] + chunk)
+                chunk = yield from read_long_line(*halves, chunks, reading.field, find_seam)
         if end := chunk.rfind(b"\n") + 1:
             data, held = b"".join([*held, memoryview(chunk)[:end], PADDING]), []
             yield Lines(data)
@@ -69,7 +77,7 @@ class Lines:
         faults = []
 
         def read_line(number: int, line: bytes) -> bytes | None:
-            if (item := _record(number, line)) is None:
+            if (item := line_record(number, line)) is None:
                 return None
             if isinstance(record := text_record(item, field), Fault):
                 faults.append(record)
@@ -83,33 +91,4 @@ class Lines:
 
     def records(self) -> Iterator[tuple[int, Any] | Fault]:
         lines = self.data.split(b"\n")[:-1]
-        return filter(None, map(_record, range(1, len(lines) + 1), lines))
-
-
-def _record(number: int, line: bytes) -> tuple[int, Any] | Fault | None:
-    line = line.removeprefix(codecs.BOM_UTF8)  # of files that were joined
-    if not line or line.isspace():
-        return None
-    try:
-        record = _parsed(line)
-    except UnicodeDecodeError as error:
-        return Fault(number, not_utf8(line[error.start]))
-    except json.JSONDecodeError as error:
-        problem = f"{problem_in(error)} at column {error.pos + 1}"
-        if error.doc[: error.pos].endswith("\r") and error.msg == "Extra data":
-            problem = "lines end in CR alone"
-        return Fault(number, f"not one JSON object on one line: {problem}")
-    except RecursionError:
-        return Fault(number, "the JSON is nested too deeply")
-    if not isinstance(record, dict):
-        cause = f"JSON Lines has an object on each line, and this is {type_name(record)}"
-        return Fault(number, cause)
-    return number, record
-
-
-def _parsed(line: bytes) -> Any:
-    """msgspec is the quicker, but refuses some of what Python writes, such as NaN."""
-    try:
-        return msgspec.json.decode(line)
-    except (ValueError, msgspec.DecodeError):
-        return DECODER.decode(line.decode())
+        return filter(None, map(line_record, range(1, len(lines) + 1), lines))

@@ -1,12 +1,10 @@
 """Plain text: one document, or as many as a separator makes. A long one comes in fragments."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
-from xxhash import xxh3_64
-
-from isotok.corpus import records
+from isotok.corpus.readers.fragments import Fragmenter, SeamFinder
 from isotok.corpus.readers.streams import Separator, line_scanner, read_chunks
 from isotok.corpus.records import (
     BINARY,
@@ -19,14 +17,7 @@ from isotok.corpus.records import (
     utf8_fault,
 )
 from isotok.corpus.shards import Span
-from isotok.engine.cuts.seams import CONTEXT
 
-SeamFinder = Callable[[str, int], int | None]
-
-# How many bytes at the end of a block are searched for a seam.
-_WINDOW = 2048
-# A window may start or end inside a character, which leaves up to this many stray bytes.
-_STRAY = 3
 # As for git, a file is binary if it has a zero byte among so many at its start.
 _BINARY_TEST_BYTES = 8000
 
@@ -36,16 +27,8 @@ def read_text(
 ) -> Iterator[Block | Fragment]:
     separator = Separator(separator_text) if separator_text else None
     overlap = separator.longest if separator else 0
-    held = bytearray()  # the document so far, or what follows its last fragment
-    context, hasher = b"", xxh3_64()
-
-    def fragment(data: bytes, is_last: bool) -> Fragment:
-        if not context:
-            hasher.reset()
-        hasher.update(data)
-        return Fragment(context, data, is_last, hasher.intdigest())
-
-    chunks = read_chunks(file, span, separator)
+    document = Fragmenter(find_seam, counts_lines=True)
+    held, chunks = document.held, read_chunks(file, span, separator)
     head = next(chunks, b"")
     if span.source.may_be_binary and head.find(b"\0", 0, _BINARY_TEST_BYTES) >= 0:
         yield Objects([Fault(1, BINARY)], 0, "line")
@@ -57,36 +40,19 @@ def read_text(
             first, *pieces = separator.split(bytes(held[kept:]) + chunk)
             held[kept:] = first
             if pieces:
-                ended = bytes(held)
-                held = bytearray(pieces.pop())
-                if context:
-                    yield fragment(ended, is_last=True)
-                    context = ended = b""
-                yield Pieces([ended, *pieces], separator.newlines, drops_blank=True)
+                if document.context:
+                    yield document.finish()
+                yield Pieces([bytes(held), *pieces[:-1]], separator.newlines, drops_blank=True)
+                held[:] = pieces[-1]
         else:
             held += chunk
         # White space alone may yet turn out to be no document.
-        is_long = len(held) >= records.BLOCK_BYTES and not held[-len(chunk) :].isspace()
-        if is_long and (seam := _last_seam(held, len(held) - overlap, find_seam)):
-            yield fragment(bytes(memoryview(held)[: seam[0]]), is_last=False)
-            del held[: seam[0]]
-            context = seam[1]
-    if context:
-        yield fragment(bytes(held), is_last=True)
+        if not held[-len(chunk) :].isspace() and (fragment := document.cut(overlap)):
+            yield fragment
+    if document.context:
+        yield document.finish()
     elif held or not separator:
         yield Pieces([bytes(held)], 0, drops_blank=separator is not None)
-
-
-def _last_seam(data: bytearray, end: int, find_seam: SeamFinder) -> tuple[int, bytes] | None:
-    """A seam shortly before `end`, and the characters before it on which it depends."""
-    start = max(end - _WINDOW, 0)
-    window = data[start : max(end, 0)].decode(errors="surrogateescape")[:-_STRAY]
-    seam = find_seam(window, CONTEXT + _STRAY)
-    if seam is None:
-        return None
-    before, context = window[:seam], window[seam - CONTEXT : seam]
-    size = len(before.encode(errors="surrogateescape"))
-    return start + size, context.encode(errors="surrogateescape")
 
 
 class Pieces:
