@@ -43,7 +43,7 @@ def test_token_strings_decode_as_the_reference(decoder, tokens):
 
 @pytest.mark.parametrize("tokens", ["ab", [1], [b"a"]])
 def test_token_strings_must_be_strings(tokens):
-    with pytest.raises(TypeError, match="must be a .*str"):
+    with pytest.raises(TypeError, match=r"must be a .*str"):
         decode_tokens(None, tokens)
 
 

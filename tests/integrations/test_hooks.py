@@ -46,7 +46,10 @@ def test_this_release_of_transformers_is_known():
 
 @pytest.mark.parametrize(
     ("changed", "affected"),
-    [("_convert_encoding", "__call__, encode"), ("_switch_to_input_mode", "__call__, encode")],
+    [
+        ("_convert_encoding", "__call__, encode, tokenize"),
+        ("_switch_to_input_mode", "__call__, encode, tokenize"),
+    ],
 )
 def test_a_changed_method_is_not_skipped(monkeypatch, folder, logged, changed, affected):
     calls, stock = [], getattr(TokenizersBackend, changed, lambda self: None)

@@ -1,6 +1,7 @@
 """The object that takes the place of `tokenizers.Tokenizer` inside a transformers tokenizer."""
 
 import logging
+from collections.abc import Iterable
 from typing import Any, Self
 
 import tokenizers
@@ -88,6 +89,13 @@ class Backend(Watcher, Tokenizer):
             self._watch()
         lent: dict[str, tuple[Any, bytes | None]] = vars(self)["_lent_stages"]
         return lent
+
+    def forget_lent(self, held: Iterable[Any]) -> None:
+        """For a caller who knows that of the stages given out, only these are still held."""
+        kept = set(map(id, held))
+        if not any(id(stage) in kept for stage, _ in self._lent.values()):
+            del vars(self)["_lent_stages"]
+            self._stop_watching()
 
     def _lend(self, section: str) -> Any:
         if section not in self._lent:

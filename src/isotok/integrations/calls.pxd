@@ -21,7 +21,7 @@ cdef class Request:
     cdef bint is_plain(self) except -1
 
 cdef bint inherits(tokenizer, methods) except -1
-cdef object encode_call(tokenizer, steps, tuple args, dict kwargs, bint ids_only)
+cdef object encode_call(tokenizer, steps, tuple args, dict kwargs, str only)
 cdef bint only_holds(items, type kind) except -1
 cdef object settings(tokenizer, Request request)
 cdef State state_for(Tokenizer backend, truncation, padding, bint special)

@@ -1,5 +1,5 @@
 # cython: infer_types=True
-"""Short ways through `tok(...)`, `tok.encode`, `tok.decode` and `tok.batch_decode`.
+"""Short ways through `tok(...)`, `tok.encode`, `tok.tokenize`, `tok.decode` and `tok.batch_decode`.
 
 With a fast backend, most of a call is the wrapper's own Python. These give what it would give and
 leave the backend's settings as it would. Each runs only while every method that it skips is
@@ -117,9 +117,9 @@ def inherits(tokenizer: Any, methods: Any) -> cython.bint:
 
 
 def encode_call(
-    tokenizer: Any, steps: Any, args: tuple[Any, ...], kwargs: dict[str, Any], ids_only: cython.bint
+    tokenizer: Any, steps: Any, args: tuple[Any, ...], kwargs: dict[str, Any], only: str | None
 ) -> Any:
-    """Returns None if the stock method must serve the call."""
+    """Returns None if the stock method must serve the call. `only` names the one field wanted."""
     backend = tokenizer._tokenizer
     request: Request = Request.__new__(Request)
     if type(backend) is not Backend or "encode_batch" in backend.__dict__:
@@ -144,12 +144,12 @@ def encode_call(
             if cython.cast(Encoding, row).length > limit:
                 tokenizer._eventual_warn_about_too_long_sequence(row, None, request.verbose)
                 break
-    if ids_only and request.return_tensors is None:
-        return column(request, rows, "ids")
+    if only is not None and request.return_tensors is None:
+        return column(request, rows, only)
     result = batch_encoding(fields(tokenizer, request, rows), rows)
     if request.return_tensors is not None:
         result.convert_to_tensors(request.return_tensors)
-    return result["input_ids"] if ids_only else result
+    return result if only is None else result["input_ids"]
 
 
 def only_holds(items: Any, kind: type) -> cython.bint:
@@ -201,7 +201,9 @@ def state_for(backend: Tokenizer, truncation: Any, padding: Any, special: cython
     states = vars(backend).get("_states")
     if states is None or len(states) > MAX_STATES:
         states = vars(backend)["_states"] = {}
-    key = (truncation, padding, special)
+    # With the types of the numbers that can come from the tokenizer, since 2.0 equals 2.
+    numbers = truncation and type(truncation[0]), padding and (type(padding[2]), type(padding[4]))
+    key = (truncation, padding, special, numbers)
     state: State | None = states.get(key)
     if state is None or state.assembly is not current.assembly:
         draft = Tokenizer(backend)
@@ -253,16 +255,25 @@ def fast_methods(base: Any) -> dict[str, Any]:
     """Replacements for methods of `base`, which must still have its own."""
     encoding_steps = [(name, getattr(base, name, None)) for name in ENCODING_STEPS]
     stock_call, stock_encode = base.__call__, base.encode
+    stock_tokenize = base.tokenize
     stock_decode, stock_batch_decode = base.decode, base.batch_decode
     decoding_steps = (("_decode", base._decode),)
 
     def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        result = encode_call(self, encoding_steps, args, kwargs, False)
+        result = encode_call(self, encoding_steps, args, kwargs, None)
         return stock_call(self, *args, **kwargs) if result is None else result
 
     def encode(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        result = encode_call(self, encoding_steps, args, kwargs, True)
+        result = encode_call(self, encoding_steps, args, kwargs, "ids")
         return stock_encode(self, *args, **kwargs) if result is None else result
+
+    def tokenize(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        result = None
+        if len(args) == 1 and type(args[0]) is str and not kwargs:
+            result = encode_call(
+                self, encoding_steps, args, {"add_special_tokens": False}, "tokens"
+            )
+        return stock_tokenize(self, *args, **kwargs) if result is None else result
 
     # All that the stock methods add to `_decode` is a slow look at each id.
     def decode(self: Any, token_ids: Any, skip_special_tokens: Any = False, **kwargs: Any) -> Any:
@@ -286,4 +297,10 @@ def fast_methods(base: Any) -> dict[str, Any]:
             return [self._decode(ids, *options, **kwargs) for ids in sequences]
         return stock_batch_decode(self, sequences, *options, **kwargs)
 
-    return {"__call__": call, "encode": encode, "decode": decode, "batch_decode": batch_decode}
+    return {
+        "__call__": call,
+        "encode": encode,
+        "tokenize": tokenize,
+        "decode": decode,
+        "batch_decode": batch_decode,
+    }

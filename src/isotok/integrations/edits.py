@@ -29,6 +29,9 @@ class Watcher:
         key, forget = id(self), _watchers.pop
         _watchers[key] = weakref.ref(self, lambda _: forget(key, None))
 
+    def _stop_watching(self) -> None:
+        _watchers.pop(id(self), None)
+
     def __getattribute__(self, name: str) -> Any:
         if (name in _COPYING or not name.startswith("_")) and id(self) in _watchers:
             kind = type(self)
@@ -45,6 +48,12 @@ def edit_hooks() -> Iterator[tuple[type, str, Any]]:
     for module in (normalizers, pre_tokenizers, processors):
         yield module.Sequence, "__setitem__", _telling(module.Sequence.__setitem__)
     yield Watcher, "__getattribute__", object.__getattribute__
+
+
+def catch_up(backend: Any) -> None:
+    """For code that uses a backend without the patch, and reads none of its attributes."""
+    if id(backend) in _watchers:
+        _compare(backend)
 
 
 def compare_all() -> None:

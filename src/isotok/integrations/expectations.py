@@ -26,6 +26,10 @@ _ENCODING = (
 RESTATED: dict[str, tuple[str, ...]] = {
     "__call__": ("__call__", *_ENCODING),
     "encode": ("encode", *_ENCODING),
+    "tokenize": ("tokenize", *_ENCODING),
+    "convert_ids_to_tokens": ("convert_ids_to_tokens",),
+    "convert_tokens_to_ids": ("convert_tokens_to_ids", "_convert_token_to_id_with_added_voc"),
+    "convert_tokens_to_string": ("convert_tokens_to_string",),
     "decode": ("decode",),
     "batch_decode": ("batch_decode", "decode"),
     "convert_to_native_format": ("convert_to_native_format",),
@@ -35,15 +39,20 @@ TESTED = {
     "BatchEncoding.__init__": "e8201589",
     "__call__": "b213ccdf",
     "_convert_encoding": "76a98193",
+    "_convert_token_to_id_with_added_voc": "d9851abd",
     "_encode_plus": "63c60243 6c406a3c",
     "_eventual_warn_about_too_long_sequence": "0800fc38",
     "_get_padding_truncation_strategies": "208df4d5",
     "_switch_to_input_mode": "absent",
     "batch_decode": "3fc32994 e994a57b",
+    "convert_ids_to_tokens": "60701b92",
     "convert_to_native_format": "bd426432 f082a9e0",
+    "convert_tokens_to_ids": "521a2b48",
+    "convert_tokens_to_string": "7fecea3f",
     "decode": "6bf8b61f",
     "encode": "e6378dcb",
     "set_truncation_and_padding": "65a94d41",
+    "tokenize": "de1e17fa",
 }
 
 _NOT_CODE = re.compile(r'(?s)r?""".*?"""|# [^\n]*|\s+')

@@ -16,8 +16,11 @@ from isotok.encoding.encoding import Encoding
 from isotok.integrations import expectations
 from isotok.integrations.backend import logger
 from isotok.integrations.calls import fast_methods
+from isotok.integrations.chat_masks import with_masks
+from isotok.integrations.conversions import conversion_methods
 from isotok.integrations.edits import compare_all, edit_hooks
 from isotok.integrations.expectations import RESTATED
+from isotok.integrations.kept_methods import keep_short_ways
 from isotok.integrations.loading import Loader
 from isotok.integrations.stream import DecodeStream, StockStream
 from isotok.integrations.training import on_isotok
@@ -26,17 +29,20 @@ _VERSION = f"transformers {transformers.__version__}"
 _INHERITED = object()
 _lock = threading.RLock()
 _originals: dict[tuple[Any, str], Any] = {}
+_installed_short_ways: dict[str, Any] = {}
 
 
 def install(file_wins: bool) -> None:
     with _lock:
-        remove()
+        _put_back()
         if missing := _missing_names():
             log_once(f"isotok leaves all to tokenizers: {_VERSION} has no {', '.join(missing)}")
             return
         unknown = expectations.unknown_methods(TokenizersBackend)
-        for name, method in (_short_ways(unknown) | _loader_methods(unknown, file_wins)).items():
+        _installed_short_ways.update(_short_ways(unknown))
+        for name, method in (_installed_short_ways | _loader_methods(unknown, file_wins)).items():
             replace_method(name, method)
+        replace_method("apply_chat_template", with_masks(TokenizersBackend.apply_chat_template))
         if training := getattr(TokenizersBackend, "train_new_from_iterator", None):
             replace_method("train_new_from_iterator", on_isotok(training))
         # BatchEncoding asks this name whether it was given one encoding or a list of them.
@@ -58,14 +64,17 @@ def log_once(message: str) -> None:
 
 def _missing_names() -> list[str]:
     """Without these, the patch has nothing to hold on to."""
-    methods = "_from_pretrained convert_to_native_format _decode batch_decode decode encode"
+    methods = (
+        "_from_pretrained convert_to_native_format _decode batch_decode decode encode tokenize"
+        " convert_ids_to_tokens convert_tokens_to_ids convert_tokens_to_string apply_chat_template"
+    )
     needed = [(TokenizersBackend, name) for name in methods.split()]
     needed.append((tokenization_utils_base, "EncodingFast"))
     return [name for owner, name in needed if not hasattr(owner, name)]
 
 
 def _short_ways(unknown: Collection[str]) -> dict[str, Any]:
-    methods = fast_methods(TokenizersBackend)
+    methods = fast_methods(TokenizersBackend) | conversion_methods(TokenizersBackend)
     changed = {path for name in methods for path in RESTATED[name] if path in unknown}
     slower = [name for name in methods if not changed.isdisjoint(RESTATED[name])]
     if slower:
@@ -93,14 +102,22 @@ def _loader_methods(unknown: Collection[str], file_wins: bool) -> dict[str, Any]
 
 def remove() -> None:
     with _lock:
-        if _originals:
-            _rebind_stream(DecodeStream, StockStream)
-        while _originals:
-            (owner, name), original = _originals.popitem()
-            if original is _INHERITED:
-                delattr(owner, name)
-            else:
-                setattr(owner, name, original)
+        short_ways = _installed_short_ways.copy()
+        _put_back()
+        if short_ways:
+            keep_short_ways(TokenizersBackend, short_ways)
+
+
+def _put_back() -> None:
+    _installed_short_ways.clear()
+    if _originals:
+        _rebind_stream(DecodeStream, StockStream)
+    while _originals:
+        (owner, name), original = _originals.popitem()
+        if original is _INHERITED:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, original)
 
 
 def replace(owner: Any, name: str, value: Any) -> None:

@@ -13,8 +13,9 @@ from typing import Any
 from isotok.api.tokenizer import Tokenizer
 from isotok.errors import SpecError
 from isotok.integrations.backend import CANNOT_RUN, Backend, log_fallback, logger
+from isotok.integrations.class_tables import share_tables
+from isotok.integrations.kept_methods import note
 from isotok.integrations.rebuilding import Rebuild, Unsupported
-from isotok.integrations.tables import share_tables
 
 
 class Load:
@@ -113,6 +114,10 @@ class Loader:
         if cause:
             log_fallback(type(tokenizer).__name__, cause)
         share_tables(tokenizer)
+        if type(tokenizer._tokenizer) is Backend:
+            note(tokenizer)
+            if given is None:  # so only the base class has seen its stages
+                tokenizer._tokenizer.forget_lent([*kwargs.values(), *vars(tokenizer).values()])
 
     def log_change(self, tokenizer: Any, sections: list[str]) -> None:
         facts = (tokenizer.name_or_path, ", ".join(sections), type(tokenizer).__name__)

@@ -13,10 +13,10 @@ import tokenizers
 from isotok.api.stages.starting import bare_spec, token_record
 from isotok.errors import SpecError
 from isotok.integrations.backend import CANNOT_RUN, Backend
+from isotok.integrations.class_tables import LazyMerges, SharedDict, class_vocab
 from isotok.integrations.differences import changed_sections, frames_differ
 from isotok.integrations.precedence import with_argument, with_defaults
 from isotok.integrations.stock_stages import stock_stage
-from isotok.integrations.tables import LazyMerges, SharedDict, class_vocab
 from isotok.spec import Spec, models, normalizers, read_spec
 from isotok.spec.sequences import steps_of
 from isotok.spec.writing import to_tree

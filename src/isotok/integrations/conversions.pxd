@@ -1,0 +1,3 @@
+from isotok.api.state cimport State
+
+cdef State state_of(tokenizer)
