@@ -13,9 +13,10 @@ from trained import random_corpus, saved, trained, untrained
 
 import isotok
 from isotok.training import feeding
+from isotok.training.progress import Progress
 from isotok.training.run import Run
 from isotok.training.unigram.lattice import Lattice
-from isotok.training.unigram.learning import Pieces, Seeds
+from isotok.training.unigram.learning import Pieces, Seeds, _find_seeds
 from isotok.training.unigram.substrings import Substrings
 
 MARKED = {"pre_tokenizer": {"type": "Metaspace", "replacement": "▁"}}
@@ -50,7 +51,7 @@ def test_seeds_and_expected_counts_are_the_textbook_ones():
     for rng in map(random.Random, seeds(25)):
         words = words_in([*random_corpus(rng, "abcdé中😀"), "".join(rng.choices("abcdef", k=900))])
         counts, substrings = words.at_least(1), Substrings(words)
-        found = Seeds(substrings, 6, 3, lambda done: None)
+        found = Seeds(substrings, 6, 3, 0, lambda done: None)
         occurrences = {}
         for word, count in counts.items():
             for start in range(len(word)):
@@ -117,3 +118,9 @@ def test_a_special_token_is_not_learned_again():
 def test_too_many_characters():
     with pytest.raises(ValueError, match="`vocab_size` is 2, and there are 3"):
         trained(isotok, "Unigram", ["abc"], vocab_size=2)
+
+
+def test_text_without_repeats_yields_only_short_seeds():
+    text = "".join(map(chr, random.Random(0).choices(range(0x4E00, 0x5E00), k=20_000)))
+    found = _find_seeds(Substrings(words_in([text])), 4500, 16, Progress())
+    assert (max(found.lengths), np.count_nonzero(found.merits()) >= 4 * 4500) == (2, True)

@@ -43,7 +43,10 @@ class Seeds:
     They are numbered by parent and character, so the order of the words changes nothing.
     """
 
-    def __init__(self, substrings: Substrings, max_length: int, floor: int, report: Report) -> None:
+    def __init__(
+        self, substrings: Substrings, max_length: int, floor: int, enough: int, report: Report
+    ) -> None:
+        """With a floor of one every substring counts, so it stops at a length with `enough`."""
         substrings.restart()
         keys, counts, places = [np.zeros(1, "u8")], [np.zeros(1, "u8")], [np.zeros(1, "u4")]
         for length in range(1, max_length + 1):
@@ -56,6 +59,8 @@ class Seeds:
             counts.append(found[1::2][order])
             places.append(np.frombuffer(substrings.take_longer(keys[-1], first_number), "u4"))
             report(length)
+            if floor == 1 and length > 1 and len(order) >= enough:
+                break
         self.lengths = np.repeat(np.arange(len(keys), dtype="u4"), list(map(len, keys)))
         self.parents = (np.concatenate(keys) >> 32).astype("u4")
         self.chars = np.concatenate(keys).astype("u4")
@@ -160,12 +165,7 @@ def learn_pieces(
 ) -> list[tuple[str, float]]:
     """Pieces with their scores, best first. The `reserved` tokens count towards the size."""
     substrings = Substrings(words)
-    floor = max(substrings.total // (FLOOR_DIVISOR * max(vocab_size, 1)), 2)
-    with progress.stage("Find seeds", max_piece_length) as report:
-        seeds = Seeds(substrings, max(max_piece_length, 1), floor, report)
-        while floor > 1 and np.count_nonzero(seeds.merits()) < SEEDS_PER_PIECE * vocab_size:
-            floor = max(floor // 8, 1 if floor == 2 else 2)
-            seeds = Seeds(substrings, max(max_piece_length, 1), floor, report)
+    seeds = _find_seeds(substrings, vocab_size, max(max_piece_length, 1), progress)
     pieces = Pieces(seeds, Lattice(substrings))
     del substrings
     alphabet = {*map(seeds.spell, range(1, pieces.fixed)), *initial_alphabet}
@@ -188,6 +188,20 @@ def learn_pieces(
     found |= dict.fromkeys(alphabet.difference(found), min(scores))
     entries = [entry for entry in found.items() if entry[0] not in reserved]
     return sorted(entries, key=lambda entry: (-entry[1], entry[0]))
+
+
+def _find_seeds(
+    substrings: Substrings, vocab_size: int, max_length: int, progress: Progress
+) -> Seeds:
+    """Lowers the floor until there are enough."""
+    enough = SEEDS_PER_PIECE * vocab_size
+    floor = max(substrings.total // (FLOOR_DIVISOR * max(vocab_size, 1)), 2)
+    with progress.stage("Find seeds", max_length) as report:
+        while True:
+            seeds = Seeds(substrings, max_length, floor, enough, report)
+            if floor == 1 or np.count_nonzero(seeds.merits()) >= enough:
+                return seeds
+            floor = max(floor // 8, 2) if floor > 2 else 1
 
 
 def _shrink(pieces: Pieces, wanted: int, factor: float, steps: int, progress: Progress) -> None:
