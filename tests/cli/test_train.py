@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import subprocess
@@ -42,7 +43,9 @@ def assert_opens_in_transformers(text):
 def test_by_default_any_text_comes_back(train):
     status, summary, errors = train("--vocab-size", 500, "--special-token", "<pad>")
     assert (status, errors) == (0, "")
-    assert re.search(r"held out +\d+ bytes\nbytes per token +[1-4]\.\d\d\nfolder +out", summary)
+    assert re.search(
+        r"\d bytes that were held out\nbytes per token +[1-4]\.\d\d\nfolder +out", summary
+    )
     text = "The Licensor 中文 😀\0<pad>"
     tokenizer = assert_opens_in_transformers(text)
     assert tokenizer.decode(tokenizer.encode(text).ids, skip_special_tokens=False) == text
@@ -68,8 +71,8 @@ def test_each_character_is_trained_on_or_held_out(name, tmp_path):
     tokenizer.pre_tokenizer = isotok.pre_tokenizers.Split(isotok.Regex(r"\S"), "removed", True)
     shards = plan_texts([tmp_path / name], shard_bytes=300_000)
     words, findings = count_corpus(tokenizer, shards, 0.05, None, Progress())
-    counts, held = words.at_least(1), "".join(findings.held_out)
-    assert 0.03 < len(held) / len(text) < 0.07
+    counts, held = words.at_least(1), "".join(findings.sample)
+    assert 0.02 < len(held) / len(text) < 0.1
     for char in set("".join(text.split())):
         assert counts.get(char, 0) + held.count(char) == text.count(char)
 
@@ -128,6 +131,19 @@ def test_a_tokenizer_is_replaced_only_on_request(train, tmp_path):
     assert "pass --overwrite" in train("--vocab-size", 310)[2]
     assert "does not yield 90,000 tokens" in train("--vocab-size", 90_000, "--overwrite")[2]
     assert len(json.loads((tmp_path / "out/tokenizer.json").read_bytes())["model"]["vocab"]) > 310
+
+
+def test_the_form_of_the_input_changes_nothing(train, tmp_path):
+    texts = [*PARAGRAPHS, PROSE * 3]
+    (tmp_path / "b.jsonl").write_bytes(b"\xef\xbb\xbf" + jsonl(texts).replace(b"\n", b"\r\n"))
+    (tmp_path / "c.jsonl.gz").write_bytes(gzip.compress(jsonl(texts)))
+    (tmp_path / "d.json").write_text(json.dumps([{"text": t, "id": "x" * 999} for t in texts]))
+    results = set()
+    for name in "b.jsonl", "c.jsonl.gz", "d.json":
+        options = "--vocab-size", 900, "--hold-out", 0.1, "--overwrite"
+        results.add((train(*options, source=name), (tmp_path / "out/tokenizer.json").read_bytes()))
+    (((status, summary, _), _),) = results
+    assert (status, "bytes per token" in summary) == (0, True)
 
 
 def test_a_pipe_has_text_held_out_too(tmp_path):

@@ -7,7 +7,6 @@ import cython
 from cython.cimports.isotok.engine.cuts.seams import Seams
 from cython.cimports.isotok.engine.tasks import TASK_COST, Section, Tasks
 from cython.cimports.isotok.native.buffers import View
-from cython.cimports.isotok.native.simd import load64
 from cython.cimports.isotok.native.strings import (
     UTF8,
     Units,
@@ -16,7 +15,7 @@ from cython.cimports.isotok.native.strings import (
     units_in,
 )
 from cython.cimports.isotok.native.validation import is_utf8
-from cython.cimports.isotok.training.rounds import CONTINUED_TEXT, LINES, WHOLE_TEXT
+from cython.cimports.isotok.training.rounds import LINES, WHOLE_TEXT
 
 
 class Round:
@@ -35,17 +34,6 @@ class Round:
             refuse_surrogate(text)
         self.sources.append(text)
         self.add_sections(units, WHOLE_TEXT)
-
-    def add_utf8(self, data: object, offsets: object, continues: bool) -> None:
-        """Rows of valid UTF-8 between int64 offsets. The first may continue a text from a seam."""
-        text, edges = View(data), View(offsets)
-        self.sources.append(text)
-        for row in range(1, edges.size // 8):
-            start, end = load64(edges.data + 8 * row - 8), load64(edges.data + 8 * row)
-            if not start <= end <= text.size:
-                raise ValueError(f"the offsets of text {row - 1} are not within the data")
-            kind = CONTINUED_TEXT if continues and row == 1 else WHOLE_TEXT
-            self.add_sections(Units(text.data + start, end - start, UTF8), kind)
 
     def add_lines(self, data: bytes) -> None:
         """Each line, with its line end, is a text."""

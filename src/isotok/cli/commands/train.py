@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FRACTION",
         type=float,
         default=0.01,
-        help="of the text, at most 8 MiB, to measure on and not to train on (default: 0.01)",
+        help="of the text, to measure on and not to train on (default: 0.01)",
     )
     add("--scheduler", metavar="ADDRESS", help="count words on this Dask cluster")
 
@@ -56,22 +56,23 @@ def run(arguments: Namespace) -> None:
         recipe.tokenizer, shards, arguments.hold_out, arguments.scheduler, progress_for(True)
     )
     if not len(words):
-        raise ValueError("the input has no text to train on")
+        advice = " that is not held out: pass --hold-out 0" if findings.sample else ""
+        raise ValueError(f"the input has no text to train on{advice}")
     tokenizer = recipe.finish(words)
     tokenizer.save_pretrained(arguments.out)
 
     rows = {
-        "text": f"{findings.text_size:,} bytes, {len(words):,} distinct words",
+        "text": f"{findings.trained_size:,} bytes, {len(words):,} distinct words",
         "vocabulary": f"{tokenizer.get_vocab_size():,} tokens",
     }
-    if held_size := sum(len(text.encode()) for text in findings.held_out):
-        rows["held out"] = f"{held_size:,} bytes"
-        rows["bytes per token"] = f"{held_size / _token_count(tokenizer, findings.held_out):.2f}"
+    if held_size := sum(len(text.encode()) for text in findings.sample):
+        rows["measured on"] = f"{held_size:,} bytes that were held out"
+        rows["bytes per token"] = f"{held_size / _token_count(tokenizer, findings.sample):.2f}"
         if name := arguments.like or arguments.extend:
-            before = held_size / _token_count(recipe.base, findings.held_out)
+            before = held_size / _token_count(recipe.base, findings.sample)
             rows["bytes per token"] += f" ({visible(name)}: {before:.2f})"
     elif arguments.hold_out:
-        rows["held out"] = "nothing, as there is too little text"
+        rows["measured on"] = "nothing, as there is too little text to hold any out"
     rows["folder"] = visible(arguments.out)
     print("\n".join(f"{name:<17}{value}" for name, value in rows.items()))
     if tokenizer.get_vocab_size() < arguments.vocab_size:
