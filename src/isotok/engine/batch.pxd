@@ -5,7 +5,6 @@ from isotok.engine.encoder cimport Encoder, Request
 from isotok.engine.memo.worker cimport Worker
 from isotok.engine.task_encoder cimport TaskEncoder
 from isotok.engine.tasks cimport Task, Tasks
-from isotok.native.buffers cimport View
 from isotok.native.strings cimport Units
 from isotok.native.threads cimport Job
 

@@ -20,5 +20,4 @@ cdef class Pipeline:
     cpdef bytes encode(self, object text, int matching, uint64_t seed)
     cpdef Py_ssize_t count(self, object text, int matching, uint64_t seed) except -1
     cpdef tuple details(self, object text, int matching, uint64_t seed, bint with_words)
-    cpdef tuple encode_with_spans(self, object text, int matching, uint64_t seed)
     cpdef dict spellings(self, object text, int matching, uint64_t seed)

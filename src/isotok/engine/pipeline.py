@@ -21,7 +21,6 @@ from isotok.engine.schedule import Schedule
 from isotok.engine.steps.added import MATCH_ALL as MATCH_ALL
 from isotok.engine.steps.added import MATCH_NON_SPECIAL as MATCH_NON_SPECIAL
 from isotok.engine.steps.added import MATCH_NONE as MATCH_NONE
-from isotok.results.lists import unpack_ids, unpack_spans
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -189,19 +188,3 @@ class Pipeline:
         batch = self.batch(Request(matching, seed, WORDS if with_words else SPANS), b"", b"")
         batch.add_utf8(data, offsets)
         return batch.ids, batch.starts, batch.spans, batch.words
-
-    def encode_with_spans(self, text: object, matching: cython.int, seed: uint64_t) -> Any:
-        return self.details(text, matching, seed, False)[:2]
-
-    def offsets(self, text: object, matching: int, seed: int) -> list[tuple[int, int]]:
-        return unpack_spans(self.details(text, matching, seed, False)[1])
-
-    def trace(
-        self, text: object, matching: int, seed: int
-    ) -> tuple[list[tuple[int, int]], list[int], dict[int, str]]:
-        _, spans, words = self.details(text, matching, seed, True)
-        return unpack_spans(spans), unpack_ids(words or b""), self.spellings(text, matching, seed)
-
-    @property
-    def plan(self) -> Pipeline:
-        return self

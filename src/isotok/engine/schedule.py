@@ -11,6 +11,7 @@ from isotok.engine.cuts.safe_cuts import SafeCuts, is_understood, sieves_of
 from isotok.engine.cuts.seams import Seams
 from isotok.engine.memo.chunk_encoder import ChunkEncoder
 from isotok.engine.memo.resolver import Resolver
+from isotok.engine.models import for_raw_bytes
 from isotok.engine.steps.added import AddedTokens
 from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Replace, Split
@@ -32,13 +33,45 @@ class Schedule:
         self, model: Model, stages: Stages, added: Added, previous: Schedule | None
     ) -> None:
         self.model, self.stages = model, stages
+        self.raw = [entry for entry in added if not entry[2].normalized]
+        self.normalized = [entry for entry in added if entry[2].normalized]
+        self._seams: Seams | None = None
+        if previous is None or previous.model is not model:
+            self._divide(None)
+        elif previous._shape() != self._shape():
+            self._divide(previous)
+        else:
+            self._follow(previous)
+
+    def seams(self) -> Seams:
+        if self._seams is None:
+            are_allowed = not (self.needs_tracking or self.model.is_random)
+            self._seams = Seams(self.first_steps, self.chunks.cutter, are_allowed)
+        return self._seams
+
+    def _shape(self) -> tuple[Stages, bool, bool]:
+        return self.stages, bool(self.raw), bool(self.normalized)
+
+    def _follow(self, previous: Schedule) -> None:
+        """Only the added tokens differ, and those are always found among the first steps."""
+        vars(self).update(vars(previous) | vars(self))
+        steps = list(previous.all_steps.steps)
+        if self.raw != previous.raw:
+            steps[0] = _token_cutter(self.stages)(self.raw)
+        if self.normalized != previous.normalized:
+            steps[bool(self.raw) + len(self.stages.normalizing.steps)] = AddedTokens(
+                self.normalized
+            )
+        self.all_steps = Chain(steps)
+        self.first_steps = Chain(steps[: len(previous.first_steps.steps)])
+
+    def _divide(self, previous: Schedule | None) -> None:
+        model, stages = self.model, self.stages
         self.needs_tracking = stages.may_misalign or _asks_for_origin(stages)
-        raw = [entry for entry in added if not entry[2].normalized]
-        normalized = [entry for entry in added if entry[2].normalized]
-        steps: list[Step] = [_token_cutter(stages)(raw)] if raw else []
+        steps: list[Step] = [_token_cutter(stages)(self.raw)] if self.raw else []
         steps += stages.normalizing.steps
-        if normalized or self.needs_tracking:  # splitting also renews where each piece is from
-            steps.append(AddedTokens(normalized))
+        if self.normalized or self.needs_tracking:  # splitting also renews where each piece is from
+            steps.append(AddedTokens(self.normalized))
         steps += stages.splitting.steps
         if not self.needs_tracking:
             steps = _without_idle_splits(steps)
@@ -52,8 +85,6 @@ class Schedule:
         start, end = (len(steps), len(steps)) if is_whole else _chunk_range(steps)
         self.first_steps = Chain(steps[:start])
         self.rest = steps[start:]
-        if previous is None or previous.model is not model:
-            previous = None
         self.raw_model: Model | None = previous.raw_model if previous else None
         if previous and previous.rest == self.rest:
             self.chunks: ChunkEncoder = previous.chunks
@@ -61,19 +92,12 @@ class Schedule:
         else:
             self._prepare_chunks(steps[start:end], steps[end:])
         self.pieces_are_words = not any(isinstance(step, Splitter) for step in self.rest)
-        self._seams: Seams | None = None
-
-    def seams(self) -> Seams:
-        if self._seams is None:
-            are_allowed = not (self.needs_tracking or self.model.is_random)
-            self._seams = Seams(self.first_steps, self.chunks.cutter, are_allowed)
-        return self._seams
 
     def _prepare_chunks(self, understood: list[Step], later: list[Step]) -> None:
         model = self.model
         splits = [step for step in later if isinstance(step, Split)]
         if later == [bytes_to_stand_ins(), *splits]:
-            self.raw_model = self.raw_model or model.for_raw_bytes()
+            self.raw_model = self.raw_model or for_raw_bytes(model)
             if self.raw_model:
                 model, later = self.raw_model, [split.for_raw_bytes() for split in splits]
         model.prepare()

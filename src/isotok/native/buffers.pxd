@@ -14,6 +14,7 @@ cdef class Buffer:
     cdef size_t capacity
 
     cdef int grow(self, size_t extra) except -1 nogil
+    cdef void shrink(self) noexcept nogil
     cdef bytes to_bytes(self)
 
 

@@ -10,12 +10,12 @@ cdef inline uint64_t scatter(uint64_t value) noexcept nogil:
 
 
 cdef inline uint64_t combine(uint64_t state, uint64_t value) noexcept nogil:
-    return scatter(state ^ state >> 29 ^ value)
+    return scatter(state ^ (state >> 29) ^ value)
 
 
 cdef inline uint64_t first_bytes(Bytes data, size_t count) noexcept nogil:
     """Up to seven bytes as a number."""
-    return load64(data) & (1ULL << 8 * count) - 1
+    return load64(data) & ((1ULL << (8 * count)) - 1)
 
 
 cdef inline uint64_t hash_bytes(Bytes data, size_t size) noexcept nogil:
@@ -28,4 +28,4 @@ cdef inline uint64_t hash_bytes(Bytes data, size_t size) noexcept nogil:
 
 
 cdef inline size_t place_in(uint64_t hashed, uint32_t count) noexcept nogil:
-    return (hashed >> 32) * count >> 32
+    return ((hashed >> 32) * count) >> 32

@@ -19,7 +19,7 @@ ctypedef struct Link:
     uint32_t first  # the matches before `rest`, as a range of `settled`
     uint32_t end
 
-ctypedef struct Cursor:
+ctypedef struct KeyCursor:
     Link link
     Walk walk
     uint32_t key
@@ -36,7 +36,7 @@ cdef class KeySearch:
     cdef Buffer settled
 
     cdef int link_all(self, Strings keys) except -1
-    cdef int advance(self, Cursor* cursor, Bytes key) except -1
+    cdef int advance(self, KeyCursor* cursor, Bytes key) except -1
     cdef int follow(self, Walk* walk, uint32_t code, size_t at, Buffer matches) except -1 nogil
     cdef int find_all(self, Bytes data, size_t at, size_t end, Buffer matches) except -1 nogil
 

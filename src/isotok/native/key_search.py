@@ -10,7 +10,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
 from cython.cimports.isotok.native.kernel import ByteSet, add_byte, kernel
-from cython.cimports.isotok.native.key_search import Cursor, Link, Match
+from cython.cimports.isotok.native.key_search import KeyCursor, Link, Match
 from cython.cimports.isotok.native.simd import Bytes, store32
 from cython.cimports.isotok.native.strings import Strings, string_at
 from cython.cimports.isotok.native.trie import (
@@ -54,12 +54,12 @@ class KeySearch:
     def link_all(self, keys: Strings) -> cython.int:
         """All keys advance a character a round, since a link rests on those of shorter texts."""
         table = Table()
-        table.allocate(keys.count * cython.sizeof(Cursor))
-        cursors = cython.cast(cython.pointer[Cursor], table.data)
+        table.allocate(keys.count * cython.sizeof(KeyCursor))
+        cursors = cython.cast(cython.pointer[KeyCursor], table.data)
         count: cython.size_t = keys.count
         room: cython.size_t = 0
         for i in range(count):  # each character of a key adds at most one match
-            cursors[i] = Cursor(Link(from_root(), 0, room, room), from_root(), i)
+            cursors[i] = KeyCursor(Link(from_root(), 0, room, room), from_root(), i)
             room += string_at(keys, i).size
         reserve(self.settled, room * cython.sizeof(Match))
         while count:
@@ -72,7 +72,7 @@ class KeySearch:
             count = unfinished
         return 0
 
-    def advance(self, cursor: cython.pointer[Cursor], key: Bytes) -> cython.int:
+    def advance(self, cursor: cython.pointer[KeyCursor], key: Bytes) -> cython.int:
         link = cython.address(cursor.link)
         char = read_char(key + link.size)
         self.settled.size = link.end * cython.sizeof(Match)

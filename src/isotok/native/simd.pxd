@@ -1,9 +1,6 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 ctypedef const uint8_t* Bytes
-
-cdef extern from "isotok/native/atomics.h" nogil:
-    int64_t take_ticket(int64_t* word)
 
 cdef extern from "isotok/native/simd.h" nogil:
     int lowest_bit(uint64_t bits)

@@ -51,11 +51,11 @@ cdef inline Walk from_root() noexcept nogil:
 
 
 cdef inline uint64_t edge_to(uint64_t parent, uint32_t code) noexcept nogil:
-    return parent + 1 << 32 | code << 9
+    return ((parent + 1) << 32) | (code << 9)
 
 
 cdef inline uint64_t child_mark(uint32_t code) noexcept nogil:
-    return 2 << ((code ^ code >> 3) & 7)
+    return 2 << ((code ^ (code >> 3)) & 7)
 
 
 cdef inline uint64_t hash_step(uint64_t hashed, uint32_t code) noexcept nogil:
@@ -67,7 +67,7 @@ cdef inline Node* descend(Trie trie, Walk* walk, uint32_t code) noexcept nogil:
     cdef uint64_t wanted = edge_to(walk.slot, code)
     walk.hashed = hash_step(walk.hashed, code)
     cdef size_t slot = place_in(walk.hashed, trie.capacity)
-    while trie.nodes[slot].edge ^ wanted > FLAGS and trie.nodes[slot].edge:
+    while (trie.nodes[slot].edge ^ wanted) > FLAGS and trie.nodes[slot].edge:
         slot = slot + 1 if slot + 1 < trie.capacity else 0
     walk.slot = slot
     return trie.nodes + slot

@@ -9,8 +9,6 @@ two characters that meet must have a safe cut between them.
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.isotok.engine.cuts.cutter import Cutter, has_cut
 from cython.cimports.isotok.engine.cuts.seams import CONTEXT as CONTEXT
@@ -177,7 +175,3 @@ class Seams:
             ):
                 return False
         return has_cut(self.cutter, last_char(scratch.left), read_char(scratch.right.data).code)
-
-
-def seam_near(pipeline: Any, text: str, at: int) -> Any:
-    return pipeline.seam_near(text, at, 1)

@@ -34,7 +34,8 @@ def allocate(level: cython.pointer[Level]) -> cython.bint:
         level.allocation = malloc(LINE * (level.count + 2))
         address = round_up(cython.cast(cython.size_t, level.allocation), LINE)
         level.lines = cython.cast(cython.pointer[uint8_t], address)
-    return level.allocation != cython.NULL
+    is_allocated: cython.bint = level.allocation != cython.NULL
+    return is_allocated
 
 
 class LineTable:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from isotok.spec import models
+
 if TYPE_CHECKING:
     from isotok.engine.models.model import Model
-    from isotok.spec import models
 
 
 def compile_model(spec: models.Model) -> Model:
     """Builds a model's tables. Only the module of its own algorithm is imported."""
-    from isotok.spec import models  # which itself imports from this package
-
     match spec:
         case models.SentencePieceBareBPE():
             from isotok.engine.models.pieces import BareBpe
@@ -31,10 +30,17 @@ def compile_model(spec: models.Model) -> Model:
 
             return Unigram(spec)
         case models.WordPiece():
-            from isotok.engine.models.words import WordPiece
+            from isotok.engine.models.wordpiece import WordPiece
 
             return WordPiece(spec)
         case models.WordLevel():
-            from isotok.engine.models.words import WordLevel
+            from isotok.engine.models.wordlevel import WordLevel
 
             return WordLevel(spec)
+
+
+def for_raw_bytes(model: Model) -> Model | None:
+    """A model that gives for some bytes what this one gives for ByteLevel's stand-ins for them."""
+    from isotok.engine.models.bpe.byte_level import for_raw_bytes
+
+    return for_raw_bytes(model)

@@ -1,9 +1,7 @@
-cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from isotok.native.buffers cimport Buffer, Table, extend, reserve
+from isotok.native.buffers cimport Buffer, extend, reserve
 from isotok.vocab.vocabulary cimport Vocabulary
-from isotok.engine.models.bpe.whole_words cimport WholeWords
 from isotok.native.simd cimport Bytes, store64
 from isotok.engine.steps.text cimport Text, piece_count
 
@@ -18,10 +16,8 @@ ctypedef struct Token:
 ctypedef uint32_t ByteIds[256]
 
 
-@cython.final
 cdef class Scratch:
-    cdef Buffer tokens, piece_ends, work, queue, dropped, spelling, stand_ins, ids, places
-    cdef Table known_chars, group, segments
+    cdef Buffer tokens, piece_ends, ids, work, places
     cdef uint64_t random
 
 
@@ -30,8 +26,7 @@ cdef class Model:
     cdef readonly bint is_random, has_loose_spans, has_shared_ids
     cdef uint32_t spelled_id
     cdef Vocabulary vocabulary
-    cdef WholeWords whole_words
-    cdef list tokens_by_id
+    cdef tuple spare
 
     cdef int split_all(self, Scratch scratch, Text text) except -1 nogil
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
@@ -39,6 +34,7 @@ cdef class Model:
     cdef int find_fallback_bytes(self, uint32_t* ids) except -1
     cpdef uint32_t find(self, str token) except? 0
     cpdef str spell(self, uint32_t id, str source, bint is_first)
+    cpdef list tokenize(self, object text)
     cdef str own_spelling(self, Token token, Bytes data)
 
 
@@ -69,8 +65,8 @@ cdef inline uint32_t* flat_ids(Scratch scratch) except NULL nogil:
     cdef const Token* tokens = tokens_of(scratch)
     cdef uint32_t* out = ids
     for i in range(count // 4 + 1):  # one at a time, the compiler makes slow vector code of it
-        store64(out, tokens[0].id | <uint64_t>tokens[1].id << 32)
-        store64(out + 2, tokens[2].id | <uint64_t>tokens[3].id << 32)
+        store64(out, tokens[0].id | (<uint64_t>tokens[1].id << 32))
+        store64(out + 2, tokens[2].id | (<uint64_t>tokens[3].id << 32))
         out += 4
         tokens += 4
     return ids

@@ -6,29 +6,30 @@ from __future__ import annotations
 import os
 
 import cython
-from cython.cimports.isotok.engine.models.bpe.whole_words import WholeWords
 from cython.cimports.isotok.engine.models.model import (
     Token,
-    add_token,
     begin_pieces,
     token_count,
     tokens_of,
 )
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
-from cython.cimports.isotok.native.buffers import Buffer, Table
+from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import Buffer, unimplemented
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary
 from cython.cimports.libc.stdint import uint32_t
 
+# In bytes. The memory for a longer one is not kept.
+LONGEST_WORD = cython.declare(cython.size_t, 1 << 12)
+
 
 class Scratch:
-    """One thread's memory for one model. `tokens` is where the model puts its result."""
+    """One thread's memory for one model, which may need a subclass with more."""
 
     def __init__(self) -> None:
-        self.tokens, self.work, self.spelling = Buffer(), Buffer(), Buffer()
-        self.queue, self.dropped, self.stand_ins = Buffer(), Buffer(), Buffer()
-        self.piece_ends, self.ids, self.places = Buffer(), Buffer(), Buffer()
-        self.known_chars, self.group, self.segments = Table(), Table(), Table()
+        self.tokens, self.piece_ends = Buffer(), Buffer()  # the model's result
+        self.ids = Buffer()  # see `flat_ids`
+        self.work, self.places = Buffer(), Buffer()  # for a model to use within one call
         self.random = 0
 
 
@@ -42,8 +43,7 @@ class Model:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.size = len(vocabulary)
         self.vocabulary = vocabulary
-        self.whole_words: WholeWords | None = None
-        self.tokens_by_id: list[str | None] = []
+        self.spare: tuple[Text, Scratch] | None = None  # for `tokenize`
         self.spelled_id = NO_TOKEN
         self.is_random = self.has_loose_spans = False
         self.has_shared_ids: cython.bint = False
@@ -55,28 +55,20 @@ class Model:
         """Leaves in the scratch the tokens of all pieces but added tokens, with spans in their
         piece, and for each piece how many tokens there are up to its end."""
         ends = begin_pieces(scratch, text)
-        if self.whole_words is not None:
-            self.whole_words.find_all(text, ends, scratch.work)
         for i in range(piece_count(text)):
             piece = pieces_of(text) + i
             if piece.token == NO_TOKEN:
-                if self.whole_words is not None and ends[i] != NO_TOKEN:
-                    add_token(scratch, ends[i], 0, piece.end - piece.start)
-                else:
-                    self.split(scratch, text.data + piece.start, piece.end - piece.start)
+                self.split(scratch, text.data + piece.start, piece.end - piece.start)
             ends[i] = token_count(scratch)
         return self.finish(scratch, text)
 
     def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
         """Adds the tokens of one piece, which is not empty, or what `finish` makes them from."""
-        return 0
+        return unimplemented()
 
     def finish(self, scratch: Scratch, text: Text) -> cython.int:
+        """Does what is best done for all pieces together, if there is anything."""
         return 0
-
-    def for_raw_bytes(self) -> Model | None:
-        """A model that gives for some bytes what this one gives for ByteLevel's map of them."""
-        return None
 
     def prepare(self) -> None:
         """Builds the tables that only pay on much text."""
@@ -98,9 +90,7 @@ class Model:
         return self.vocabulary.as_dict()
 
     def tokens(self) -> list[str | None]:
-        if not self.tokens_by_id:
-            self.tokens_by_id = self.vocabulary.by_id()
-        return self.tokens_by_id
+        return self.vocabulary.by_id()
 
     def find(self, token: str) -> uint32_t:
         return self.vocabulary.find(token)
@@ -115,7 +105,7 @@ class Model:
         return None if token_id == NO_TOKEN else token_id
 
     def id_to_token(self, id: int) -> str | None:
-        tokens = self.tokens()
+        tokens = self.vocabulary.by_id()
         return tokens[id] if 0 <= id < len(tokens) else None
 
     def spell(self, id: uint32_t, source: str, is_first: cython.bint) -> str | None:
@@ -129,15 +119,23 @@ class Model:
         source = data[token.start : token.end].decode(errors="replace")
         return self.spell(token.id, source, not token.start)
 
-    def tokenize(self, text: str) -> list[tuple[int, str | None, tuple[int, int]]]:
+    def tokenize(self, text: object) -> list[tuple[int, str | None, tuple[int, int]]]:
         """Each token's id, string and span in bytes."""
-        piece, scratch = Text(), Scratch()
+        with cython.critical_section(self):
+            spare, self.spare = self.spare, None
+        piece: Text
+        scratch: Scratch
+        piece, scratch = spare = spare or (Text(), self.new_scratch())
         piece.load_str(text, False)
-        scratch.random = int.from_bytes(os.urandom(8))
+        if self.is_random:
+            scratch.random = int.from_bytes(os.urandom(8))
         self.split_all(scratch, piece)
-        result = []
+        strings, result = self.vocabulary.by_id(), []
         for i in range(token_count(scratch)):
             token = tokens_of(scratch)[i]
-            spelling = self.own_spelling(token, piece.data) or self.id_to_token(token.id)
+            spelling = self.own_spelling(token, piece.data) or strings[token.id]
             result.append((token.id, spelling, (token.start, token.end)))
+        if piece.size <= LONGEST_WORD:
+            with cython.critical_section(self):
+                self.spare = spare
         return result

@@ -25,5 +25,4 @@ cdef class BareBpe(PieceModel):
     cdef Model bpe
     cdef str bare_chars
 
-    cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
-    cdef int finish(self, Scratch scratch, Text text) except -1 nogil
+    cdef int split_all(self, Scratch scratch, Text text) except -1 nogil

@@ -16,8 +16,9 @@ from cython.cimports.isotok.engine.models.model import (
     token_count,
     tokens_of,
 )
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
+from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
 from cython.cimports.isotok.native.buffers import Table, refuse, reserve, swap
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.vocab.vocabulary import id_of, vocabulary_of
 from cython.cimports.libc.stdint import uint32_t
@@ -122,13 +123,13 @@ class BareBpe(PieceModel):
             row if is_known else row & known for row, is_known in zip(rows, are_known, strict=True)
         ]
 
-    def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
-        return self.bpe.split(scratch, data, size)
+    def new_scratch(self) -> Scratch:
+        return self.bpe.new_scratch()
 
-    def finish(self, scratch: Scratch, text: Text) -> cython.int:
-        self.bpe.finish(scratch, text)
-        swap(scratch.tokens, scratch.dropped)
-        merged = cython.cast(cython.pointer[Token], scratch.dropped.data)
+    def split_all(self, scratch: Scratch, text: Text) -> cython.int:
+        self.bpe.split_all(scratch, text)
+        swap(scratch.tokens, scratch.work)
+        merged = cython.cast(cython.pointer[Token], scratch.work.data)
         ends = cython.cast(cython.pointer[uint32_t], scratch.piece_ends.data)
         scratch.tokens.size = 0
         reserve(scratch.tokens, 0)

@@ -15,8 +15,9 @@ from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.edges import skip_backward, skip_forward
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, add_piece
+from cython.cimports.isotok.engine.steps.text import Text, add_piece
 from cython.cimports.isotok.native.buffers import Buffer, extend, refuse
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.key_search import KeySearch, Match
 from cython.cimports.isotok.native.strings import Strings
 from cython.cimports.isotok.native.utf8 import previous_char, read_char
@@ -26,6 +27,8 @@ from isotok.unicode import char_set
 
 if TYPE_CHECKING:
     from isotok.spec import AddedToken
+
+NO_CHARS = CharTable(())
 
 
 class AddedTokens(Splitter):
@@ -46,7 +49,7 @@ class AddedTokens(Splitter):
             self.strips |= added.lstrip or added.rstrip
             has_words |= added.single_word
         self.search = KeySearch(keys)
-        self.spaces = named_chars("rust_space") if self.strips else CharTable(())
+        self.spaces = named_chars("rust_space") if self.strips else NO_CHARS
         self.word_chars = named_chars("rust_word") if has_words else self.spaces
 
     def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:

@@ -1,6 +1,6 @@
 from isotok.engine.steps.chars cimport CharTable
 from isotok.native.kernel cimport AsciiTable
-from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.steps.rewriter cimport Edit, Rewriter
 from isotok.native.strings cimport Strings
 from isotok.engine.steps.text cimport Text
 
@@ -17,4 +17,4 @@ cdef class CharMap(Rewriter):
     cdef AsciiTable flips
     cdef bint has_flips
 
-    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef int rewrite(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil

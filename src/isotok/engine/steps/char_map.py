@@ -11,7 +11,7 @@ from cython.cimports.isotok.engine.steps.char_map import PAD as PAD
 from cython.cimports.isotok.engine.steps.char_map import REMOVE as REMOVE
 from cython.cimports.isotok.engine.steps.char_map import TO_SPACE as TO_SPACE
 from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked, value_of
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, may_overwrite, substitute
+from cython.cimports.isotok.engine.steps.rewriter import Edit, Rewriter, may_overwrite, substitute
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.kernel import AsciiTable, set_ascii
@@ -43,7 +43,9 @@ class CharMap(Rewriter):
             set_ascii(cython.address(self.flips), code, code ^ ord(image) if is_flip else 0)
             self.has_flips |= is_flip
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         room: uint64_t = 0
         made = cython.cast(cython.pointer[uint8_t], cython.address(room))
         if self.has_flips and may_overwrite(text):
@@ -63,7 +65,7 @@ class CharMap(Rewriter):
             elif action == PAD:
                 made[0] = made[char.width + 1] = 0x20
                 size = write_char(made + 1, char.code) + 2
-            substitute(text, at, at + char.width, image, size)
+            substitute(text, edit, at, at + char.width, image, size)
             at = next_marked(self.actions, text.data, at + char.width, end)
         return 0
 

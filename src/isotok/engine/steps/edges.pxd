@@ -1,6 +1,6 @@
 from isotok.native.buffers cimport Buffer
 from isotok.engine.steps.chars cimport CharTable
-from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.steps.rewriter cimport Edit, Rewriter
 from isotok.engine.steps.text cimport Text
 
 
@@ -10,14 +10,14 @@ cdef class Prepend(Rewriter):
     cdef readonly bint only_first, is_empty
     cdef Py_UCS4 unless_one, unless_other
 
-    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef int rewrite(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil
 
 
 cdef class Strip(Rewriter):
     cdef CharTable spaces
     cdef bint left, right
 
-    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef int rewrite(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil
 
 
 cdef size_t skip_forward(CharTable chars, Text text, size_t at, size_t end) noexcept nogil

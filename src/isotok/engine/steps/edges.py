@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, replace, substitute
+from cython.cimports.isotok.engine.steps.rewriter import Edit, Rewriter, keep, replace, substitute
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Span, Text, pieces_of, span_at
 from cython.cimports.isotok.native.strings import utf8_buffer
@@ -44,7 +44,9 @@ class Prepend(Rewriter):
         surrogate = "\ud800"  # which no text holds
         self.unless_one, self.unless_other = map(ord, (unless + 2 * surrogate)[:2])
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         first = read_char(text.data + start)
         origin = text.piece.origin.start
         if first.code in (self.unless_one, self.unless_other) or is_continued(text):
@@ -54,9 +56,11 @@ class Prepend(Rewriter):
         if self.is_empty:  # the reference then takes the first character for a new one
             nowhere = Span(origin, origin)
             return replace(
-                text, start, start + first.width, text.data + start, first.width, nowhere
+                text, edit, start, start + first.width, text.data + start, first.width, nowhere
             )
-        return replace(text, start, start, self.prefix.data, self.prefix.size, span_at(text, start))
+        return replace(
+            text, edit, start, start, self.prefix.data, self.prefix.size, span_at(text, start)
+        )
 
     def knows_start(self) -> bool:
         return self.only_first
@@ -70,18 +74,20 @@ class Strip(Rewriter):
         super().__init__(positional=True)
         self.spaces, self.left, self.right = spaces, left, right
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         first = start
         if self.left and not is_continued(text):
             first = skip_forward(self.spaces, text, start, end)
         last = skip_backward(self.spaces, text, first, end) if self.right else end
         while start < first:
             width = char_width(text.data[start])
-            substitute(text, start, start + width, text.data, 0)
+            substitute(text, edit, start, start + width, text.data, 0)
             start += width
         if last < end:
-            keep(text, last)
-            text.read = end
+            keep(text, edit, last)
+            edit.read = end
         return 0
 
     def separation(self) -> Separation | None:

@@ -2,7 +2,7 @@ from libc.stdint cimport uint32_t
 
 from isotok.native.buffers cimport Buffer
 from isotok.engine.steps.chars cimport CharTable
-from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.steps.rewriter cimport Edit, Rewriter
 from isotok.native.strings cimport Strings
 from isotok.engine.steps.text cimport Text
 
@@ -21,7 +21,7 @@ cdef enum:
     TAILS = 0x11A7
     TAIL_COUNT = 28
 
-ctypedef struct Part:
+ctypedef struct Component:
     uint32_t combining_class
     uint32_t code
     int change
@@ -35,13 +35,13 @@ cdef class UnicodeForm(Rewriter):
     cdef Strings decompositions
     cdef Buffer pairs
 
-    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
-    cdef int normalize_run(self, Text text, size_t start, size_t end) except -1 nogil
-    cdef int decompose(self, Buffer parts, uint32_t code) except -1 nogil
-    cdef int add_part(self, Buffer parts, uint32_t code, int change) except -1 nogil
-    cdef size_t recompose(self, Part* parts, size_t count) noexcept nogil
+    cdef int rewrite(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil
+    cdef int normalize_run(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil
+    cdef int decompose(self, Buffer components, uint32_t code) except -1 nogil
+    cdef int add_component(self, Buffer components, uint32_t code, int change) except -1 nogil
+    cdef size_t recompose(self, Component* components, size_t count) noexcept nogil
     cdef uint32_t composite(self, uint32_t first, uint32_t second) noexcept nogil
 
 
-cdef void sort_marks(Part* marks, size_t count, Part* room) noexcept nogil
+cdef void sort_marks(Component* marks, size_t count, Component* room) noexcept nogil
 cdef int reorder(Buffer scratch) except -1 nogil

@@ -23,9 +23,9 @@ from cython.cimports.isotok.engine.steps.forms import (
     VOWEL_COUNT,
     VOWELS,
     ClassStarts,
-    Part,
+    Component,
 )
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, emit, keep
+from cython.cimports.isotok.engine.steps.rewriter import Edit, Rewriter, emit, keep
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.buffers import Buffer, append, extend, reserve
@@ -59,7 +59,7 @@ def active_ranges(decompositions: dict[int, str], composes: bool) -> list[tuple[
 
 
 def sort_marks(
-    marks: cython.pointer[Part], count: cython.size_t, room: cython.pointer[Part]
+    marks: cython.pointer[Component], count: cython.size_t, room: cython.pointer[Component]
 ) -> None:
     """A counting sort, which is stable, and linear in a flood of marks."""
     lowest = highest = marks.combining_class
@@ -78,19 +78,19 @@ def sort_marks(
 
 
 def reorder(scratch: Buffer) -> cython.int:
-    """Sorts each run of marks among the parts by combining class."""
-    parts = cython.cast(cython.pointer[Part], scratch.data)
-    count = scratch.size // cython.sizeof(Part)
+    """Sorts each run of marks among the components by combining class."""
+    components = cython.cast(cython.pointer[Component], scratch.data)
+    count = scratch.size // cython.sizeof(Component)
     start: cython.size_t = 0
     is_sorted: cython.bint = True
     for at in range(count + 1):
-        if at == count or not parts[at].combining_class:
+        if at == count or not components[at].combining_class:
             if not is_sorted:
-                reserve(scratch, (at - start) * cython.sizeof(Part))
-                parts = cython.cast(cython.pointer[Part], scratch.data)
-                sort_marks(parts + start, at - start, parts + count)
+                reserve(scratch, (at - start) * cython.sizeof(Component))
+                components = cython.cast(cython.pointer[Component], scratch.data)
+                sort_marks(components + start, at - start, components + count)
             start, is_sorted = at + 1, True
-        elif at > start and parts[at].combining_class < parts[at - 1].combining_class:
+        elif at > start and components[at].combining_class < components[at - 1].combining_class:
             is_sorted = False
     return 0
 
@@ -112,7 +112,9 @@ class UnicodeForm(Rewriter):
             for entry in sorted([a << 42 | b << 21 | c for (a, b), c in compositions().items()]):
                 append(self.pairs, cython.address(entry), 8)
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         at = next_marked(self.active, text.data, start, end)
         while at < end:
             first = previous_char(text.data, at) if self.composes and at > start else at
@@ -127,11 +129,13 @@ class UnicodeForm(Rewriter):
                 last_class = flags
                 at += char.width
             if not is_normal:
-                self.normalize_run(text, first, at)
+                self.normalize_run(text, edit, first, at)
             at = next_marked(self.active, text.data, at, end)
         return 0
 
-    def normalize_run(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def normalize_run(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         text.scratch.size = 0
         at = start
         while at < end:
@@ -139,64 +143,68 @@ class UnicodeForm(Rewriter):
             self.decompose(text.scratch, char.code)
             at += char.width
         reorder(text.scratch)
-        parts = cython.cast(cython.pointer[Part], text.scratch.data)
-        count = text.scratch.size // cython.sizeof(Part)
+        components = cython.cast(cython.pointer[Component], text.scratch.data)
+        count = text.scratch.size // cython.sizeof(Component)
         if self.composes:
-            count = self.recompose(parts, count)
+            count = self.recompose(components, count)
         at = start
         same: cython.size_t = 0
-        while same < count and at < end and not parts[same].change:
+        while same < count and at < end and not components[same].change:
             char = read_char(text.data + at)
-            if char.code != parts[same].code:
+            if char.code != components[same].code:
                 break
             at += char.width
             same += 1
         if same < count or at < end:
-            keep(text, at)
-            text.read = end
+            keep(text, edit, at)
+            edit.read = end
             for i in range(same, count):
-                emit(text, parts[i].code, parts[i].change)
+                emit(text, edit, components[i].code, components[i].change)
         return 0
 
-    def decompose(self, parts: Buffer, code: uint32_t) -> cython.int:
+    def decompose(self, components: Buffer, code: uint32_t) -> cython.int:
         syllable: uint32_t = code - SYLLABLES
         if syllable < SYLLABLE_COUNT:
-            self.add_part(parts, LEADS + syllable // (VOWEL_COUNT * TAIL_COUNT), 0)
-            self.add_part(parts, VOWELS + syllable // TAIL_COUNT % VOWEL_COUNT, 1)
+            self.add_component(components, LEADS + syllable // (VOWEL_COUNT * TAIL_COUNT), 0)
+            self.add_component(components, VOWELS + syllable // TAIL_COUNT % VOWEL_COUNT, 1)
             if syllable % TAIL_COUNT:
-                self.add_part(parts, TAILS + syllable % TAIL_COUNT, 1)
+                self.add_component(components, TAILS + syllable % TAIL_COUNT, 1)
             return 0
         number = value_of(self.decomposition_numbers, code)
         if not number:
-            return self.add_part(parts, code, 0)
+            return self.add_component(components, code, 0)
         image = string_at(self.decompositions, number - 1)
         at: cython.size_t = 0
         while at < image.size:
             char = read_char(image.data + at)
-            self.add_part(parts, char.code, at > 0)
+            self.add_component(components, char.code, at > 0)
             at += char.width
         return 0
 
-    def add_part(self, parts: Buffer, code: uint32_t, change: cython.int) -> cython.int:
-        part = cython.cast(cython.pointer[Part], extend(parts, cython.sizeof(Part)))
-        part[0] = Part(value_of(self.active, code) & CLASS_BITS, code, change)
+    def add_component(self, components: Buffer, code: uint32_t, change: cython.int) -> cython.int:
+        component = cython.cast(
+            cython.pointer[Component], extend(components, cython.sizeof(Component))
+        )
+        component[0] = Component(value_of(self.active, code) & CLASS_BITS, code, change)
         return 0
 
-    def recompose(self, parts: cython.pointer[Part], count: cython.size_t) -> cython.size_t:
-        starter: cython.pointer[Part] = cython.NULL
+    def recompose(
+        self, components: cython.pointer[Component], count: cython.size_t
+    ) -> cython.size_t:
+        starter: cython.pointer[Component] = cython.NULL
         kept: cython.size_t = 0
         for i in range(count):
-            part = parts[i]
-            last = parts + kept - 1
-            if starter and (starter == last or last.combining_class < part.combining_class):
-                code = self.composite(starter.code, part.code)
+            component = components[i]
+            last = components + kept - 1
+            if starter and (starter == last or last.combining_class < component.combining_class):
+                code = self.composite(starter.code, component.code)
                 if code:
                     starter.code = code
-                    starter.change += part.change - 1
+                    starter.change += component.change - 1
                     continue
-            if not part.combining_class:
-                starter = parts + kept
-            parts[kept] = part
+            if not component.combining_class:
+                starter = components + kept
+            components[kept] = component
             kept += 1
         return kept
 

@@ -20,8 +20,9 @@ from cython.cimports.isotok.engine.steps.added import (
     Added,
     AddedTokens,
 )
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, add_piece
+from cython.cimports.isotok.engine.steps.text import Text, add_piece
 from cython.cimports.isotok.native.buffers import Buffer, extend, reserve
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.key_search import Match
 from cython.cimports.isotok.native.simd import store32
 from cython.cimports.isotok.native.strings import Strings

@@ -2,7 +2,7 @@ from libc.stdint cimport uint8_t
 
 from isotok.native.buffers cimport Buffer
 from isotok.engine.steps.matcher cimport Matcher
-from isotok.engine.steps.rewriter cimport Rewriter
+from isotok.engine.steps.rewriter cimport Edit, Rewriter
 from isotok.engine.steps.step cimport Splitter
 from isotok.engine.steps.text cimport Text
 
@@ -26,9 +26,10 @@ cdef class Replace(Rewriter):
     cdef readonly str content, only_char
     cdef Buffer encoded
 
-    cdef int rewrite(self, Text text, size_t start, size_t end) except -1 nogil
+    cdef int rewrite(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil
 
 
+cdef int neighbours_bit(bint first, bint second) noexcept nogil
 cdef int begin_item(
     Split split, Text text, Pending* pending, size_t start, bint is_delimiter) except -1 nogil
 cdef int flush(Split split, Text text, Pending* pending, size_t end) except -1 nogil

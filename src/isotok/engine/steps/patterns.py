@@ -7,10 +7,11 @@ import cython
 from cython.cimports.isotok.engine.steps.chars import CharTable
 from cython.cimports.isotok.engine.steps.matcher import ByteMatcher, Matcher, new_search, next_match
 from cython.cimports.isotok.engine.steps.patterns import Pending
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, replace
+from cython.cimports.isotok.engine.steps.rewriter import Edit, Rewriter, replace
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Span, Text, add_piece, span_at
+from cython.cimports.isotok.engine.steps.text import Span, Text, add_piece, span_at
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.strings import utf8_buffer
 
 from isotok.engine.steps.boundaries import boundaries_of
@@ -25,6 +26,10 @@ JOINED = {
     "MergedWithPrevious": [(False, True)],
     "MergedWithNext": [(True, False)],
 }
+
+
+def neighbours_bit(first: cython.bint, second: cython.bint) -> cython.int:
+    return 1 << (2 * first + second)
 
 
 def flush(
@@ -43,7 +48,7 @@ def begin_item(
     start: cython.size_t,
     is_delimiter: cython.bint,
 ) -> cython.int:
-    if not split.joining >> 2 * pending.is_delimiter + is_delimiter & 1:
+    if not split.joining & neighbours_bit(pending.is_delimiter, is_delimiter):
         flush(split, text, pending, start)
     pending.is_delimiter = is_delimiter
     return 0
@@ -54,7 +59,7 @@ class Split(Splitter):
         self.matcher = matcher
         self.behavior, self.invert = behavior, invert
         self.removes = behavior == "Removed"
-        self.joining = sum([1 << 2 * first + second for first, second in JOINED[behavior]])
+        self.joining = sum([neighbours_bit(first, second) for first, second in JOINED[behavior]])
 
     def for_raw_bytes(self) -> Split:
         """Divides bytes where this divides their stand-ins, which may be inside a character."""
@@ -69,7 +74,7 @@ class Split(Splitter):
 
     def joins(self, first_is_match: bool, second_is_match: bool) -> bool:
         first, second = first_is_match != self.invert, second_is_match != self.invert
-        return bool(self.joining >> 2 * first + second & 1)
+        return bool(self.joining & neighbours_bit(first, second))
 
     def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         pending = Pending(start, False)
@@ -97,7 +102,9 @@ class Replace(Rewriter):
         self.only_char = only_char
         self.encoded = utf8_buffer(content)
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         span = Span(text.piece.origin.start, text.piece.origin.start)
         search = new_search(text.data + start, end - start)
         while next_match(self.matcher, cython.address(search), text.scratch):
@@ -105,7 +112,9 @@ class Replace(Rewriter):
             if text.tracking and found.end:
                 span = span_at(text, start + found.end - 1)
             content = self.encoded.data
-            replace(text, start + found.start, start + found.end, content, self.encoded.size, span)
+            replace(
+                text, edit, start + found.start, start + found.end, content, self.encoded.size, span
+            )
         return 0
 
     def separation(self) -> Separation | None:

@@ -13,7 +13,14 @@ import cython
 from cython.cimports.isotok.engine.steps.chars import CharTable, next_marked
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
 from cython.cimports.isotok.engine.steps.graphemes import grapheme_end, may_join
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, absorb, emit, keep, overwrite
+from cython.cimports.isotok.engine.steps.rewriter import (
+    Edit,
+    Rewriter,
+    absorb,
+    emit,
+    keep,
+    overwrite,
+)
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.strings import Slice
@@ -33,7 +40,9 @@ class Precompiled(Rewriter):
         ruled = ranges_of_edges(self.rules.ruled_edges(), 1)
         self.active = CharTable(chain(ranges_of_starts(starts, joins), ruled))
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         at = start
         while True:
             marked = next_marked(self.active, text.data, at, end)
@@ -43,31 +52,33 @@ class Precompiled(Rewriter):
                 at = previous_char(text.data, marked)
             stop = grapheme_end(self.kinds, text.data, at, end)
             is_single: cython.bint = at + char_width(text.data[at]) == stop
-            if not is_single and stop - at < 6 and self.apply_rule(text, at, stop):
+            if not is_single and stop - at < 6 and self.apply_rule(text, edit, at, stop):
                 at = stop
             while at < stop:
                 width = char_width(text.data[at])
-                self.apply_rule(text, at, at + width)
+                self.apply_rule(text, edit, at, at + width)
                 at += width
 
-    def apply_rule(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.bint:
+    def apply_rule(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.bint:
         """Replaces all of a range by the rule for its shortest prefix, if there is one."""
         output = cython.declare(Slice)
         if not self.rules.find(text.data + start, end - start, False, cython.address(output)):
             return False
         if overwrite(text, start, end, output.data, output.size):
             return True
-        keep(text, start)
-        text.read = end
+        keep(text, edit, start)
+        edit.read = end
         unpaired: cython.size_t = count_chars(text.data + start, end - start)
         at: cython.size_t = 0
         while at < output.size:
             char = read_char(output.data + at)
-            emit(text, char.code, not unpaired)
+            emit(text, edit, char.code, not unpaired)
             unpaired -= unpaired > 0
             at += char.width
         if unpaired:
-            absorb(text, unpaired)
+            absorb(text, edit, unpaired)
         return True
 
     def separation(self) -> Separation | None:

@@ -2,19 +2,19 @@
 """Steps that change the text, and the reference's rules for where each new byte came from.
 
 A step only reports its edits, from left to right. Nothing is copied before the first one, so a
-text that needs none costs a scan. `text.read` is how far the old text has been dealt with.
+text that needs none costs a scan. `edit.read` is how far the old text has been dealt with.
 
 Most of the reference's normalizers align by position: each new character takes the span of the
-next old one (`text.cursor`), unless it is marked as added. So the cursor can fall out of step with
-`text.read`, and offsets are exact only if it does so here too.
+next old one (`edit.cursor`), unless it is marked as added. So the cursor can fall out of step with
+`edit.read`, and offsets are exact only if it does so here too.
 """
 
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.steps.rewriter import Edit, EditState
 from cython.cimports.isotok.engine.steps.step import Step
 from cython.cimports.isotok.engine.steps.text import (
-    NO_TOKEN,
     Piece,
     Span,
     Text,
@@ -31,6 +31,7 @@ from cython.cimports.isotok.native.buffers import (
     swap,
     unimplemented,
 )
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes, load64
 from cython.cimports.isotok.native.utf8 import (
     HIGH_BITS,
@@ -53,24 +54,24 @@ class Rewriter(Step):
         self.always_edits = always_edits
 
     def apply(self, text: Text) -> cython.int:
-        text.copying = False
-        text.positional = self.positional
+        state = EditState(self.positional, False, False, False, 0, 0, 0, 0)
+        edit = cython.address(state)
         for i in range(piece_count(text)):
             piece = text.piece = pieces_of(text) + i
-            text.read = text.cursor = piece.start
-            text.new_start = text.new_bytes.size
-            text.edited = text.frozen = False
+            edit.read = edit.cursor = piece.start
+            edit.new_start = text.new_bytes.size
+            edit.edited = edit.frozen = False
             if piece.token == NO_TOKEN:
                 if self.always_edits and is_zero_width(text, piece.start):
-                    begin_edits(text)
-                self.rewrite(text, piece.start, piece.end)
-            if text.edited:
-                keep(text, piece.end)
-            if text.copying:
-                if text.frozen or not text.edited:
+                    begin_edits(text, edit)
+                self.rewrite(text, edit, piece.start, piece.end)
+            if edit.edited:
+                keep(text, edit, piece.end)
+            if edit.copying:
+                if edit.frozen or not edit.edited:
                     copy(text, piece.start, piece.end)
-                close_piece(text, piece)
-        if text.copying:
+                close_piece(text, edit, piece)
+        if edit.copying:
             swap(text.bytes, text.new_bytes)
             swap(text.spans, text.new_spans)
             swap(text.pieces, text.new_pieces)
@@ -78,35 +79,38 @@ class Rewriter(Step):
             text.is_writable = True
         return 0
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         """Reports the edits to one piece."""
         return unimplemented()
 
 
-def is_in_step(text: Text) -> cython.bint:
+def is_in_step(text: Text, edit: Edit) -> cython.bint:
     """Whether the next new character takes the span of the old one that it is made from."""
-    return not text.tracking or (text.cursor == text.read and not text.frozen)
+    return not text.tracking or (edit.cursor == edit.read and not edit.frozen)
 
 
-def keep(text: Text, end: cython.size_t) -> cython.int:
+def keep(text: Text, edit: Edit, end: cython.size_t) -> cython.int:
     """Takes over the old text up to `end`."""
-    if not text.edited:
-        begin_edits(text)
-    if text.read == end:
+    if not edit.edited:
+        begin_edits(text, edit)
+    if edit.read == end:
         return 0
-    if is_in_step(text):
-        copy(text, text.read, end)
-        text.read = text.cursor = end
-        text.last_change = 0
-    while text.read < end:
-        char = read_char(text.data + text.read)
-        emit(text, char.code, 0)
-        text.read += char.width
+    if is_in_step(text, edit):
+        copy(text, edit.read, end)
+        edit.read = edit.cursor = end
+        edit.last_change = 0
+    while edit.read < end:
+        char = read_char(text.data + edit.read)
+        emit(text, edit, char.code, 0)
+        edit.read += char.width
     return 0
 
 
 def replace(
     text: Text,
+    edit: Edit,
     start: cython.size_t,
     end: cython.size_t,
     data: Bytes,
@@ -114,31 +118,36 @@ def replace(
     span: Span,
 ) -> cython.int:
     """Replaces a range by bytes that all have one span."""
-    keep(text, start)
-    text.read = text.cursor = end
+    keep(text, edit, start)
+    edit.read = edit.cursor = end
     return write(text, data, size, span)
 
 
 def substitute(
-    text: Text, start: cython.size_t, end: cython.size_t, data: Bytes, size: cython.size_t
+    text: Text,
+    edit: Edit,
+    start: cython.size_t,
+    end: cython.size_t,
+    data: Bytes,
+    size: cython.size_t,
 ) -> cython.int:
     """Replaces one character by any number of them, aligned by position."""
     if overwrite(text, start, end, data, size):
         return 0
-    keep(text, start)
-    shares_span: cython.bint = is_in_step(text)
-    text.read = end
+    keep(text, edit, start)
+    shares_span: cython.bint = is_in_step(text, edit)
+    edit.read = end
     if not text.tracking:
         return append(text.new_bytes, data, size)
     if shares_span:
-        text.cursor = end
+        edit.cursor = end
         return write(text, data, size, span_at(text, start))
     if not size:
-        advance(text, 1)
+        advance(text, edit, 1)
     at: cython.size_t = 0
     while at < size:
         char = read_char(data + at)
-        emit(text, char.code, at > 0)
+        emit(text, edit, char.code, at > 0)
         at += char.width
     return 0
 
@@ -164,35 +173,35 @@ def overwrite(
     return True
 
 
-def emit(text: Text, code: uint32_t, change: cython.int) -> cython.int:
+def emit(text: Text, edit: Edit, code: uint32_t, change: cython.int) -> cython.int:
     """Adds a character. `change` is 1 if it is new, 0 if it replaces one old one, -1 for two..."""
     encoded: uint32_t = 0
     data = cython.cast(cython.pointer[uint8_t], cython.address(encoded))
     width = write_char(data, code)
     span = Span(text.piece.origin.start, text.piece.origin.start)
     if text.tracking and change <= 0:
-        take_span(text, cython.address(span))
-        advance(text, -change)
-    elif text.tracking and text.cursor > text.piece.start:
-        span = span_at(text, text.cursor - 1)
-    text.last_change = change
+        take_span(text, edit, cython.address(span))
+        advance(text, edit, -change)
+    elif text.tracking and edit.cursor > text.piece.start:
+        span = span_at(text, edit.cursor - 1)
+    edit.last_change = change
     return write(text, data, width, span)
 
 
-def absorb(text: Text, count: cython.size_t) -> cython.int:
+def absorb(text: Text, edit: Edit, count: cython.size_t) -> cython.int:
     """Lets the last character written stand for `count` more old ones, if there is one."""
-    if not text.tracking or text.last_change == NOTHING_YET:
+    if not text.tracking or edit.last_change == NOTHING_YET:
         return 0
-    if text.last_change > 0:
+    if edit.last_change > 0:
         span = cython.declare(Span)
-        take_span(text, cython.address(span))
+        take_span(text, edit, cython.address(span))
         spans = cython.cast(cython.pointer[Span], text.new_spans.data)
         end = text.new_bytes.size
         for at in range(previous_char(text.new_bytes.data, end), end):
             spans[at] = span
-        text.last_change = 0
+        edit.last_change = 0
         count -= 1
-    advance(text, count)
+    advance(text, edit, count)
     return 0
 
 
@@ -200,23 +209,23 @@ def is_zero_width(text: Text, at: cython.size_t) -> cython.bint:
     return text.aligned and span_at(text, at).start == span_at(text, at).end
 
 
-def begin_edits(text: Text) -> cython.int:
+def begin_edits(text: Text, edit: Edit) -> cython.int:
     piece = text.piece
-    if not text.copying:
-        text.copying = True
-        text.new_bytes.size = text.new_spans.size = text.new_pieces.size = text.new_start = 0
+    if not edit.copying:
+        edit.copying = True
+        text.new_bytes.size = text.new_spans.size = text.new_pieces.size = edit.new_start = 0
         reserve(text.new_bytes, text.size)
         for i in range(piece - pieces_of(text)):
             copy(text, pieces_of(text)[i].start, pieces_of(text)[i].end)
-            close_piece(text, pieces_of(text) + i)
-    text.edited = True
-    text.last_change = NOTHING_YET
-    if text.positional and is_zero_width(text, piece.start):
+            close_piece(text, edit, pieces_of(text) + i)
+    edit.edited = True
+    edit.last_change = NOTHING_YET
+    if edit.positional and is_zero_width(text, piece.start):
         # The reference writes the whole new piece over only the part that has width.
-        text.frozen = piece.origin.start == piece.origin.end
-        while not text.frozen and text.cursor < piece.end and is_zero_width(text, text.cursor):
-            text.cursor += 1
-        copy(text, piece.start, text.cursor)
+        edit.frozen = piece.origin.start == piece.origin.end
+        while not edit.frozen and edit.cursor < piece.end and is_zero_width(text, edit.cursor):
+            edit.cursor += 1
+        copy(text, piece.start, edit.cursor)
     return 0
 
 
@@ -243,13 +252,13 @@ def copy(text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
     return 0
 
 
-def close_piece(text: Text, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
+def close_piece(text: Text, edit: Edit, piece: cython.pointer[cython.const[Piece]]) -> cython.int:
     end = text.new_bytes.size
     check_size(end)
-    if end > text.new_start:
-        closed = Piece(text.new_start, end, piece.token, piece.chunk, piece.origin)
+    if end > edit.new_start:
+        closed = Piece(edit.new_start, end, piece.token, piece.chunk, piece.origin)
         append(text.new_pieces, cython.address(closed), cython.sizeof(Piece))
-    text.new_start = end
+    edit.new_start = end
     return 0
 
 
@@ -268,18 +277,18 @@ def write(text: Text, data: Bytes, size: cython.size_t, span: Span) -> cython.in
     return 0
 
 
-def take_span(text: Text, span: cython.pointer[Span]) -> cython.int:
-    if text.cursor >= text.piece.end:
+def take_span(text: Text, edit: Edit, span: cython.pointer[Span]) -> cython.int:
+    if edit.cursor >= text.piece.end:
         refuse(
             b"a step inserted text that has no place in the input (an empty match or an empty "
             b"Prepend), and a later step cannot align it"
         )
-    span[0] = span_at(text, text.cursor)
-    advance(text, 1)
+    span[0] = span_at(text, edit.cursor)
+    advance(text, edit, 1)
     return 0
 
 
-def advance(text: Text, count: cython.size_t) -> None:
-    while count and text.cursor < text.piece.end and not text.frozen:
-        text.cursor += char_width(text.data[text.cursor])
+def advance(text: Text, edit: Edit, count: cython.size_t) -> None:
+    while count and edit.cursor < text.piece.end and not edit.frozen:
+        edit.cursor += char_width(text.data[edit.cursor])
         count -= 1

@@ -14,7 +14,7 @@ from cython.cimports.isotok.engine.models.model import HIGHEST_ID
 from cython.cimports.isotok.engine.steps.added import AddedTokens
 from cython.cimports.isotok.engine.steps.chars import CharTable
 from cython.cimports.isotok.engine.steps.charsmap import Charsmap
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, keep, write
+from cython.cimports.isotok.engine.steps.rewriter import Edit, Rewriter, keep, write
 from cython.cimports.isotok.engine.steps.sentencepiece import PLAIN_STRETCH
 from cython.cimports.isotok.engine.steps.text import Span, Text, origin_of
 from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
@@ -53,10 +53,10 @@ def write_space(text: Text, span: Span) -> cython.int:
     return write(text, space_mark(), 3, span)
 
 
-def trim_end(text: Text) -> cython.int:
+def trim_end(text: Text, edit: Edit) -> cython.int:
     """This also takes a `▁` that was typed, and the dummy space if nothing follows it."""
     out = text.new_bytes.data
-    while text.new_bytes.size >= text.new_start + 3:
+    while text.new_bytes.size >= edit.new_start + 3:
         if memcmp(out + text.new_bytes.size - 3, space_mark(), 3):
             break
         text.new_bytes.size -= 3
@@ -92,9 +92,11 @@ class SentencePieceNormalizer(Rewriter):
             self.squeezes = spec.remove_extra_whitespaces
             self.escapes = True
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
-        keep(text, start)
-        text.read = text.cursor = end
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
+        keep(text, edit, start)
+        edit.read = edit.cursor = end
         at: cython.size_t = start
         unit = cython.declare(Slice)
         span = Span(0, 0)
@@ -127,7 +129,7 @@ class SentencePieceNormalizer(Rewriter):
             if size:
                 after_space = self.squeezes and data[size - 1] == 0x20
         if self.squeezes:
-            trim_end(text)
+            trim_end(text, edit)
         if has_begun and self.space_last:
             write_space(text, span)
         return 0

@@ -6,8 +6,9 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.steps.chars import CharTable, value_of
 from cython.cimports.isotok.engine.steps.step import Splitter
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, add_piece
+from cython.cimports.isotok.engine.steps.text import Text, add_piece
 from cython.cimports.isotok.native.buffers import refuse
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.utf8 import char_width, read_char
 
 from isotok.engine.steps.chars import ranges_of_starts

@@ -4,7 +4,13 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.steps.rewriter import Rewriter, is_in_step, keep, substitute
+from cython.cimports.isotok.engine.steps.rewriter import (
+    Edit,
+    Rewriter,
+    is_in_step,
+    keep,
+    substitute,
+)
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.stand_ins import Encoded
 from cython.cimports.isotok.engine.steps.text import Span, Text, span_at
@@ -22,17 +28,19 @@ class StandIns(Rewriter):
         for byte in range(256):
             write_char(cython.cast(cython.pointer[uint8_t], self.encoded + byte), stand_in(byte))
 
-    def rewrite(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
-        keep(text, start)
-        while start < end and not is_in_step(text):
+    def rewrite(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
+        keep(text, edit, start)
+        while start < end and not is_in_step(text, edit):
             width = char_width(text.data[start])
             text.scratch.size = 0
             image = reserve(text.scratch, 2 * width)
             size = self.spell(text.data + start, width, image)
-            substitute(text, start, start + width, image, size)
+            substitute(text, edit, start, start + width, image, size)
             start += width
-            keep(text, start)
-        return self.write_rest(text, start, end) if start < end else 0
+            keep(text, edit, start)
+        return self.write_rest(text, edit, start, end) if start < end else 0
 
     def spell(
         self, data: Bytes, size: cython.size_t, out: cython.pointer[uint8_t]
@@ -44,12 +52,14 @@ class StandIns(Rewriter):
             written += 1 + (encoded > 0xFF)
         return written
 
-    def write_rest(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
+    def write_rest(
+        self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
+    ) -> cython.int:
         """For a text that is in step: the stand-ins of a character all get its span."""
         out = reserve(text.new_bytes, 2 * (end - start))
         size = self.spell(text.data + start, end - start, out)
         text.new_bytes.size += size
-        text.read = text.cursor = end
+        edit.read = edit.cursor = end
         if not text.tracking:
             return 0
         room = reserve(text.new_spans, size * cython.sizeof(Span))

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Piece, Text, piece_count, pieces_of
+from cython.cimports.isotok.engine.steps.text import Piece, Text, piece_count, pieces_of
 from cython.cimports.isotok.native.buffers import append, swap, unimplemented
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.results.lists import list_items
 
 if TYPE_CHECKING:

@@ -39,11 +39,6 @@ cdef class Text:
 
     cdef Piece* piece  # the one that a step is at
 
-    # How far a rewrite has come: see steps/rewriter.py.
-    cdef size_t read, cursor, new_start
-    cdef bint copying, edited, positional, frozen
-    cdef int last_change
-
     cdef bint load(self, Units units, bint tracking) except -1 nogil
     cdef bint join(self, Units units) except -1 nogil
     cdef int load_str(self, object text, bint tracking) except -1

@@ -10,8 +10,9 @@ its own and no two pieces overlap.
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.engine.steps.text import NEXT_TEXT, NO_TOKEN, Piece, Span
+from cython.cimports.isotok.engine.steps.text import NEXT_TEXT, Piece, Span
 from cython.cimports.isotok.native.buffers import Buffer, extend, refuse
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.kernel import kernel
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import Units, append_utf8, refuse_surrogate, units_in
@@ -33,8 +34,6 @@ class Text:
         self.aligned: cython.bint = False
         self.continues: cython.bint = False
         self.piece: cython.pointer[Piece] = cython.NULL
-        self.read = self.cursor = self.new_start = self.last_change = 0
-        self.copying = self.edited = self.positional = self.frozen = False
 
     def load(self, units: Units, tracking: cython.bint) -> cython.bint:
         """Starts over with a copy of the input. Returns False if it has a surrogate."""

@@ -25,7 +25,7 @@ cdef class Junctions:
     cdef PairTable table
     cdef Table edge_table, filter, partial_table
     cdef Edges* edges
-    cdef uint32_t* partial_ranks
+    cdef uint32_t* partial_priorities
     cdef int shift
 
     cdef list safe_cuts(self, str chars)
@@ -37,18 +37,18 @@ cdef size_t index_in(str chars, uint32_t edge) except? 0
 
 
 cdef inline uint64_t filter_bit(Junctions junctions, uint32_t last, uint32_t first) noexcept nogil:
-    return scatter(<uint64_t>last << 21 | first) >> junctions.shift
+    return scatter((<uint64_t>last << 21) | first) >> junctions.shift
 
 
 cdef inline bint may_merge(Junctions junctions, uint32_t last, uint32_t first) noexcept nogil:
     """False only if no merge joins a token that ends in one whole character to one that starts
     with the other."""
     cdef uint64_t bit = filter_bit(junctions, last, first)
-    return junctions.filter.data[bit >> 3] >> (bit & 7) & 1
+    return (junctions.filter.data[bit // 8] >> (bit % 8)) & 1
 
 
 cdef inline uint32_t lowest_partial_rank(
     Junctions junctions, uint32_t last_byte, uint32_t first_byte
 ) noexcept nogil:
     """Of the merges between two characters in which one side holds only a part of its own."""
-    return NEVER - junctions.partial_ranks[first_byte << 8 | last_byte]
+    return NEVER - junctions.partial_priorities[(first_byte << 8) | last_byte]

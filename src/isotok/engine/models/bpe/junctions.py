@@ -33,13 +33,13 @@ def edges_of(token: Slice) -> Edges:
     if is_continuation(data[0]):
         edges.first = INSIDE
     elif char_width(data[0]) <= token.size:
-        edges.first = read_char(data).code & PARTIAL - 1
+        edges.first = read_char(data).code % PARTIAL
     at = token.size - 1
     while at and is_continuation(data[at]):
         at -= 1
     if not is_continuation(data[at]):
         is_whole = at + char_width(data[at]) == token.size
-        edges.last = read_char(data + at).code & PARTIAL - 1 if is_whole else INSIDE
+        edges.last = read_char(data + at).code % PARTIAL if is_whole else INSIDE
     return edges
 
 
@@ -75,19 +75,21 @@ class Junctions:
         wide_count: cython.size_t = 0
         for number in range(table.count):
             pair = table.pairs[number]
-            wide_count += self.edges[pair.left].last | self.edges[pair.right].first >= 0x80
+            wide_count += (self.edges[pair.left].last | self.edges[pair.right].first) >= 0x80
         bits: cython.int = max(15, min(21, int(8 * wide_count).bit_length()))
         self.shift = 64 - bits
-        self.filter.allocate(1 << bits - 3)
+        self.filter.allocate((1 << bits) // 8)
         self.partial_table.allocate(4 * 0x10000)
-        self.partial_ranks = cython.cast(cython.pointer[uint32_t], self.partial_table.data)
+        self.partial_priorities = cython.cast(cython.pointer[uint32_t], self.partial_table.data)
         for number in range(table.count):
             pair = table.pairs[number]
             last, first = self.edges[pair.left].last, self.edges[pair.right].first
             if (last | first) & (INSIDE | ABSENT):
                 continue
             if (last | first) & PARTIAL:  # counted down from NEVER, so zero means none
-                lowest = self.partial_ranks + (edge_byte(first, False) << 8 | edge_byte(last, True))
+                lowest = self.partial_priorities + (
+                    edge_byte(first, False) << 8 | edge_byte(last, True)
+                )
                 lowest[0] = max(lowest[0], cython.cast(uint32_t, NEVER - rank_at(table, number)))
             else:
                 bit = filter_bit(self, last, first)

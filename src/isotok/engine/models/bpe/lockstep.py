@@ -1,6 +1,9 @@
 # cython: infer_types=True
 """Merges many runs at once, one merge each a round.
 
+Each symbol has a key: the rank of its pair with the symbol before it, above its own place. So the
+lowest key of a run is the merge that is due there, the leftmost of equals, and tells where it is.
+
 The lookups of a round then overlap, and no branch depends on the text. Gathering and scattering are
 separate loops: where speculative store bypass is off, as on many virtual machines, every load waits
 for the addresses of all earlier stores.
@@ -23,10 +26,16 @@ from cython.cimports.isotok.engine.models.bpe.pair_index import (
 )
 from cython.cimports.isotok.engine.models.bpe.pairs import result_of
 from cython.cimports.isotok.engine.models.bpe.queue import GONE
+from cython.cimports.isotok.native.bits import round_up
 from cython.cimports.isotok.native.simd import WIDTH, lowest_of_32
 from cython.cimports.libc.stdint import int32_t, uint32_t
 
+# From item 32 - n on, these hide all but the first n of 32 keys.
 LANE_MASKS = cython.declare(LaneMasks, [0 if i < 32 else GONE for i in range(64)])
+
+
+def all_ones_if_cut(symbol: uint32_t) -> uint32_t:
+    return cython.cast(int32_t, symbol) >> 31
 
 
 def rank_pairs(
@@ -43,10 +52,10 @@ def rank_pairs(
     """
     places, mixes = cython.declare(PairWords), cython.declare(PairWords)
     pilots, entries = cython.declare(PairWords), cython.declare(PairEntries)
-    lanes: cython.size_t = (count + 7) // 8 * 8
+    lanes: cython.size_t = round_up(count, 8)
     for i in range(lanes):
-        across: uint32_t = cython.cast(int32_t, rights[i]) >> 31  # all these read the same places
-        left, right = lefts[i] & ~CUT | across, rights[i] | across
+        across = all_ones_if_cut(rights[i])  # such pairs all read one place, and match nothing
+        left, right = (lefts[i] & ~CUT) | across, rights[i] | across
         places[i] = bucket_of(cython.address(index), left, right)
         mixes[i] = mix_of(cython.address(index), left, right)
     for i in range(count):
@@ -56,7 +65,7 @@ def rank_pairs(
     for i in range(count):
         entries[i] = index.entries[places[i]]
     for i in range(lanes):
-        across = cython.cast(int32_t, rights[i]) >> 31
+        across = all_ones_if_cut(rights[i])
         keys[i] = rank_in(entries[i], lefts[i], rights[i] | across) << PLACE_BITS
 
 
@@ -87,16 +96,18 @@ def merge_once(
     if not count:
         return 0
     results = merger.table.results
-    merged: cython.pointer[uint32_t] = group.ids + count
+    # With these three in a row, the new pairs are each id and the one `count` places after it.
+    befores: cython.pointer[uint32_t] = group.ids
+    merged, afters = befores + count, befores + 2 * count
     for i in range(count):
         group.runs[i], key = group.runs[group.active[i]], group.lowest[group.active[i]]
-        gone: uint32_t = key & GROUP - 1
+        gone: uint32_t = key % GROUP
         kept: uint32_t = group.neighbours[gone].previous
         after: uint32_t = group.neighbours[gone].following
         group.merges[i] = Merge(gone, kept, after)
-        group.ids[i], merged[count + i] = ids[group.neighbours[kept].previous], ids[after]
-        merged[i] = result_of(results, key >> PLACE_BITS) | ids[kept] & CUT
-    rank_pairs(merger.table.index, group.ids, merged, 2 * count, group.ranks)
+        befores[i], afters[i] = ids[group.neighbours[kept].previous], ids[after]
+        merged[i] = result_of(results, key >> PLACE_BITS) | (ids[kept] & CUT)
+    rank_pairs(merger.table.index, befores, merged, 2 * count, group.ranks)
     for i in range(count):
         merge, token_id = group.merges[i], merged[i]
         left_key, right_key = group.ranks[i] | merge.kept, group.ranks[count + i] | merge.after
@@ -107,19 +118,23 @@ def merge_once(
     return count
 
 
-class LockstepMerger(Merger):
-    def merge_group(
-        self,
-        group: cython.pointer[Group],
-        ids: cython.pointer[uint32_t],
-        count: cython.size_t,
-        runs: cython.size_t,
-    ) -> None:
-        rank_pairs(self.table.index, ids - 1, ids, count, group.keys)
-        at: uint32_t
-        for at in range(cython.cast(uint32_t, count) + 8 & ~7):
-            group.keys[at] |= at
-            group.neighbours[at] = Neighbours(at - 1, at + 1)
-        group.neighbours[0].previous = 0
-        while runs:
-            runs = merge_once(self, group, ids, runs)
+def merge_group(
+    merger: Merger,
+    group: cython.pointer[Group],
+    ids: cython.pointer[uint32_t],
+    count: cython.size_t,
+    runs: cython.size_t,
+) -> None:
+    rank_pairs(merger.table.index, ids - 1, ids, count, group.keys)
+    lanes: uint32_t = round_up(count + 1, 8)
+    at: uint32_t
+    for at in range(lanes):
+        group.keys[at] |= at
+        group.neighbours[at] = Neighbours(at - 1, at + 1)
+    group.neighbours[0].previous = 0
+    while runs:
+        runs = merge_once(merger, group, ids, runs)
+
+
+def add_loops(merger: Merger) -> None:
+    merger.merge_group = merge_group

@@ -1,7 +1,8 @@
+cimport cython
 from libc.stdint cimport uint16_t, uint32_t
 
 from isotok.native.kernel cimport Kernel
-from isotok.engine.models.model cimport Scratch
+from isotok.engine.models.bpe.scratch cimport BpeScratch
 from isotok.engine.models.bpe.pair_index cimport CUT, PLACE_BITS
 from isotok.engine.models.bpe.pairs cimport PairTable
 from isotok.engine.models.bpe.queue cimport QueueMerger
@@ -22,17 +23,19 @@ ctypedef struct Neighbours:
     uint16_t previous
     uint16_t following
 
+# The places of a merge's right and left symbols, and of the one after them.
 ctypedef struct Merge:
     uint32_t gone
     uint32_t kept
     uint32_t after
 
+# A token of a long run.
 ctypedef struct Finished:
     uint32_t start  # its first symbol
     uint32_t id
 
 ctypedef uint32_t Four[4]
-ctypedef uint32_t Window[GROUP + 32]
+ctypedef uint32_t WindowIds[GROUP + 32]
 
 ctypedef struct Group:
     uint32_t keys[GROUP + 32]  # of each symbol's pair with the one before it: a rank above a place
@@ -47,18 +50,21 @@ ctypedef struct Group:
     Merge merges[GROUP >> 1]
 
 
+@cython.final
 cdef class Merger:
     cdef PairTable table
     cdef QueueMerger queue
     cdef Kernel kernel
     cdef bint needs_queue
+    # Merges the group's runs, which are all of the ids. It is written in lockstep.py.
+    cdef void (*merge_group)(
+        Merger merger, Group* group, uint32_t* ids, size_t count, size_t runs) noexcept nogil
 
-    cdef int merge(self, Scratch scratch) except -1 nogil
-    cdef int merge_long(self, Scratch scratch, uint32_t* run, size_t count) except -1 nogil
-    cdef bint merge_in_windows(self, Scratch scratch, uint32_t* run, size_t count) except -1 nogil
-    cdef void merge_group(self, Group* group, uint32_t* ids, size_t count, size_t runs) noexcept nogil
-    cdef void drop_merged(self, Scratch scratch, uint32_t* ids, uint32_t* places) noexcept nogil
+    cdef int merge(self, BpeScratch scratch) except -1 nogil
+    cdef int merge_long(self, BpeScratch scratch, uint32_t* run, size_t count) except -1 nogil
+    cdef bint merge_in_windows(self, BpeScratch scratch, uint32_t* run, size_t count) except -1 nogil
+    cdef void drop_merged(self, BpeScratch scratch, uint32_t* ids, uint32_t* places) noexcept nogil
 
 
 cdef inline uint32_t cut_unless(bint may_cross) noexcept nogil:
-    return <uint32_t>may_cross - 1 & CUT
+    return (<uint32_t>may_cross - 1) & CUT

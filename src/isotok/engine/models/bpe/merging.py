@@ -6,6 +6,8 @@ Runs of symbols between cuts have nothing to do with each other, so they are mer
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import cython
 from cython.cimports.isotok.engine.models.bpe.merging import (
     FIRST_WINDOW,
@@ -15,13 +17,13 @@ from cython.cimports.isotok.engine.models.bpe.merging import (
     Four,
     Group,
     Run,
-    Window,
+    WindowIds,
 )
 from cython.cimports.isotok.engine.models.bpe.pair_index import CUT
 from cython.cimports.isotok.engine.models.bpe.pairs import PairTable
 from cython.cimports.isotok.engine.models.bpe.queue import GONE, QueueMerger
+from cython.cimports.isotok.engine.models.bpe.scratch import BpeScratch
 from cython.cimports.isotok.engine.models.model import (
-    Scratch,
     Token,
     flat_ids,
     token_count,
@@ -32,13 +34,22 @@ from cython.cimports.isotok.native.kernel import kernel
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.string import memcpy
 
+from isotok.native.kernel import build_of
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 class Merger:
+    if TYPE_CHECKING:
+        merge_group: Callable[..., None]
+
     def __init__(self, table: PairTable, queue: QueueMerger, needs_queue: bool) -> None:
         self.table, self.queue, self.needs_queue = table, queue, needs_queue
         self.kernel = kernel()
+        build_of("isotok.engine.models.bpe.lockstep").add_loops(self)
 
-    def merge(self, scratch: Scratch) -> cython.int:
+    def merge(self, scratch: BpeScratch) -> cython.int:
         """Merges the scratch's tokens. An id has the bit CUT if no merge can cross its start."""
         count = token_count(scratch)
         if not count:
@@ -49,12 +60,12 @@ class Merger:
         ids = flat_ids(scratch)
         starts = cython.cast(cython.pointer[uint32_t], reserve(scratch.places, 4 * count))
         ids[count] = CUT
-        run_count = self.kernel.places_below(ids, count, 0, starts)
+        run_count = self.kernel.places_below(ids, count, 0, starts)  # CUT is the sign bit
         starts[run_count] = count
         longest: cython.size_t = 0 if self.needs_queue else LONGEST_RUN
         first: cython.size_t = 0
         while first < run_count:
-            start, end = starts[first], first
+            start, end = starts[first], first  # a group takes as many whole runs as fit
             while end < run_count and starts[end + 1] - start < GROUP:
                 size = starts[end + 1] - starts[end]
                 if size > longest:
@@ -62,7 +73,7 @@ class Merger:
                 group.runs[end - first] = Run(starts[end] - start, size)
                 end += 1
             if end > first:
-                self.merge_group(group, ids + start, starts[end] - start, end - first)
+                self.merge_group(self, group, ids + start, starts[end] - start, end - first)
             else:
                 end += 1
                 self.merge_long(scratch, ids + start, starts[end] - start)
@@ -71,7 +82,7 @@ class Merger:
         return 0
 
     def merge_long(
-        self, scratch: Scratch, run: cython.pointer[uint32_t], count: cython.size_t
+        self, scratch: BpeScratch, run: cython.pointer[uint32_t], count: cython.size_t
     ) -> cython.int:
         run[0] ^= CUT
         if self.needs_queue or not self.merge_in_windows(scratch, run, count):
@@ -79,7 +90,7 @@ class Merger:
         return 0
 
     def merge_in_windows(
-        self, scratch: Scratch, run: cython.pointer[uint32_t], count: cython.size_t
+        self, scratch: BpeScratch, run: cython.pointer[uint32_t], count: cython.size_t
     ) -> cython.bint:
         """Merges a long run in linear time. Returns False, with the run as it was, if it cannot.
 
@@ -89,7 +100,7 @@ class Merger:
         another, the token was not finished, and the window starts further back.
         """
         group = cython.cast(cython.pointer[Group], scratch.group.data)
-        room = cython.declare(Window)
+        room = cython.declare(WindowIds)
         window = room + 1
         done = cython.cast(
             cython.pointer[Finished], reserve(scratch.work, count * cython.sizeof(Finished))
@@ -107,8 +118,8 @@ class Merger:
             window[0] |= CUT
             window[size] = CUT
             group.runs[0] = Run(0, size)
-            self.merge_group(group, window, size, 1)
-            if start and window[0] != done[kept - back].id | CUT:
+            self.merge_group(self, group, window, size, 1)
+            if start and window[0] != (done[kept - back].id | CUT):
                 back *= 2
                 continue
             kept -= back
@@ -122,18 +133,10 @@ class Merger:
             run[done[i].start] = done[i].id
         return True
 
-    def merge_group(
-        self,
-        group: cython.pointer[Group],
-        ids: cython.pointer[uint32_t],
-        count: cython.size_t,
-        runs: cython.size_t,
-    ) -> None:
-        """Merges the group's runs, which are all of `ids`. See `vector.lockstep`."""
-
     def drop_merged(
-        self, scratch: Scratch, ids: cython.pointer[uint32_t], places: cython.pointer[uint32_t]
+        self, scratch: BpeScratch, ids: cython.pointer[uint32_t], places: cython.pointer[uint32_t]
     ) -> None:
+        """Closes the holes that merges have left, and moves the ends of the pieces with them."""
         symbols, count = tokens_of(scratch), token_count(scratch)
         kept = self.kernel.places_below(ids, count, GONE, places)
         for i in range(4):
@@ -142,9 +145,9 @@ class Merger:
             at = places[i]
             symbols[i] = Token(ids[at] & GONE, symbols[at].start, symbols[places[i + 1] - 1].end)
         scratch.tokens.size = kept * cython.sizeof(Token)
-        kept_before = ids
+        kept_before = ids  # of no more use as ids. A piece ends where a kept symbol starts.
         four = cython.declare(Four)
-        for i in range(0, kept, 4):
+        for i in range(0, kept, 4):  # all loads first: they would wait for the stores' addresses
             for j in range(4):
                 four[j] = places[i + j]
             for j in range(4):

@@ -6,8 +6,8 @@ to entries of their own. A lookup thus reads one entry, with no branch, from a t
 full. Beside the pilot are three marks for each of its pairs, which spare most others that read.
 
 Where the merged ids rise with the merges, they serve as the ranks, which saves another read. Merges
-that make the same token then tie. In a plain BPE that changes nothing: the symbols of a token merge
-as they would alone, so only one of its pairs is ever on offer.
+that make the same token then tie. In a regular BPE that changes nothing: the symbols of a token
+merge as they would alone, so only one of its pairs is ever on offer.
 """
 
 from __future__ import annotations
@@ -33,9 +33,9 @@ from cython.cimports.isotok.engine.models.bpe.pairs import (
     Ranked,
     rank_at,
 )
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN
 from cython.cimports.isotok.native.buffers import Table, append
 from cython.cimports.isotok.native.hashing import combine
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.strings import string_at, utf8_buffer
 from cython.cimports.isotok.vocab.merges import Merges
@@ -51,7 +51,9 @@ def drop_repeats(pairs: cython.pointer[Ranked], count: cython.size_t) -> cython.
     kept: cython.size_t = 0
     for i in range(count):
         at: cython.size_t = 0
-        while at < kept and pairs[at].left ^ pairs[i].left | pairs[at].right ^ pairs[i].right:
+        while at < kept and (
+            (pairs[at].left != pairs[i].left) | (pairs[at].right != pairs[i].right)
+        ):
             at += 1
         pairs[at] = pairs[i]
         kept += at == kept
@@ -88,7 +90,7 @@ class PairTable:
             self.index.entry_count = size_from(self.count * (20 + attempt) // 16 + 32)
             for i in range(4):
                 random = combine(random, 1)
-                self.index.multipliers[i] = random >> 32 | 1
+                self.index.multipliers[i] = (random >> 32) | 1
             if self.build_index():
                 return 0
         raise SpecError("model.merges", "the pairs cannot be hashed")

@@ -8,15 +8,16 @@ from collections.abc import Sequence
 import cython
 from cython.cimports.isotok.engine.models.bpe.pair_index import NO_MERGE, rank_of
 from cython.cimports.isotok.engine.models.bpe.pairs import PairTable, rank_at, result_of
-from cython.cimports.isotok.engine.models.bpe.queue import GONE, Candidate, Link
-from cython.cimports.isotok.engine.models.model import Scratch
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN
+from cython.cimports.isotok.engine.models.bpe.queue import GONE, Candidate, Chained
+from cython.cimports.isotok.engine.models.bpe.scratch import BpeScratch
 from cython.cimports.isotok.native.buffers import Buffer, append, extend, reserve
 from cython.cimports.isotok.native.hashing import combine
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 
 def push(queue: Buffer, candidate: Candidate) -> cython.int:
+    """The queue is a heap in which each item has four children."""
     at = queue.size // cython.sizeof(Candidate)
     extend(queue, cython.sizeof(Candidate))
     heap = cython.cast(cython.pointer[Candidate], queue.data)
@@ -45,7 +46,7 @@ def pop(queue: Buffer) -> Candidate:
     return top
 
 
-def draw(scratch: Scratch) -> cython.float:
+def draw(scratch: BpeScratch) -> cython.float:
     """A random number from 0 up to 1."""
     scratch.random += cython.cast(uint64_t, 0x2545F4914F6CDD1D)
     bits = combine(combine(combine(scratch.random, 0), 0), 0) >> 40
@@ -70,19 +71,20 @@ class QueueMerger:
                     priorities[rank_at(table, number)] = start
 
     def merge(
-        self, scratch: Scratch, run: cython.pointer[uint32_t], count: cython.size_t
+        self, scratch: BpeScratch, run: cython.pointer[uint32_t], count: cython.size_t
     ) -> cython.int:
         """Treats stale and dropped candidates just as the reference does."""
         index = cython.address(self.table.index)
         scratch.queue.size = scratch.dropped.size = 0
-        room = reserve(scratch.work, count * cython.sizeof(Link))
-        links = cython.cast(cython.pointer[Link], room)
-        for at in range(count):
-            links[at] = Link(at - 1, at + 1)
+        room = reserve(scratch.work, count * cython.sizeof(Chained))
+        links = cython.cast(cython.pointer[Chained], room)
+        for at in range(count):  # at first, every pair that has a merge is a candidate
+            links[at] = Chained(at - 1, at + 1)
             if at:
                 self.offer(scratch.queue, rank_of(index, run[at - 1], run[at]), at - 1)
         while scratch.queue.size:
             top = pop(scratch.queue)
+            # A dropped candidate is set aside until one is not dropped, and then has another turn.
             if self.dropout and draw(scratch) < self.dropout:
                 append(scratch.dropped, cython.address(top), cython.sizeof(Candidate))
                 continue
@@ -92,16 +94,17 @@ class QueueMerger:
                 push(scratch.queue, cython.cast(cython.pointer[Candidate], again)[0])
             at = cython.cast(uint32_t, top.order)
             gone = links[at].next
-            if gone >= count:
+            if gone >= count:  # the symbol is the last, or has itself been merged away
                 continue
             rank = rank_of(index, run[at], run[gone])
+            # The pair may have changed since. It still counts if it gives the same token.
             if rank == NO_MERGE or result_of(self.table.results, rank) != top.result:
                 continue
             before, after = links[at].previous, links[gone].next
             run[at] = top.result
             links[at].next, links[gone].next = after, NO_TOKEN
             run[gone] = GONE
-            if at:
+            if at:  # the new symbol makes a new pair with each neighbour
                 self.offer(scratch.queue, rank_of(index, run[before], top.result), before)
             if after < count:
                 links[after].previous = at
@@ -114,4 +117,4 @@ class QueueMerger:
         priority: uint64_t = rank
         if self.priorities.size:
             priority = cython.cast(cython.pointer[uint32_t], self.priorities.data)[rank]
-        return push(queue, Candidate(priority << 32 | place, result_of(self.table.results, rank)))
+        return push(queue, Candidate((priority << 32) | place, result_of(self.table.results, rank)))

@@ -6,7 +6,7 @@ from isotok.vocab.vocabulary cimport Vocabulary
 from isotok.native.simd cimport Bytes
 from isotok.engine.steps.text cimport Text
 
-ctypedef struct Candidate:
+ctypedef struct Probe:
     uint64_t key
     size_t piece
 

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.models.bpe.pair_index import CUT
-from cython.cimports.isotok.engine.models.bpe.whole_words import Candidate
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
+from cython.cimports.isotok.engine.models.bpe.whole_words import Probe
+from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
+from cython.cimports.isotok.native.bits import select
 from cython.cimports.isotok.native.buffers import Buffer, Table, reserve
 from cython.cimports.isotok.native.hashing import combine, first_bytes, place_in, scatter
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes, load64, prefetch
 from cython.cimports.isotok.native.strings import string_at
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, key_of
@@ -20,14 +22,15 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 def sketch_of(data: Bytes, size: cython.size_t) -> uint64_t:
     """A hash of the size and of both ends."""
-    is_long: uint64_t = size >= 8
-    last = load64(data + (size - 8 & -is_long)) & -is_long
+    last = select(size >= 8, load64(data + select(size >= 8, size - 8, 0)), 0)
     return combine(combine(scatter(first_bytes(data, min(size, 7))), last), size)
 
 
 def marks_of(sketch: uint64_t) -> uint64_t:
+    """The three bits that stand for a token in its word of the filter."""
     one: uint64_t = 1
-    return one << (sketch >> 26 & 63) | one << (sketch >> 20 & 63) | one << (sketch >> 14 & 63)
+    first, second, third = (sketch >> 26) % 64, (sketch >> 20) % 64, (sketch >> 14) % 64
+    return (one << first) | (one << second) | (one << third)
 
 
 class WholeWords:
@@ -47,24 +50,24 @@ class WholeWords:
 
     def find_all(self, text: Text, ids: cython.pointer[uint32_t], room: Buffer) -> cython.int:
         """Gives each piece its symbol, or NO_TOKEN."""
-        pieces, size = pieces_of(text), piece_count(text) * cython.sizeof(Candidate)
-        candidates = cython.cast(cython.pointer[Candidate], reserve(room, size))
+        pieces, size = pieces_of(text), piece_count(text) * cython.sizeof(Probe)
+        probes = cython.cast(cython.pointer[Probe], reserve(room, size))
         for i in range(piece_count(text)):
             sketch = sketch_of(text.data + pieces[i].start, pieces[i].end - pieces[i].start)
-            candidates[i].key, ids[i] = sketch, NO_TOKEN
+            probes[i].key, ids[i] = sketch, NO_TOKEN
             prefetch(self.word_for(sketch))
         count: cython.size_t = 0
         for i in range(piece_count(text)):
-            sketch, candidates[count].piece = candidates[i].key, i
-            count += not marks_of(sketch) & ~self.word_for(sketch)[0]
+            sketch, probes[count].piece = probes[i].key, i
+            count += (marks_of(sketch) & ~self.word_for(sketch)[0]) == 0  # keeps those that pass
         for i in range(count):
-            piece = pieces + candidates[i].piece
-            candidates[i].key = key_of(text.data + piece.start, piece.end - piece.start)
+            piece = pieces + probes[i].piece
+            probes[i].key = key_of(text.data + piece.start, piece.end - piece.start)
         for i in range(count):
-            prefetch(home_of(self.vocabulary, candidates[i].key))
+            prefetch(home_of(self.vocabulary, probes[i].key))
         for i in range(count):
-            piece = pieces + candidates[i].piece
+            piece = pieces + probes[i].piece
             data = text.data + piece.start
-            entry = entry_for(self.vocabulary, candidates[i].key, data, piece.end - piece.start)
-            ids[candidates[i].piece] = entry.id | CUT if entry.key else NO_TOKEN
+            entry = entry_for(self.vocabulary, probes[i].key, data, piece.end - piece.start)
+            ids[probes[i].piece] = (entry.id | CUT) if entry.key else NO_TOKEN
         return 0

@@ -6,14 +6,14 @@ from isotok.engine.models.model cimport Scratch
 from isotok.native.simd cimport Bytes
 
 cdef enum:
-    # In bytes. A shorter piece seldom has a gap.
+    # In bytes. A shorter piece seldom has a break.
     SHORTEST_DIVIDED = 18
     LONGEST_SEGMENT = 24
     MOST_TOKENS = 7
     SEGMENT_BITS = 14
     # Between two bytes.
-    GAP = 1
-    GAP_IF_MARK = 2  # if the second is the start of `▁`
+    BREAK = 1
+    BREAK_IF_MARK = 2  # if the second is the start of `▁`
 
 # One cache line.
 ctypedef struct Segment:
@@ -25,7 +25,12 @@ ctypedef struct Segment:
 
 
 @cython.final
-cdef class Gaps:
+cdef class UnigramScratch(Scratch):
+    cdef Table segments
+
+
+@cython.final
+cdef class Breaks:
     cdef Table table
     cdef bint has_marks
 

@@ -1,7 +1,7 @@
 # cython: infer_types=True
 """The parts of a piece that no Unigram token spans, and a small memory of their tokens.
 
-All paths pass through a gap, but the sum that they arrive with decides how later ones are rounded.
+All paths pass through a break, but the sum that they arrive with decides how later ones round.
 So a segment is worked out from its true sum, and kept with the largest sum at which its choices are
 sure to be the same. If sums stay below S, an addition is off by at most eS, where e is 2^-53, or
 2^-24 in 32 bits. Two paths over n bytes are off by at most 2neS together. So a choice that was won
@@ -13,8 +13,8 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.models.model import Scratch, add_token, token_count, tokens_of
 from cython.cimports.isotok.engine.models.unigram.segments import (
-    GAP,
-    GAP_IF_MARK,
+    BREAK,
+    BREAK_IF_MARK,
     LONGEST_SEGMENT,
     MOST_TOKENS,
     SEGMENT_BITS,
@@ -32,34 +32,42 @@ def is_mark(data: Bytes) -> cython.bint:
     return data[0] == 0xE2 and data[1] == 0x96 and data[2] == 0x81
 
 
-class Gaps:
+class UnigramScratch(Scratch):
+    def __init__(self) -> None:
+        super().__init__()
+        self.segments = Table()
+
+
+class Breaks:
     """Between two bytes that no key has in a row, one of them `known`: ASCII that is a key.
 
-    With `has_marks`, `▁` is a key too, and there is a gap before it unless a key has it there.
+    With `has_marks`, `▁` is a key too, and there is a break before it unless a key has it there.
     """
 
     def __init__(self, keys: Strings, known: bytes, has_marks: bool) -> None:
         self.has_marks = has_marks
         self.table = Table()
         self.table.allocate(0x10000)
-        is_gap = self.table.data
+        is_break = self.table.data
         byte: cython.size_t
         for byte in known:
             for other in range(256):
-                is_gap[byte << 8 | other] = is_gap[other << 8 | byte] = GAP
+                is_break[byte << 8 | other] = is_break[other << 8 | byte] = BREAK
         for byte in range(256 * has_marks):
-            is_gap[0xE200 | byte] |= GAP_IF_MARK
+            is_break[0xE200 | byte] |= BREAK_IF_MARK
         for number in range(keys.count):
             key = string_at(keys, number)
             for at in range(1, key.size):
-                is_gap[two_bytes(key.data + at - 1)] &= 0 if is_mark(key.data + at) else GAP_IF_MARK
+                is_break[two_bytes(key.data + at - 1)] &= (
+                    0 if is_mark(key.data + at) else BREAK_IF_MARK
+                )
 
     def next(self, data: Bytes, at: cython.size_t, size: cython.size_t) -> cython.size_t:
-        """The first gap after `at`, or the end."""
-        is_gap = self.table.data
+        """The first break after `at`, or the end."""
+        is_break = self.table.data
         while at + 1 < size:
-            kind = is_gap[two_bytes(data + at)]
-            if kind and (kind & GAP or is_mark(data + at + 1)):
+            kind = is_break[two_bytes(data + at)]
+            if kind and (kind & BREAK or is_mark(data + at + 1)):
                 break
             at += 1
             while (
@@ -70,10 +78,14 @@ class Gaps:
 
 
 def place_of(scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.pointer[Segment]:
-    if not scratch.segments.data:
-        scratch.segments.allocate(cython.sizeof(Segment) << SEGMENT_BITS)
-    segments = cython.cast(cython.pointer[Segment], scratch.segments.data)
-    return segments + (hash_bytes(data, size) >> 64 - SEGMENT_BITS)
+    if not cython.cast(UnigramScratch, scratch).segments.data:
+        cython.cast(UnigramScratch, scratch).segments.allocate(
+            cython.sizeof(Segment) << SEGMENT_BITS
+        )
+    segments = cython.cast(
+        cython.pointer[Segment], cython.cast(UnigramScratch, scratch).segments.data
+    )
+    return segments + (hash_bytes(data, size) >> (64 - SEGMENT_BITS))
 
 
 def recall(

@@ -1,6 +1,9 @@
 # cython: infer_types=True
 """Unigram: the split with the highest sum of scores.
 
+If `ab` scores -3, `a` -1 and `b` -1.5, "ab" is `a`, `b`. Each place between two characters keeps
+the best path that ends there, and a walk down the trie from each offers it every token after it.
+
 Sums run left to right from zero, and a path gives way only to a strictly better one, because that
 is how the reference breaks ties.
 """
@@ -22,13 +25,15 @@ from cython.cimports.isotok.engine.models.model import (
 from cython.cimports.isotok.engine.models.unigram.segments import (
     LONGEST_SEGMENT,
     SHORTEST_DIVIDED,
-    Gaps,
+    Breaks,
+    UnigramScratch,
     keep,
     recall,
 )
 from cython.cimports.isotok.engine.models.unigram.viterbi import IS_SLOT, REBASE_AT, Path, Place
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text
+from cython.cimports.isotok.engine.steps.text import Text
 from cython.cimports.isotok.native.buffers import Buffer, append, refuse, reserve
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import string_at, utf8_buffer
 from cython.cimports.isotok.native.trie import (
@@ -71,10 +76,7 @@ def rebase(places: cython.pointer[Place], start: cython.size_t, reached: cython.
 
 class Unigram(Model):
     def __init__(self, spec: models.Unigram) -> None:
-        vocabulary: Vocabulary = cython.cast(Vocabulary, spec.packed_vocab())
-        if vocabulary is None:
-            vocabulary = Vocabulary()
-            vocabulary.add_scored(spec.vocab)
+        vocabulary: Vocabulary = spec.packed_vocab()
         super().__init__(vocabulary)
         if self.size > HIGHEST_ID:
             raise SpecError("model.vocab", f"more than {HIGHEST_ID} pieces")
@@ -130,7 +132,10 @@ class Unigram(Model):
             [c for c in chars if self.find(c) != NO_TOKEN and self.find(c) not in reserved]
         )
         has_marks = self.is_native and "▁" in known
-        self.gaps = Gaps(vocabulary.strings, known.removesuffix("▁").encode(), has_marks)
+        self.breaks = Breaks(vocabulary.strings, known.removesuffix("▁").encode(), has_marks)
+
+    def new_scratch(self) -> Scratch:
+        return UnigramScratch()
 
     def find(self, token: str) -> uint32_t:
         # The trie spares a load the dict, but lacks the empty piece and the reserved ones.
@@ -155,7 +160,7 @@ class Unigram(Model):
             return self.add_path(scratch, data, 0, size, cython.address(path))
         summed = token_count(scratch)
         while start < size:
-            end = self.gaps.next(data, start, size)
+            end = self.breaks.next(data, start, size)
             first = token_count(scratch)
             bound = fabs(path.score) + (first - summed + end - start) * self.largest_score
             if end - start > LONGEST_SEGMENT or not recall(scratch, data, start, end, bound):

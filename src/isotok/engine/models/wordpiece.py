@@ -1,5 +1,9 @@
 # cython: infer_types=True
-"""WordLevel and WordPiece: the models that give up on a whole word at once."""
+"""WordPiece: the longest token again and again, each but the first written with a prefix.
+
+With `un`, `##a`, `##aff` and `##able`, "unaffable" is `un`, `##aff`, `##able`. If no token fits at
+some place, the whole word is unknown.
+"""
 
 from __future__ import annotations
 
@@ -7,17 +11,15 @@ from typing import TYPE_CHECKING
 
 import cython
 from cython.cimports.isotok.engine.models.model import (
-    HIGHEST_ID,
-    Model,
     Scratch,
     Token,
-    add_token,
     begin_pieces,
 )
-from cython.cimports.isotok.engine.models.words import Part
-from cython.cimports.isotok.engine.steps.text import NO_TOKEN, Text, piece_count, pieces_of
-from cython.cimports.isotok.native.buffers import extend, refuse, reserve
-from cython.cimports.isotok.native.simd import Bytes
+from cython.cimports.isotok.engine.models.word_model import WordModel
+from cython.cimports.isotok.engine.models.wordpiece import Subword
+from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
+from cython.cimports.isotok.native.buffers import extend, reserve
+from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.trie import (
     CHILDREN,
     Trie,
@@ -27,43 +29,19 @@ from cython.cimports.isotok.native.trie import (
     longest_key,
 )
 from cython.cimports.isotok.native.utf8 import count_chars
-from cython.cimports.isotok.vocab.vocabulary import id_of, ids_of, vocabulary_of
+from cython.cimports.isotok.vocab.vocabulary import ids_of
 from cython.cimports.libc.stdint import uint32_t
 
 if TYPE_CHECKING:
     from isotok.spec import models
 
 
-def queue(scratch: Scratch, part: Part) -> cython.int:
-    cython.cast(cython.pointer[Part], extend(scratch.work, cython.sizeof(Part)))[0] = part
+def queue(scratch: Scratch, subword: Subword) -> cython.int:
+    cython.cast(cython.pointer[Subword], extend(scratch.work, cython.sizeof(Subword)))[0] = subword
     return 0
 
 
-class WordModel(Model):
-    def __init__(self, spec: models.WordLevel | models.WordPiece) -> None:
-        super().__init__(vocabulary_of(spec, HIGHEST_ID))
-        self.has_shared_ids = self.vocabulary.has_shared_ids()
-        self.unknown_token = spec.unk_token
-        self.unknown_id = self.find(spec.unk_token)
-
-    def unknown(self) -> uint32_t:
-        if self.unknown_id == NO_TOKEN:
-            refuse(b"a word needs the model's unk_token, which is missing from the vocabulary")
-        return self.unknown_id
-
-
-class WordLevel(WordModel):
-    def split(self, scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.int:
-        token_id = id_of(self.vocabulary, data, size)
-        return add_token(scratch, self.unknown() if token_id == NO_TOKEN else token_id, 0, size)
-
-    def spell(self, id: uint32_t, source: str, is_first: cython.bint) -> str | None:
-        return source if self.find(source) != NO_TOKEN else self.unknown_token
-
-
 class WordPiece(WordModel):
-    """Takes the longest token again and again, each but the first written with a prefix."""
-
     def __init__(self, spec: models.WordPiece) -> None:
         super().__init__(spec)
         self.max_chars = spec.max_input_chars_per_word
@@ -74,11 +52,11 @@ class WordPiece(WordModel):
         self.can_continue = True
         for char in self.prefix:
             node = descend(self.trie, cython.address(self.after_prefix), ord(char))
-            self.can_continue &= node.edge & CHILDREN != 0
+            self.can_continue &= (node.edge & CHILDREN) != 0
 
     def split_all(self, scratch: Scratch, text: Text) -> cython.int:
         ends = begin_pieces(scratch, text)
-        self.find_parts(scratch, text, ends)
+        self.find_subwords(scratch, text, ends)
         count = piece_count(text)
         starts = cython.cast(cython.pointer[uint32_t], reserve(scratch.places, 4 * count))
         total: uint32_t = 0
@@ -92,16 +70,16 @@ class WordPiece(WordModel):
             if starts[i] == NO_TOKEN:
                 size = pieces_of(text)[i].end - pieces_of(text)[i].start
                 tokens[ends[i] - 1] = Token(self.unknown(), 0, size)
-        parts = cython.cast(cython.pointer[Part], scratch.work.data)
-        for i in range(scratch.work.size // cython.sizeof(Part)):
-            if starts[parts[i].word] != NO_TOKEN:
-                tokens[starts[parts[i].word] + parts[i].number] = parts[i].token
+        subwords = cython.cast(cython.pointer[Subword], scratch.work.data)
+        for i in range(scratch.work.size // cython.sizeof(Subword)):
+            if starts[subwords[i].word] != NO_TOKEN:
+                tokens[starts[subwords[i].word] + subwords[i].number] = subwords[i].token
         return 0
 
-    def find_parts(
+    def find_subwords(
         self, scratch: Scratch, text: Text, counts: cython.pointer[uint32_t]
     ) -> cython.int:
-        """Leaves the parts in `scratch.work`. A word's count is NO_TOKEN if it is unknown.
+        """Leaves the subwords in `scratch.work`. A word's count is NO_TOKEN if it is unknown.
 
         They wait in a queue there, so that each one's nodes are fetched while others are found.
         """
@@ -116,22 +94,22 @@ class WordPiece(WordModel):
                 counts[i] = NO_TOKEN
                 continue
             expect_walk(self.trie, from_root(), data, 0, size)
-            queue(scratch, Part(i, 0, Token(0, 0, size)))
+            queue(scratch, Subword(i, 0, Token(0, 0, size)))
         done: cython.size_t = 0
         while done < scratch.work.size:
-            part = cython.cast(cython.pointer[Part], scratch.work.data + done)
-            done += cython.sizeof(Part)
-            word, start, size = part.word, part.token.start, part.token.end
+            subword = cython.cast(cython.pointer[Subword], scratch.work.data + done)
+            done += cython.sizeof(Subword)
+            word, start, size = subword.word, subword.token.start, subword.token.end
             data = text.data + pieces_of(text)[word].start
             walk = self.after_prefix if start else from_root()
             found = longest_key(self.trie, walk, data, start, size)
             if found.end == start or (found.end < size and not self.can_continue):
                 counts[word] = NO_TOKEN
                 continue
-            part.token, counts[word] = Token(found.value, start, found.end), part.number + 1
+            subword.token, counts[word] = Token(found.value, start, found.end), subword.number + 1
             if found.end < size:
                 expect_walk(self.trie, self.after_prefix, data, found.end, size)
-                queue(scratch, Part(word, part.number + 1, Token(0, found.end, size)))
+                queue(scratch, Subword(word, subword.number + 1, Token(0, found.end, size)))
         return 0
 
     def spell(self, id: uint32_t, source: str, is_first: cython.bint) -> str | None:
