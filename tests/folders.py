@@ -5,7 +5,7 @@ import json
 import zoo
 
 from isotok.check.probes import built_in_probes
-from isotok.loading.formats.ranks import BYTE_STAND_INS
+from isotok.native.alphabet import STAND_INS
 
 CHATML = (
     "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"
@@ -13,7 +13,7 @@ CHATML = (
 )
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
 MERGES = [["h", "e"], ["l", "l"], ["he", "ll"], ["hell", "o"], ["Ġ", "<"], ["Ċ", "Ċ"], ["!", "!"]]
-VOCAB = {token: i for i, token in enumerate([*BYTE_STAND_INS, *map("".join, MERGES)])}
+VOCAB = {token: i for i, token in enumerate([*STAND_INS, *map("".join, MERGES)])}
 
 
 def added(content, special=True, **flags):

@@ -5,12 +5,13 @@ import json
 
 import pytest
 import zoo
-from folders import BYTE_STAND_INS, MERGES, VOCAB, write
+from folders import MERGES, VOCAB, write
 from mistral_common.tokens.tokenizers.sentencepiece import SentencePieceTokenizer
 from transformers import AutoTokenizer, TokenizersBackend
 
 import isotok
 from isotok.errors import SpecError
+from isotok.native.alphabet import STAND_INS
 
 CONFIG = "tokenizer_config.json"
 RANKS = "".join(f"{base64.b64encode(bytes([byte])).decode()} {byte}\n" for byte in range(256))
@@ -145,7 +146,7 @@ def test_new_names_for_pieces_need_their_ids(tmp_path):
 
 def test_qwens_folder_has_the_published_tokens_and_then_the_listed_ones(tmp_path):
     vocab = json.loads(zoo.tokenizer_json("qwen3"))["model"]["vocab"]
-    byte_of = {text: byte for byte, text in enumerate(BYTE_STAND_INS)}
+    byte_of = {text: byte for byte, text in enumerate(STAND_INS)}
     lines = [f"{base64.b64encode(bytes(map(byte_of.get, t))).decode()} {vocab[t]}\n" for t in vocab]
     config = listing({151851: "<new>"}, tokenizer_class="QWenTokenizer", eos_token="<|im_end|>")
     tokenizer = isotok.load(write(tmp_path, {"qwen.tiktoken": "".join(lines)} | config))

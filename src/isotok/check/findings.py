@@ -8,8 +8,8 @@ from isotok.api.tokenizer import Tokenizer
 from isotok.loading.families.family import is_byte_level, model_kind
 from isotok.loading.families.names import family_of
 from isotok.loading.families.table import FAMILIES
-from isotok.loading.formats.ranks import BYTE_STAND_INS
 from isotok.loading.loader import Checkpoint
+from isotok.native.alphabet import STAND_INS
 from isotok.spec import models
 
 # Together they use every byte of UTF-8.
@@ -46,7 +46,7 @@ def _lost_characters(tokenizer: Tokenizer) -> Iterator[Finding]:
     missing: set[int] = set()
     has_no_fallback = isinstance(model, models.BPE) and not (model.unk_token or model.byte_fallback)
     if has_no_fallback and is_byte_level(tokenizer.to_spec()):
-        missing = {b for b in set(_CHARACTERS.encode()) if BYTE_STAND_INS[b] not in model.vocab}
+        missing = {b for b in set(_CHARACTERS.encode()) if STAND_INS[b] not in model.vocab}
     if missing:
         char = next(char for char in _CHARACTERS if missing.intersection(char.encode()))
         listed = _some([f"0x{byte:02X}" for byte in sorted(missing)], 32)
