@@ -8,7 +8,7 @@ from typing import Any
 
 from transformers.tokenization_utils_tokenizers import TokenizersBackend
 
-import isotok
+from isotok import __version__
 from isotok.integrations import hooks
 from isotok.integrations.backend import logger
 
@@ -51,4 +51,4 @@ class Report:
         self._log_once(os.getpid(), cached[1].replace("--", "/") if cached else str(model))
 
     def _log(self, process: int, model: str) -> None:
-        logger.info("isotok %s is on for %s: %s", isotok.__version__, model, self.settings)
+        logger.info("isotok %s is on for %s: %s", __version__, model, self.settings)
