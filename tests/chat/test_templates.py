@@ -107,6 +107,8 @@ def test_a_statement_gives_jinjas_result(source):
         ("'<a>{}'.format(x) | upper", "<A>| "),
         ("('<' ~ x) | safe", "<| "),
         ("{'<a>': x} | tojson", '{"<a>": "| |"}'),
+        ("('<' ~ x ~ '>').split(sep=',', maxsplit=1)[1]", ">"),
+        ("('<' ~ x ~ ',>').replace(',', '', 1)", "<|,>"),
         ("x | upper", ""),
     ],
 )

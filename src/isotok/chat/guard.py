@@ -16,6 +16,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from isotok.api.respelling import Speller
+from isotok.chat.errors import ChatTemplateError
 from isotok.chat.markers import finder_of
 from isotok.chat.packed import ids_among, token_range
 from isotok.chat.plain_frames import PlainFrames
@@ -118,6 +119,11 @@ class Guard:
         """The start and id of each. A role or a variable may pick one, but not a frame."""
         own, start = [], 0
         text = rendering.text
+        if any(self.finder.search(text, *span) for span in rendering.unsure_spans()):
+            raise ChatTemplateError(
+                "this chat template rewrites a control token in a way that cannot be followed:"
+                " remove it from the messages, or pass sanitize_control_tokens=False"
+            )
         for end, next_start in [*rendering.typed_spans(), (len(text), 0)]:
             for token in self.finder.finditer(text, start, end):
                 authors = rendering.authors(*token.span())

@@ -89,7 +89,8 @@ class ChatRequest:
         for index in unquoted:
             message = self.messages[index]
             content = message.get("content")
-            if isinstance(content, str) and content and rendering.quotes(content.strip()):
+            is_text = isinstance(content, str) and bool(content)
+            if is_text and rendering.quotes(message["content"].strip(), anywhere=index == 0):
                 continue
             if any(_says_something(message[key]) for key in message.keys() - _LABELS):
                 suspects.append(index)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sized
 from typing import TYPE_CHECKING, Any, Protocol
 
 from isotok.chat.templates import costs
+from isotok.chat.templates.cutting import cut
 from isotok.chat.templates.survey import Survey
-from isotok.chat.templates.text import AUTHOR, OWN, TYPED, Own, Traced, origins_of, traced
+from isotok.chat.templates.text import AUTHOR, OWN, TYPED, UNSURE, Own, Traced, origins_of, traced
 
 if TYPE_CHECKING:
     from jinja2.runtime import Context
@@ -18,11 +19,6 @@ if TYPE_CHECKING:
 Arguments = tuple[Any, ...]
 Keywords = dict[str, Any]
 
-# These return parts of their string, in order.
-CUTTERS = frozenset(
-    "lstrip partition removeprefix removesuffix rpartition rsplit rstrip split splitlines"  # noqa: SIM905
-    " strip".split()
-)
 # These pass on the items of a list without looking into them, or by way of another filter or test.
 _SHALLOW = frozenset("items list map reject rejectattr reverse select selectattr".split())  # noqa: SIM905
 _OPERATORS = {
@@ -58,14 +54,8 @@ def call(run: Render, context: Context, function: Any, args: Arguments, kwargs: 
     method = getattr(function, "__wrapped__", function)  # the sandbox wraps `format`
     owner, name = getattr(method, "__self__", None), getattr(method, "__name__", "")
     if not isinstance(owner, str | bytes | int | list | tuple):
-
-        def invoke(*args: Any, **kwargs: Any) -> Any:
-            return sandbox.call(context, function, *args, **kwargs)
-
-        if name == "range":
-            return invoke(*args, **kwargs)
         Survey((args, kwargs), run.budget)
-        return invoke(*args, **kwargs)
+        return sandbox.call(context, function, *args, **kwargs)
 
     def invoke_on(owner: Any, /, *args: Any, **kwargs: Any) -> Any:
         return sandbox.getattr(owner, name)(*args, **kwargs)
@@ -84,7 +74,7 @@ def apply_filter(
         return value
     if name == "join" and len(args) <= 2 and not kwargs:
         return _joined(run, args[1] if len(args) == 2 else "", value)
-    return _apply(run, "strip" if name == "trim" else name, function, args, kwargs)
+    return _apply(run, name, function, args, kwargs)
 
 
 def _apply(
@@ -93,43 +83,18 @@ def _apply(
     if name != "tojson":  # which refuses them
         args = tuple([list(each) if isinstance(each, Iterator) else each for each in args])
     text, *rest = args
-    if type(text) not in (str, Own, Traced) or kwargs:
-        return follow(run, name, function, args, kwargs)
-    if name in CUTTERS:
-        run.budget.allow(len(text))
-        result = function(*args)
-        return result if type(text) is str else _located(run, text, name, rest, result)
-    if name == "replace" and len(rest) == 2 and all(isinstance(s, str) for s in rest) and rest[0]:
-        run.budget.allow(len(text))
-        if rest[0] not in text:
-            return text
-        return _joined(run, rest[1], _located(run, text, "split", rest, text.split(rest[0])))
-    if name == "join" and len(rest) == 1 and all(isinstance(item, str) for item in rest[0]):
+    if name in ("split", "rsplit") and isinstance(text, str):
+        given = dict(zip(("sep", "maxsplit"), rest, strict=False)) | kwargs
+        function(text[:0], *rest, **kwargs)  # raises for bad arguments
+        return cut(run.budget, text, name, (given.get("sep"), given.get("maxsplit", -1)))
+    is_join = name == "join" and type(text) in (str, Own, Traced) and len(rest) == 1
+    if is_join and all(isinstance(item, str) for item in rest[0]):
         return _joined(run, text, rest[0])
     return follow(run, name, function, args, kwargs)
 
 
 def _joined(run: Render, separator: Any, items: Any) -> Any:
     return run.join(*[piece for item in items for piece in (separator, item)][1:])
-
-
-def _located(run: Render, text: str, name: str, args: list[Any], result: Any) -> Any:
-    """Gives the parts that a cutter returned their origins in `text`."""
-    origins = origins_of(text)
-    if isinstance(result, str):
-        if name == "strip":
-            start = len(text) - len(text.lstrip(*args))
-        else:
-            start = len(text) - len(result) if name in ("lstrip", "removeprefix") else 0
-        return traced(result, origins[start : start + len(result)])
-    run.budget.spend(10 * len(result))
-    gap = len(args[0] or "") if args and name.endswith("split") else 0
-    parts, start = [], 0
-    for part in result:
-        start = text.find(part, start)
-        parts.append(traced(part, origins[start : start + len(part)]))
-        start += len(part) + gap
-    return type(result)(parts)
 
 
 def follow(
@@ -162,9 +127,11 @@ def follow(
             for digit in "01"
         )
     except (ValueError, TypeError, LookupError):
-        return result
-    if not (isinstance(zeros, str) and len(zeros) == len(ones) == len(result)):
-        return result
+        zeros = ones = None
+    if not (
+        isinstance(zeros, str) and isinstance(ones, str) and len(zeros) == len(ones) == len(result)
+    ):
+        return traced(result, chr(UNSURE) * len(result))
     authors = [OWN if a == b == c else TYPED for a, b, c in zip(result, zeros, ones, strict=True)]
     return traced(result, "".join(map(chr, authors)))
 

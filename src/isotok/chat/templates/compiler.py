@@ -70,7 +70,7 @@ class _Rewriter(NodeTransformer):
                 return self.lookup("key", node.node, name)
             case nodes.Slice(start=start, stop=stop, step=step):
                 ends = [self.visit(end or nodes.Const(None)) for end in (start, stop, step)]
-                return operation("cut", self.visit(node.node), *ends)
+                return operation("slice", self.visit(node.node), *ends)
         return operation("item", self.visit(node.node), self.visit(node.arg))
 
     def visit_Assign(self, node: nodes.Assign) -> nodes.Node:

@@ -11,7 +11,8 @@ from cython.cimports.isotok.chat.templates.text import (
     GENERATED,
     MESSAGE_SHIFT,
     OWN,
-    TYPED,
+    TRUSTED,
+    UNSURE,
     Writer,
 )
 
@@ -41,13 +42,15 @@ class Rendering:
         runs = self.origins[bisect_right(self.starts, start) - 1 : bisect_left(self.starts, end)]
         return {origin & AUTHOR for origin in runs}
 
-    def quotes(self, text: str) -> bool:
-        """Whether `text` stands in what was typed before the first message's own part."""
+    def quotes(self, text: str, anywhere: bool) -> bool:
+        """Whether something typed starts with `text`, before the first message's own part."""
         for i in range(len(self.origins)):
             origin: cython.int = self.origins[i]
-            if origin == TYPED and self.text.startswith(text, self.starts[i], self.starts[i + 1]):
+            if not origin & TRUSTED and self.text.startswith(
+                text, self.starts[i], self.starts[i + 1]
+            ):
                 return True
-            if origin >> MESSAGE_SHIFT:
+            if origin >> MESSAGE_SHIFT and not anywhere:
                 break
         return False
 
@@ -60,7 +63,10 @@ class Rendering:
         return self.spans_where(AUTHOR, OWN)
 
     def typed_spans(self) -> list[Span]:
-        return self.spans_where(AUTHOR, TYPED)
+        return self.spans_where(TRUSTED, 0)
+
+    def unsure_spans(self) -> list[Span]:
+        return self.spans_where(AUTHOR, UNSURE)
 
     def generated_spans(self) -> list[Span]:
         return self.spans_where(GENERATED, GENERATED)
@@ -85,7 +91,7 @@ class Rendering:
         first_typed = last_typed = -1
         for i in range(count):
             origin: cython.int = self.origins[i]
-            if origin & AUTHOR == TYPED:
+            if not origin & TRUSTED:
                 first_typed, last_typed = i if first_typed < 0 else first_typed, i
             following: cython.int = self.origins[i + 1] if i + 1 < count else -1
             if following >> MESSAGE_SHIFT == origin >> MESSAGE_SHIFT:
@@ -102,6 +108,6 @@ class Rendering:
         quoted: bytearray = bytearray(self.message_count + 1)
         origin: cython.int
         for origin in self.origins:
-            if origin & AUTHOR == TYPED:
+            if not origin & TRUSTED:
                 quoted[origin >> MESSAGE_SHIFT] = 1
         return [i for i in range(self.message_count) if not quoted[i + 1]]

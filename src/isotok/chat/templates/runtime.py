@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.isotok.chat.templates.budget import CHARS_PER_STEP, Budget
+from cython.cimports.isotok.chat.templates.cutting import cut
 from cython.cimports.isotok.chat.templates.objects import GrowingText, Loop, Namespace
 from cython.cimports.isotok.chat.templates.survey import Survey
 from cython.cimports.isotok.chat.templates.text import (
@@ -29,6 +30,7 @@ from jinja2.runtime import Macro
 from jinja2.utils import missing
 
 from isotok.chat.templates import calls
+from isotok.chat.templates.cutting import CUTTERS
 from isotok.chat.templates.text import Own
 
 if TYPE_CHECKING:
@@ -37,6 +39,13 @@ if TYPE_CHECKING:
 DICT_ATTRIBUTES = frozenset(dir(dict))
 _DICT_VIEWS = frozenset(("items", "keys", "values"))
 _EDGE_TESTS = frozenset(("startswith", "endswith"))
+
+
+def _is_replacement(args: tuple[Any, ...]) -> bool:
+    has_count = len(args) == 3 and type(args[2]) is int
+    if len(args) != 2 and not has_count:
+        return False
+    return bool(is_plain_text(args[0]) and is_plain_text(args[1]) and args[0])
 
 
 class Run(Place):
@@ -111,7 +120,7 @@ class Run(Place):
             return traced(value, origins_of(owner)[key : key + 1 or None])
         return value
 
-    def cut(self, owner: Any, start: Any, stop: Any, step: Any) -> Any:
+    def slice(self, owner: Any, start: Any, stop: Any, step: Any) -> Any:
         value = owner[start:stop:step]
         self.budget.spend(1 + len(value) // 8)
         if type(owner) is not str and isinstance(owner, str):
@@ -149,7 +158,9 @@ class Run(Place):
         more = self.join(*pieces)
         if length + len(more) > self.budget.char_limit:
             self.budget.refuse_text()
-        return GrowingText((chain, more, origins_of(more)) if more else chain, length + len(more))
+        return GrowingText(
+            (chain, more, origins_of(more, self.stamp)) if more else chain, length + len(more)
+        )
 
     def operate(self, left: Any, symbol: str, right: Any) -> Any:
         if symbol == "-" and type(left) is int and type(right) is int:
@@ -163,6 +174,13 @@ class Run(Place):
         for value in values:
             writer.write(value)
         return writer.traced_text()
+
+    def replace(self, text: Any, old: Any, new: Any, count: Any = -1) -> Any:
+        self.weigh(text)
+        if old not in text:
+            return text
+        parts = cut(self.budget, text, "split", (old, count))
+        return self.join(*[piece for part in parts for piece in (new, part)][1:])
 
     def to_text(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -213,14 +231,19 @@ class Run(Place):
         elif name in _EDGE_TESTS and is_plain_text(owner) and not kwargs and len(args) == 1:
             self.weigh(args[0])
             return getattr(owner, name)(args[0])
-        elif type(owner) is str and name in calls.CUTTERS:
-            self.weigh(owner)
-            return getattr(owner, name)(*args, **kwargs)
+        elif is_plain_text(owner) and not kwargs:
+            if name in CUTTERS:
+                return cut(self.budget, owner, name, args)
+            if name == "replace" and _is_replacement(args):
+                return self.replace(owner, *args)
         return self.call(context, self.sandbox.getattr(owner, name), *args, **kwargs)
 
     def call(self, context: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         self.budget.spend(20)
         if type(function) is Macro:
+            is_simple = not (kwargs or function.caller or function.catch_kwargs)
+            if is_simple and not function.catch_varargs and len(args) == len(function.arguments):
+                return function._func(*args)  # there is nothing to bind
             return function(*args, **kwargs)
         if function is self.sandbox.new_namespace:
             namespace = Namespace(*args, **kwargs)
@@ -231,11 +254,14 @@ class Run(Place):
     def filter(self, name: Any, function: Any, args: tuple[Any, ...], kwargs: Any) -> Any:
         """`args` starts with the value that is filtered."""
         value = args[0]
-        if len(args) == 1 and not kwargs and (type(value) is str or type(value) is Own):
-            if name == "string":
+        if is_plain_text(value) and not kwargs:
+            if name == "string" and len(args) == 1:
                 return value
-            if name == "trim" or name == "lower":
+            if name == "trim":
+                return cut(self.budget, value, "strip", args[1:])
+            if name == "replace" and _is_replacement(args[1:]):
+                return self.replace(*args)
+            if name == "lower" and len(args) == 1 and type(value) is Own:
                 self.weigh(value)
-                text = value.strip() if name == "trim" else value.lower()
-                return text if type(value) is str else Own(text)
+                return Own(value.lower())
         return calls.apply_filter(self, name, function, args, kwargs)

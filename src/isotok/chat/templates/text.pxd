@@ -2,8 +2,10 @@ from isotok.chat.templates.budget cimport Budget
 
 cpdef enum:
     TYPED = 0
-    OWN = 1
-    WORD = 2
+    UNSURE = 1
+    OWN = 2
+    WORD = 3
+    TRUSTED = 2  # the bit that OWN and WORD share
     AUTHOR = 3
     GENERATED = 4
     MESSAGE_SHIFT = 3

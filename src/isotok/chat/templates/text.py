@@ -6,7 +6,8 @@ not trusted. The template's literals are `Own`. A mix is `Traced`, and has a sec
 same length with each character's *origin*:
 
     bits 0-1  the author: TYPED by the caller, the template's OWN, or a WORD that the caller
-              picked to steer the template, such as a number or an unusual role
+              picked to steer the template, such as a number or an unusual role. UNSURE counts
+              as typed, but comes from an operation that may have lost some of the template's text.
     bit  2    GENERATED: inside a `{% generation %}` block
     bits 3-   1 + the index of the message that the template was at, or 0 for none
 
@@ -25,6 +26,7 @@ from cython.cimports.isotok.chat.templates.text import GENERATED as GENERATED
 from cython.cimports.isotok.chat.templates.text import MESSAGE_SHIFT as MESSAGE_SHIFT
 from cython.cimports.isotok.chat.templates.text import OWN as OWN
 from cython.cimports.isotok.chat.templates.text import TYPED as TYPED
+from cython.cimports.isotok.chat.templates.text import UNSURE as UNSURE
 from cython.cimports.isotok.chat.templates.text import WORD as WORD
 from markupsafe import Markup
 
@@ -146,6 +148,8 @@ class Writer:
     def traced_text(self) -> Any:
         if not self.pieces:
             return ""
+        if len(self.origins) == 1 and self.last_origin == self.place.stamp & ~GENERATED:
+            return self.text()  # all typed, and stamped again wherever it goes
         ends = [*self.starts[1:], self.length]
         runs = [chr(self.origins[i]) * (ends[i] - self.starts[i]) for i in range(len(ends))]
         return traced(self.text(), "".join(runs))
