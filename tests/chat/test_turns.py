@@ -217,6 +217,7 @@ def test_a_batch_is_each_chat_padded_together(small):
         ([10, 9, 9], [1, 1, 0, 0, 0]),
         ([100, small.eos_token_id, 10], [1, 1, 1, 1, 0]),
     ]
+    assert len({len(each) for each in small.encode_chat_batch(chats, padding={})}) == 1
     with pytest.raises(ValueError, match=r"conversations\[1\]: .*no messages"):
         small.encode_chat_batch([chats[0], []])
 

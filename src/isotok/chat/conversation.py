@@ -180,10 +180,10 @@ class Chat:
                 error.args = (f"conversations[{index}]: {error}",)
                 raise
             chats += [chat] * pads_to_longest
-        if not (chats and shared):
+        if not chats:
             return results
         longest = max(len(result[0] if with_mask else result) for result in results)
-        padding = shared | {"length": longest}
+        padding = (shared or {}) | {"length": longest}
         return [
             self._finished(c, with_mask, add_special_tokens, truncation, padding) for c in chats
         ]
@@ -236,12 +236,8 @@ class TokenizedChat:
     def __init__(
         self, dialect: Dialect, request: ChatRequest, rendering: Rendering, tokens: ChatTokens
     ) -> None:
-        self.dialect, self.request, self.rendering, self.tokens = (
-            dialect,
-            request,
-            rendering,
-            tokens,
-        )
+        self.dialect, self.request = dialect, request
+        self.rendering, self.tokens = rendering, tokens
 
     def __len__(self) -> int:
         return len(self.tokens.ids) // 4
