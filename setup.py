@@ -40,6 +40,8 @@ DIRECTIVES = {
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-w"]
 # Packing neighbouring scalars into vectors only adds moves and stalls to these loops.
 FLAGS += ["-fno-tree-slp-vectorize"] if FLAGS else []
+# conda's Python asks for link-time optimization, which redoes every build whole, on one core.
+FLAGS += ["-fno-lto"] if FLAGS else []
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 if CHECKED:
     FLAGS += ["-O0", "-g1", *SANITIZERS]

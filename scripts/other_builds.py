@@ -67,6 +67,9 @@ def set_up(name: str, base: Path, packages: list[str]) -> Path:
     python, copy = WORK / name / "venv/bin/python", WORK / name / "source"
     run(sys.executable, "-m", "uv", "venv", "--quiet", "--clear", "-p", base, python.parent.parent)
     install(python, *packages)
+    # Or Cython would take its own declarations, just installed, for newer than the C.
+    for declarations in python.parent.parent.glob("lib/*/site-packages/Cython/Includes/**/*.pxd"):
+        os.utime(declarations, (0, 0))
     shutil.rmtree(copy / "src", ignore_errors=True)
     copy.mkdir(exist_ok=True)
     for part in (*SOURCES, *GENERATED):

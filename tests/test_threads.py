@@ -6,6 +6,7 @@ import operator
 import os
 import signal
 import sys
+import sysconfig
 import threading
 import time
 import warnings
@@ -23,6 +24,7 @@ TEXT = f"The Work {SPECIAL} of <0> and <1>, <2> <3> or <4><5> é 中 <6> shall<7
 LONG_TEXT = PROSE * 30
 # On a busy machine, dozens of quick calls can pass before a woken thread gets a core.
 GIL_TRIES = 500
+IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 
 def changes():
@@ -121,6 +123,16 @@ def lets_another_thread_run(call):
     return result
 
 
+@pytest.mark.skipif(not IS_FREE_THREADED, reason="needs a free-threaded Python")
+@isolated
+def test_the_gil_stays_off():
+    tokenizer = sample()
+    ids, _ = tokenizer.encode_batch_flat([LONG_TEXT])
+    assert tokenizer.decode(ids) == LONG_TEXT
+    assert not sys._is_gil_enabled()
+
+
+@pytest.mark.skipif(IS_FREE_THREADED, reason="there is no GIL to release")
 @isolated
 def test_long_calls_release_the_gil():
     isotok.set_threads(1)
