@@ -35,6 +35,7 @@ def test_the_sanitizers_find_nothing():
         "tests/engine/test_random_pipelines.py",
         "tests/test_threads.py",
     ]
+    tests += ["tests/loading/formats/test_damaged_files.py"]
     # Without capture, a sanitizer's report survives the end of the process.
     command = ["-m", "pytest", "-xq", "--capture=no", *tests]
     run_python(*command, timeout=None, ISOTOK_TEST_SCALE=str(SCALE / 6), **variables)

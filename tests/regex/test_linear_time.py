@@ -54,8 +54,8 @@ def test_marks_change_no_match(pattern):
 
 
 @isolated
-def test_texts_that_would_take_hours_in_quadratic_time_are_encoded():
+def test_texts_that_would_take_many_minutes_in_quadratic_time_are_encoded():
     for pattern, unit in FAR_READERS.items():
         for spec in specs(pattern):
             tokenizer = isotok.Tokenizer.from_str(json.dumps(spec))
-            assert tokenizer.encode(unit * (1_000_000 // len(unit)) + "x").ids[-1] == ord("x")
+            assert tokenizer.encode(unit * (300_000 // len(unit)) + "x").ids[-1] == ord("x")

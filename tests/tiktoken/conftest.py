@@ -10,11 +10,11 @@ from folders import VOCAB
 
 from isotok import tiktoken
 from isotok.loading import openai
-from isotok.loading.formats.ranks import BYTE_STAND_INS
+from isotok.native.alphabet import STAND_INS
 
 
 def token_bytes(token):
-    return bytes(map(BYTE_STAND_INS.index, token))
+    return bytes(map(STAND_INS.index, token))
 
 
 def published_files():

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from isotok.api.tokenizer import Tokenizer
 from isotok.engine.settings import at_most_threads
-from isotok.loading.formats.ranks import BYTE_STAND_INS, ranked_spec
+from isotok.loading.formats.ranks import ranked_spec
+from isotok.native.alphabet import STAND_INS
 from isotok.tiktoken.special import SpecialTokens
 from isotok.tiktoken.token_bytes import TokenBytes, rank_limit
 from isotok.vocab.vocabulary import Vocabulary
@@ -71,7 +72,7 @@ class Bpe:
             spec = self.tokenizer.to_spec()
             model = spec.model.replace(ignore_merges=False)
             self._merger = Tokenizer(spec.replace(model=model, pre_tokenizer=None))
-        return self._merger.encode_ordinary(piece.decode("latin-1").translate(BYTE_STAND_INS))
+        return self._merger.encode_ordinary(piece.decode("latin-1").translate(STAND_INS))
 
     def encode_piece(self, piece: bytes) -> list[int]:
         ranks = self.ranks()

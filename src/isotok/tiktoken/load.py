@@ -5,10 +5,10 @@ from operator import itemgetter
 
 from isotok.errors import SpecError
 from isotok.loading.formats.rank_table import read_ranks
-from isotok.loading.formats.ranks import BYTE_STAND_INS
 from isotok.loading.tiktoken_cache import check_hash as check_hash
 from isotok.loading.tiktoken_cache import read_file as read_file
 from isotok.loading.tiktoken_cache import read_file_cached as read_file_cached
+from isotok.native.alphabet import STAND_INS
 from isotok.tiktoken.token_bytes import TokenBytes
 
 
@@ -49,11 +49,11 @@ def data_gym_to_mergeable_bpe_ranks(
     ids = json.loads(read_file_cached(encoder_json_file, encoder_json_hash))
     for special in ("<|endoftext|>", "<|startoftext|>"):
         ids.pop(special, None)
-    tokens = [*sorted(BYTE_STAND_INS), *("".join(merge.split()) for merge in merges)]
+    tokens = [*sorted(STAND_INS), *("".join(merge.split()) for merge in merges)]
     ranks = {token: rank for rank, token in enumerate(tokens)}
     if clobber_one_byte_tokens:
         ranks |= {token: rank for token, rank in ids.items() if len(token) == 1}
     if ranks != ids:
         raise AssertionError(f"the ids in {encoder_json_file} do not follow {vocab_bpe_file}")
-    byte_of = {char: byte for byte, char in enumerate(BYTE_STAND_INS)}
+    byte_of = {char: byte for byte, char in enumerate(STAND_INS)}
     return {bytes(map(byte_of.__getitem__, token)): rank for token, rank in ranks.items()}

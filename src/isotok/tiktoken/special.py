@@ -1,3 +1,4 @@
+# cython: annotation_typing=False
 """Finds special tokens in a text, by the two sets that each of tiktoken's calls can give."""
 
 import os
