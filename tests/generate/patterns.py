@@ -56,6 +56,11 @@ def term(rng, chars):
 
 
 def regex(rng, chars):
+    text = any_regex(rng, chars)
+    return text if HAS_ONIGURUMA or compile_regex(text) else REAL[0]
+
+
+def any_regex(rng, chars):
     if rng.random() < 0.3:
         return rng.choice(REAL)
     if rng.random() < 0.03:
@@ -67,8 +72,7 @@ def regex(rng, chars):
 def pattern(rng, chars):
     if rng.random() < 0.4:
         return {"String": "".join(rng.choices(chars, k=rng.choice([1] * 12 + [2, 2, 2, 3, 0])))}
-    text = regex(rng, chars)
-    return {"Regex": text if HAS_ONIGURUMA or compile_regex(text) else REAL[0]}
+    return {"Regex": regex(rng, chars)}
 
 
 def charsmap(rules):
