@@ -15,28 +15,12 @@ import tempfile
 from pathlib import Path
 
 from call_cases import make_cases
+from contenders import PEERS, find_peers
 from harness import rounded, table_head, table_row, tokenizer_json
 
 import isotok
 
-PEERS = ["tokenizers", "fastokens", "snaptokens", "gigatoken", "tokie", "tuetoken", "nanotoken"]
-PEERS += ["kitoken"]
-LIST_VERSIONS = """
-import importlib.metadata, json
-print(json.dumps({found.name: found.version for found in importlib.metadata.distributions()}))
-"""
 RUN_CASES = "import sys, call_cases; call_cases.main(*sys.argv[1:])"
-
-
-def find_peers(pythons):
-    """Each contender's Python, and its name with its version."""
-    found = {}
-    for python in pythons:
-        versions = json.loads(subprocess.check_output([python, "-I", "-c", LIST_VERSIONS]))
-        for name in filter(versions.__contains__, PEERS):
-            is_v1 = name == "tokenizers" and not versions[name].startswith("0.")
-            found.setdefault(name + "_v1" * is_v1, (python, f"{name} {versions[name]}"))
-    return found
 
 
 def write_cases(name, folder):

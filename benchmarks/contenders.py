@@ -1,4 +1,4 @@
-"""How each library does each job of `calls.py`, by the quickest route that it offers.
+"""How each library does each job of the benchmarks, by the quickest route that it offers.
 
 A contender takes the path of a tokenizer.json and returns its jobs by name:
 
@@ -12,7 +12,27 @@ A contender takes the path of a tokenizer.json and returns its jobs by name:
 """
 
 import copy
+import json
+import subprocess
 from itertools import chain
+
+PEERS = ["tokenizers", "fastokens", "snaptokens", "gigatoken", "tokie", "tuetoken", "nanotoken"]
+PEERS += ["kitoken"]
+LIST_VERSIONS = """
+import importlib.metadata, json
+print(json.dumps({found.name: found.version for found in importlib.metadata.distributions()}))
+"""
+
+
+def find_peers(pythons):
+    """Each contender's Python, and its name with its version."""
+    found = {}
+    for python in pythons:
+        versions = json.loads(subprocess.check_output([python, "-I", "-c", LIST_VERSIONS]))
+        for name in filter(versions.__contains__, PEERS):
+            is_v1 = name == "tokenizers" and not versions[name].startswith("0.")
+            found.setdefault(name + "_v1" * is_v1, (python, f"{name} {versions[name]}"))
+    return found
 
 
 def joined(rows):

@@ -3,7 +3,7 @@
     python benchmarks/memory.py [NAME...]     # Linux only
 
 Each figure is from a new process. It fails if isotok takes more than the reference after loading,
-or grows by more than 64 MB for each running thread.
+or grows by more than its memo and 24 MB for each running thread.
 """
 
 import importlib
@@ -18,7 +18,7 @@ from harness import documents, in_new_process, pieces, table_head, table_row, to
 NAMES = "gpt2 llama3 qwen3 deepseek-v3 o200k llama2 gemma3 t5 xlm-roberta bert-uncased"
 TEXTS = ["english", "code", "chinese", "multilingual", "chat"]
 BATCH_DOCUMENTS = 250
-MOST_MB_A_THREAD = 64
+MEMO_MB, MOST_MB_A_THREAD = 50, 24
 
 
 def resident_mb():
@@ -66,9 +66,9 @@ def main(names, folder):
     for name in names:
         (folder / "tokenizer.json").write_bytes(tokenizer_json(name))
         reference = in_new_process(measure_reference, folder)
-        loaded, one_thread, all_threads = figures = in_new_process(measure_isotok, folder)
+        loaded, _, all_threads = figures = in_new_process(measure_isotok, folder)
         print(table_row(name, *(f"{mb:.0f}" for mb in (reference, *figures))), flush=True)
-        failed |= loaded > reference or max(one_thread, all_threads / cores) > MOST_MB_A_THREAD
+        failed |= loaded > reference or all_threads > MEMO_MB + cores * MOST_MB_A_THREAD
     return failed
 
 

@@ -69,7 +69,7 @@ def means_table(groups):
     figures = ["goal", "mean lead", "lowest", "mean lead over tokenizers 0.23"]
     yield table_head(["job", "models"], figures)
     for (job, kind), cells in groups.items():
-        lead, goal = mean_lead(cells), race.GOALS[job]
+        lead, goal = mean_lead(cells), race.GOALS[job][KINDS.index(kind)]
         over_reference = race.mean([c.ours / c.reference for c in cells if c.reference])
         yield table_row(
             f"`{job}`",
