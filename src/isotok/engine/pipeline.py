@@ -14,6 +14,7 @@ from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.tracing import spellings_in
 from cython.cimports.isotok.native.strings import has_surrogate, refuse_surrogate, units_in
 from cython.cimports.isotok.results.ints import share_ints_below
+from cython.cimports.isotok.results.packed import packed
 from cython.cimports.libc.stdint import uint64_t
 
 from isotok.engine.batch import TextError as TextError
@@ -75,7 +76,7 @@ class Pipeline:
         if units_in(text, 0, -1).count > LONG:
             return bytes(self.encode_batch([cython.cast(str, text)], matching, seed, b"", b"")[0])
         worker = self.worker_with(text, 0, -1, Request(matching, seed, IDS))
-        ids = worker.result.ids.to_bytes()
+        ids = packed(worker.result.ids)
         self.pool.give_back(worker)
         return ids
 
@@ -99,8 +100,8 @@ class Pipeline:
             text, 0, -1, Request(matching, seed, WORDS if with_words else SPANS)
         )
         result = worker.result
-        ids, spans = result.ids.to_bytes(), result.spans.to_bytes()
-        words = result.words.to_bytes() if with_words else None
+        ids, spans = packed(result.ids), packed(result.spans)
+        words = packed(result.words) if with_words else None
         self.pool.give_back(worker)
         return ids, spans, words
 
@@ -148,7 +149,7 @@ class Pipeline:
             stop = size if seam is None else size - seam if from_end else seam
             start, end = (size - stop, size - done) if from_end else (done, stop)
             worker = self.worker_with(text, start, end, Request(matching, seed, IDS))
-            sections.append(worker.result.ids.to_bytes())
+            sections.append(packed(worker.result.ids))
             missing -= id_count(worker.result)
             self.pool.give_back(worker)
             done = stop

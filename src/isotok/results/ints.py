@@ -106,8 +106,8 @@ def fill_with_ints(
     count: cython.size_t,
 ) -> cython.int:
     """Fills the empty items of a new list."""
-    start: cython.size_t
-    for start in range(0, count, BLOCK):
+    for block in range((count + BLOCK - 1) // BLOCK):
+        start: cython.size_t = block * BLOCK
         size: cython.size_t = min(count - start, BLOCK)
         if row_start < MOST_SHARED and point_into_row(items + start, values + start, size):
             continue

@@ -7,22 +7,15 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.object import PyObject
-from cython.cimports.isotok.native.bits import round_up
-from cython.cimports.isotok.native.simd import highest_bit
 from cython.cimports.isotok.results.ints import add_reference, fill_with_ints, shared_int
 from cython.cimports.isotok.results.lists import list_items, new_list, set_size, untrack
+from cython.cimports.isotok.results.packed import room_for
 from cython.cimports.libc.stdint import uint32_t
 
 
 def list_to_fill(count: cython.Py_ssize_t) -> list[Any]:
-    """Its room is rounded up to one of four sizes for each doubling, as `append` would leave some.
-
-    In a heap that has been used for a while, malloc takes microseconds to place an odd size.
-    """
-    room: cython.size_t = count
-    if 64 < count < 1 << 15:
-        room = round_up(count, 1 << highest_bit(count // 4))
-    result: list[Any] = new_list(room)
+    """It may have some room to spare, as one that grew by `append` has."""
+    result: list[Any] = new_list(room_for(count))
     set_size(result, count)
     return result
 
