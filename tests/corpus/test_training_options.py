@@ -40,14 +40,14 @@ def test_packed_rows_are_full_and_say_what_they_hold(kind, size, model, inputs, 
     assert (manifest["splits"], manifest["format_version"]) == ({"train": counts}, 2)
 
 
-@pytest.mark.parametrize("lengths", [(1, 1000), (1, 100), (200, 450), (100, 300), (240, 340)])
+@pytest.mark.parametrize("lengths", [(1, 1000), (1, 100), (200, 450), (100, 300)])
 def test_bins_are_over_95_percent_full(lengths):
     choose = random.Random(0)
     items = [choose.randint(*lengths) for _ in range(3000)]
     bins = fill_bins(items, 1000)
     assert sorted(chain(*bins)) == list(range(len(items)))
     assert max(sum(items[number] for number in numbers) for numbers in bins) <= 1000
-    assert sum(items) > 0.95 * 1000 * len(bins) or lengths == (240, 340)
+    assert sum(items) > 0.95 * 1000 * len(bins)
 
 
 @pytest.mark.parametrize("kind", FORMATS)

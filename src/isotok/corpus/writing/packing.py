@@ -9,7 +9,7 @@ from isotok.corpus.rows import HeldRows, Rows, join_rows
 
 _FEWEST_TOKENS = 1 << 16
 # Conversations are packed in windows of at least so many tokens and rows.
-_WINDOW_TOKENS, _WINDOW_ROWS = 1 << 21, 64
+_WINDOW_TOKENS, _WINDOW_ROWS = 1 << 21, 256
 # A row with less room left than this share is not worth a search for a better fit.
 _SLACK = 1 / 128
 # About how many items that search looks at.
@@ -94,7 +94,8 @@ def fill_bins(lengths: list[int], size: int) -> list[list[int]]:
         room = size - left.pop()
         bins.append([numbers.pop()])
         places = _longest_first(left, room)
-        if places and room - sum(left[place] for place in places) > _SLACK * size:
+        gap = room - sum(left[place] for place in places)
+        if 0 < len(places) < len(left) and gap > _SLACK * size:
             choices = places, _best_subset(left, room)
             places = max(choices, key=lambda choice: sum(left[place] for place in choice))
         for place in sorted(places, reverse=True):
