@@ -32,7 +32,7 @@ def test_bytes_are_refused_exactly_if_they_are_not_utf8():
         if data.decode(errors="ignore").encode() == data:
             assert len(pipeline.encode_utf8_batch(*arguments)[0]) == 4 * bool(data)
         else:
-            with pytest.raises(ValueError, match="text 0 is not valid UTF-8"):
+            with pytest.raises(ValueError, match="text 0: it is not valid UTF-8"):
                 pipeline.encode_utf8_batch(*arguments)
 
 

@@ -176,7 +176,7 @@ class Pipeline:
         return batch.ids, batch.starts
 
     def detail_batch(
-        self, texts: Iterable[str], matching: int, seed: int, with_words: bool = True
+        self, texts: Iterable[str], matching: int, seed: int, with_words: cython.bint = True
     ) -> DetailedRows:
         """All rows' ids, the starts of the rows, and the tokens' offsets and words."""
         batch = self.batch(Request(matching, seed, WORDS if with_words else SPANS), b"", b"")
@@ -184,7 +184,12 @@ class Pipeline:
         return batch.ids, batch.starts, batch.spans, batch.words
 
     def detail_utf8_batch(
-        self, data: object, offsets: object, matching: int, seed: int, with_words: bool = True
+        self,
+        data: object,
+        offsets: object,
+        matching: int,
+        seed: int,
+        with_words: cython.bint = True,
     ) -> DetailedRows:
         batch = self.batch(Request(matching, seed, WORDS if with_words else SPANS), b"", b"")
         batch.add_utf8(data, offsets)

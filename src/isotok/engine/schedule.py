@@ -29,6 +29,16 @@ Added = Sequence[tuple[int, str, "AddedToken", bool]]
 class Schedule:
     """`all_steps` and the model are the pipeline. `first_steps` and `chunks` give the same."""
 
+    all_steps: Chain
+    first_steps: Chain
+    rest: list[Step]  # the steps that run on chunks
+    chunks: ChunkEncoder
+    needs_tracking: bool  # whether ids depend on where each character came from
+    can_join: bool  # whether short texts can be encoded as one
+    # How word ids follow from the memo: each cut ends a word, or no step in `rest` splits.
+    cuts_end_words: bool
+    pieces_are_words: bool
+
     def __init__(
         self, model: Model, stages: Stages, added: Added, previous: Schedule | None
     ) -> None:
@@ -87,8 +97,8 @@ class Schedule:
         self.rest = steps[start:]
         self.raw_model: Model | None = previous.raw_model if previous else None
         if previous and previous.rest == self.rest:
-            self.chunks: ChunkEncoder = previous.chunks
-            self.cuts_end_words: bool = previous.cuts_end_words
+            self.chunks = previous.chunks
+            self.cuts_end_words = previous.cuts_end_words
         else:
             self._prepare_chunks(steps[start:end], steps[end:])
         self.pieces_are_words = not any(isinstance(step, Splitter) for step in self.rest)

@@ -15,7 +15,7 @@ from cython.cimports.libc.stdint import uint32_t
 
 def list_to_fill(count: cython.Py_ssize_t) -> list[Any]:
     """It may have some room to spare, as one that grew by `append` has."""
-    result: list[Any] = new_list(room_for(count))
+    result = cython.cast(list, new_list(room_for(count)))
     set_size(result, count)
     return result
 

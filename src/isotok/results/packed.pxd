@@ -4,7 +4,6 @@ from isotok.native.simd cimport highest_bit
 
 cdef extern from "Python.h":
     bytes new_bytes "PyBytes_FromStringAndSize"(const char* data, Py_ssize_t size)
-    char* data_of "PyBytes_AS_STRING"(bytes packed)
     void set_size "Py_SET_SIZE"(object sized, Py_ssize_t size)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.native.buffers import Buffer
-from cython.cimports.isotok.results.packed import data_of, new_bytes, room_for, set_size
+from cython.cimports.isotok.results.packed import new_bytes, room_for, set_size
 from cython.cimports.libc.string import memcpy
 
 
@@ -14,7 +14,8 @@ def packed(column: Buffer) -> bytes:
     if not column.size:
         return b""
     result = new_bytes(cython.NULL, 4 * room_for(column.size // 4))
-    memcpy(data_of(result), column.data, column.size)
-    data_of(result)[column.size] = 0
+    data = cython.cast(cython.p_char, result)
+    memcpy(data, column.data, column.size)
+    data[column.size] = 0
     set_size(result, column.size)
     return result
