@@ -78,7 +78,7 @@ def test_sharegpt_gives_what_openai_does(name, model, write, out):
 
 def test_only_the_nulls_that_a_table_fills_in_are_dropped(model, write, tmp_path, small_blocks):
     def record(name, value):
-        call = {"type": "function", "function": {"name": "f", "arguments": {name: value}}}
+        call = {"type": "function", "function": {"arguments": {name: value}, "name": "f"}}
         messages = [turn("user", "a"), turn("assistant", "b", tool_calls=[call])]
         return {"messages": messages, "tools": [{"name": "f", "properties": {name: {"of": "x"}}}]}
 

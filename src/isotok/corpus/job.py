@@ -58,8 +58,8 @@ def tokenize_corpus(
     is on by default if standard error is a terminal. The same call resumes a job that was cut
     short, and does nothing if the job is finished.
     """
-    for name, value in {"chat": chat, "skip_bad": skip_bad, "overwrite": overwrite}.items():
-        flag(name, value or False)
+    chat, skip_bad = flag("chat", chat or False), flag("skip_bad", skip_bad or False)
+    overwrite = flag("overwrite", overwrite or False)
     kept = tuple(dict.fromkeys([keep] if isinstance(keep, str) else keep or ()))
     layout = Layout(format, chat, None if pack is None else operator.index(pack), kept)
     _check_layout(layout, validation)

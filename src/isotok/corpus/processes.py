@@ -17,7 +17,7 @@ from itertools import count
 from typing import IO, Any, NamedTuple
 
 from isotok.corpus.encoded import Encoded, Encoder
-from isotok.corpus.records import Block, Fragment
+from isotok.corpus.records import BLOCK_BYTES, Block, Fragment
 from isotok.engine.settings import cap_this_thread
 
 _START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.serve()"
@@ -93,7 +93,7 @@ def _spawn(encoder: Encoder) -> _Worker:
 
 
 def _fork(encoder: Encoder) -> _Worker:
-    (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
+    (its_input, requests), (replies, its_output) = _wide_pipe(), _wide_pipe()
     if not (pid := os.fork()):
         try:
             gc.freeze()
@@ -110,6 +110,16 @@ def _fork(encoder: Encoder) -> _Worker:
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
     return _Worker(os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), wait, [])
+
+
+def _wide_pipe() -> tuple[int, int]:
+    """Takes a block at once, which spares both sides many turns of waiting."""
+    import fcntl
+
+    ends = os.pipe()
+    with suppress(OSError, AttributeError):
+        fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, BLOCK_BYTES)
+    return ends
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:
