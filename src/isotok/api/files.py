@@ -5,18 +5,30 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 from isotok.spec import Model, models
-from isotok.spec.writing import write_model
-from isotok.vocab.writer import write_table
+from isotok.spec.json_writer import to_json
+from isotok.spec.writing import model_tree
+
+Content = str | list[bytes] | Callable[[Callable[[bytes], object]], None]
+"""A text, its parts, or a function that calls its argument with each part."""
 
 
-def write_whole(path: str | os.PathLike[str], content: str | list[bytes]) -> None:
+def _write(file: BinaryIO, content: Content) -> None:
+    if callable(content):
+        content(file.write)
+    else:
+        file.writelines([content.encode()] if isinstance(content, str) else content)
+
+
+def write_whole(path: str | os.PathLike[str], content: Content) -> None:
     """A reader, or a crash, finds either the old file or all of the new one."""
-    parts = [content.encode()] if isinstance(content, str) else content
     if Path(path).exists() and not Path(path).is_file():
-        Path(path).write_bytes(b"".join(parts))  # a pipe or a device cannot be replaced
+        with Path(path).open("wb") as file:  # a pipe or a device cannot be replaced
+            _write(file, content)
         return
     target = Path(path).resolve()
     draft = target.with_name(f".isotok-{os.urandom(8).hex()}")
@@ -24,7 +36,7 @@ def write_whole(path: str | os.PathLike[str], content: str | list[bytes]) -> Non
         with draft.open("xb") as file:
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
-            file.writelines(parts)
+            _write(file, content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -38,13 +50,12 @@ def write_whole(path: str | os.PathLike[str], content: str | list[bytes]) -> Non
 def save_model(model: Model, folder: str | os.PathLike[str], prefix: str | None) -> list[str]:
     """Writes the model alone, in the older files that the reference writes for it."""
     if isinstance(model, models.Unigram):
-        text = b"".join(write_model(model, pretty=True)).decode()
-        files = {"unigram.json": text.replace("\n  ", "\n")}
+        files = {"unigram.json": to_json(model_tree(model), pretty=True)}
     elif isinstance(model, models.WordPiece):
         by_id = sorted(model.vocab, key=model.vocab.__getitem__)
         files = {"vocab.txt": "".join(f"{token}\n" for token in by_id)}
     else:
-        files = {"vocab.json": write_table(model.packed_vocab(), False).decode()}
+        files = {"vocab.json": to_json(model.packed_vocab())}
     if isinstance(model, models.BPE):
         files["merges.txt"] = "#version: 0.2\n" + "".join(f"{a} {b}\n" for a, b in model.merges)
     paths = [str(Path(folder, name if prefix is None else f"{prefix}-{name}")) for name in files]

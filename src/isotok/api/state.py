@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import cython
@@ -60,10 +61,22 @@ class State:
         settings = {"truncation": self.truncation, "padding": self.padding}
         return self.stages.replace(added_tokens=tokens, **settings)
 
-    def to_json(self, pretty: bool) -> list[bytes]:
-        from isotok.spec.writing import write_spec
+    def to_str(self, pretty: bool) -> str:
+        from isotok.spec.json_writer import to_json
 
-        return write_spec(self.to_spec(), sorted(self.added_tokens), pretty)
+        return to_json(self._tree(), pretty)
+
+    def save(self, path: Any, pretty: bool) -> None:
+        from isotok.api.files import write_whole
+        from isotok.spec.json_writer import write_json
+
+        write_whole(path, partial(write_json, self._tree(), pretty))
+
+    def _tree(self) -> Any:
+        from isotok.spec.writing import document_tree
+
+        spec = self.stages.replace(truncation=self.truncation, padding=self.padding)
+        return document_tree(spec, self.added_tokens)
 
     def token_to_id(self, token: str) -> int | None:
         added = self.added_ids.get(token)

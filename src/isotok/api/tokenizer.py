@@ -1,4 +1,4 @@
-# cython: annotation_typing=False
+# cython: annotation_typing=False, binding=False, embedsignature=True, embedsignature.format=clinic
 """The tokenizer: the reference's inference API, as a thin holder of one immutable state."""
 
 from __future__ import annotations
@@ -388,13 +388,11 @@ class Tokenizer:
         return self.current().to_spec()
 
     def to_str(self, pretty: bool = False) -> str:
-        return b"".join(self.current().to_json(is_on("pretty", pretty))).decode()
+        return self.current().to_str(is_on("pretty", pretty))
 
     def save(self, path: str | os.PathLike[str], pretty: bool = True) -> None:
         """Writes tokenizer.json. If that fails, an existing file is left as it was."""
-        from isotok.api.files import write_whole
-
-        write_whole(path, self.current().to_json(is_on("pretty", pretty)))
+        self.current().save(path, is_on("pretty", pretty))
 
     def train(self, files: Any, trainer: Any = None) -> None:
         from isotok.training.run import train_from_files

@@ -1,9 +1,17 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from isotok.native.buffers cimport Buffer
+# The number `digits * 10**exponent`.
+ctypedef struct Decimal:
+    uint64_t digits
+    int exponent
 
-cdef int put_number(Buffer text, uint64_t number) except -1
-cdef int put_score(Buffer text, double score) except -1
-cdef int put_shortest(Buffer text, double score) except -1
-cdef int put_fraction(Buffer text, uint64_t fraction, int bits) except -1
-cdef bint put_other_digits(Buffer text, double score) except -1
+ctypedef uint64_t Powers[20]
+
+cdef inline void write_eight(uint8_t* out, uint32_t number) noexcept
+cdef inline uint8_t* write_padded(uint8_t* out, uint64_t number, int count) noexcept
+cdef uint8_t* write_number(uint8_t* out, uint64_t number) noexcept
+cdef uint8_t* write_score(uint8_t* out, double score) except NULL
+cdef uint8_t* write_repr(uint8_t* out, double size) except NULL
+cdef inline uint64_t shifted_product(uint64_t first, uint64_t second, int shift) noexcept
+cdef inline Decimal shortest(double size) noexcept
+cdef Decimal other_digits(double size) except *

@@ -1,103 +1,139 @@
 # cython: infer_types=True
-"""Numbers as JSON. A score gets digits that the reference's inexact parser turns back into it."""
+"""Numbers as JSON. A score gets digits that the reference's inexact parser turns back into it.
+
+Each `write_` function needs room for 64 bytes, and returns the end of what it wrote.
+"""
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.native.buffers import Buffer, append, extend
+from cython.cimports.isotok.native.simd import load64, store64
+from cython.cimports.isotok.vocab.digits import Decimal, Powers
 from cython.cimports.isotok.vocab.floats import power_of_ten, read_float, scale
-from cython.cimports.libc.math import fabs, floor, frexp, isinf, ldexp, log10
-from cython.cimports.libc.stdint import uint64_t
+from cython.cimports.libc.math import fabs, floor, isinf, log10
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
+
+TENS = cython.declare(Powers, [10 ** cython.cast(object, n) for n in range(20)])
 
 
-def put_number(text: Buffer, number: uint64_t) -> cython.int:
-    size: cython.size_t = 1
-    rest = number
-    while rest >= 10:
-        rest //= 10
-        size += 1
-    out = extend(text, size)
-    while size:
-        size -= 1
-        out[size] = ord("0") + number % 10
-        number //= 10
-    return 0
+def write_eight(out: cython.pointer[uint8_t], number: uint32_t) -> None:
+    """Halves eight digits three times, all parts at once. A product and a shift divide each."""
+    fours: uint64_t = number // 10000 | cython.cast(uint64_t, number % 10000) << 32
+    hundreds: uint64_t = ((fours * 10486) >> 20) & cython.cast(uint64_t, 0x0000007F0000007F)
+    twos: uint64_t = hundreds | (fours - 100 * hundreds) << 16
+    tens: uint64_t = ((twos * 103) >> 10) & cython.cast(uint64_t, 0x000F000F000F000F)
+    store64(out, (tens | (twos - 10 * tens) << 8) + cython.cast(uint64_t, 0x3030303030303030))
 
 
-def put_score(text: Buffer, score: cython.double) -> cython.int:
+def write_padded(
+    out: cython.pointer[uint8_t], number: uint64_t, count: cython.int
+) -> cython.pointer[uint8_t]:
+    """Writes `count` digits, with zeros in front."""
+    if count > 8:
+        out = write_padded(out, number // 100_000_000, count - 8)
+        write_eight(out, number % 100_000_000)
+        return out + 8
+    write_eight(out, number * TENS[8 - count])
+    return out + count
+
+
+def write_number(out: cython.pointer[uint8_t], number: uint64_t) -> cython.pointer[uint8_t]:
+    count: cython.int = 1
+    while count < 20 and number >= TENS[count]:
+        count += 1
+    return write_padded(out, number, count)
+
+
+def write_score(out: cython.pointer[uint8_t], score: cython.double) -> cython.pointer[uint8_t]:
     """Writes the shortest digits, as the reference does, unless only others give `score` back."""
     if isinf(score) or score != score:
         raise ValueError(f"JSON has no number for a Unigram's score of {score}")
-    start = text.size
-    put_shortest(text, score)
-    if read_float(text.data + start, text.size - start) != score:
-        text.size = start
-        if not put_other_digits(text, score):
-            put_shortest(text, score)
-    return 0
+    out[0] = ord("-")
+    out += load64(cython.cast(cython.p_uchar, cython.address(score))) >> 63
+    size = fabs(score)
+    if 1 <= size < 1 << 20:  # as nearly all are
+        number = shortest(size)
+        if scale(number.digits, number.exponent) == size:
+            whole = cython.cast(uint64_t, size)
+            out = write_number(out, whole)
+            out[0] = ord(".")
+            fraction = number.digits - whole * TENS[-number.exponent]
+            return write_padded(out + 1, fraction, -number.exponent)
+    else:
+        end = write_repr(out, size)
+        if read_float(out, end - out) == size:
+            return end
+    number = other_digits(size)
+    if not number.digits:
+        return write_repr(out, size)
+    out = write_number(out, number.digits)
+    out[0], out[1] = ord("e"), ord("-")
+    return write_number(out + 1 + (number.exponent < 0), abs(number.exponent))
 
 
-def put_shortest(text: Buffer, score: cython.double) -> cython.int:
-    """What `repr` gives, without an object for a score of the usual size."""
-    if not 1.0 / 64 <= fabs(score) < 1 << 20:
-        digits: bytes = repr(score).encode()
-        return append(text, cython.cast(cython.p_char, digits), len(digits))
-    if score < 0:
-        extend(text, 1)[0] = ord("-")
-    exponent: cython.int = 0
-    # The score is `halves / 2**bits`, where one is half the distance to the next double.
-    halves = cython.cast(uint64_t, ldexp(frexp(fabs(score), cython.address(exponent)), 54))
-    bits: cython.int = 54 - exponent
-    whole: uint64_t = halves >> bits
-    put_number(text, whole)
-    extend(text, 1)[0] = ord(".")
-    return put_fraction(text, halves - (whole << bits), bits)
+def write_repr(out: cython.pointer[uint8_t], size: cython.double) -> cython.pointer[uint8_t]:
+    digits: bytes = repr(size).encode()
+    memcpy(out, cython.cast(cython.p_char, digits), len(digits))
+    return out + len(digits)
 
 
-def put_fraction(text: Buffer, fraction: uint64_t, bits: cython.int) -> cython.int:
-    """Steele and White's method: add digits until they are nearer to this double than to any other.
+def shifted_product(first: uint64_t, second: uint64_t, shift: cython.int) -> uint64_t:
+    """`first * second >> shift` for factors below 2**62 and a shift from 32 to 63."""
+    first_low: uint64_t = cython.cast(uint32_t, first)
+    second_low: uint64_t = cython.cast(uint32_t, second)
+    middle = (first >> 32) * second_low + first_low * (second >> 32)
+    middle += (first_low * second_low) >> 32
+    return (((first >> 32) * (second >> 32)) << (64 - shift)) + (middle >> (shift - 32))
 
-    `fraction` is what the digits so far leave out and `margin` how much they may, both of `one`.
+
+def shortest(size: cython.double) -> Decimal:
+    """The digits of `repr` for a size from 1 to 2**20, with at least one after the point.
+
+    As in Ryu: the midpoints to the neighbouring doubles are written with enough places, and places
+    are dropped while a number between them remains. No midpoint is itself that short.
     """
-    one: uint64_t = cython.cast(uint64_t, 1) << bits
-    margin: uint64_t = 1
-    while True:
-        digit: uint64_t = (10 * fraction) >> bits
-        fraction = 10 * fraction - (digit << bits)
-        margin *= 10
-        if fraction < margin or one - fraction < margin:
-            rounds_up: cython.bint = 2 * fraction > one or (2 * fraction == one and digit % 2 == 1)
-            extend(text, 1)[0] = ord("0") + digit + rounds_up
-            return 0
-        extend(text, 1)[0] = ord("0") + digit
+    bits = load64(cython.cast(cython.p_uchar, cython.address(size)))
+    implied = cython.cast(uint64_t, 1) << 52
+    # The size is `halves / 2**shift`, where one is half the distance to the next double.
+    halves: uint64_t = 2 * (implied + bits % implied)
+    shift: cython.int = 1076 - (bits >> 52)
+    places: cython.int = 17 - (53 - shift) * 3 // 10  # for 18 or 19 digits in all
+    below = shifted_product(halves - 1, TENS[places], shift)
+    above = shifted_product(halves + 1, TENS[places], shift)
+    digits = shifted_product(halves, TENS[places], shift)
+    has_rest: cython.bint = (halves * TENS[places]) << (64 - shift) != 0
+    dropped: uint64_t = 0
+    while places > 1 and above // 10 > below // 10:
+        has_rest |= dropped != 0
+        dropped = digits % 10
+        below, above, digits, places = below // 10, above // 10, digits // 10, places - 1
+    rounds_up: cython.bint = dropped > 5 or (dropped == 5 and (has_rest or digits % 2 == 1))
+    return Decimal(digits + (rounds_up or digits == below), -places)
 
 
-def put_other_digits(text: Buffer, score: cython.double) -> cython.bint:
+def other_digits(size: cython.double) -> Decimal:
     """The parser rounds up to 20 digits to a double, then scales it by a power of ten.
 
-    So for each power, only the few whole doubles around the scaled score can give it back.
+    So for each power, only the few whole doubles around the scaled size can give it back. The
+    digits are zero if none does.
     """
-    size: cython.double = fabs(score)
     leading = cython.cast(cython.int, floor(log10(size)))
-    exponent: cython.int
-    for exponent in range(leading - 14, leading - 20, -1):
+    places: cython.int
+    for places in (16, 17, 15, 18, 14, 19):  # the likeliest first
+        exponent: cython.int = leading - places
         if exponent >= 0:
             scaled = size / power_of_ten(exponent)
-        else:  # in two steps, since a tiny score's power is too large for a double
-            scaled = (
-                size * power_of_ten(min(-exponent, 308)) * power_of_ten(max(-exponent - 308, 0))
-            )
+        else:  # in two steps, since a tiny size's power is too large for a double
+            scaled = size * power_of_ten(min(-exponent, 308))
+            scaled *= power_of_ten(max(-exponent - 308, 0))
         if scaled >= 1.8e19:
-            break
+            continue
         nearest = cython.cast(uint64_t, scaled)
         step: uint64_t = max(nearest >> 53, 1)  # at most the distance between two doubles
-        for i in range(9):
-            digits: uint64_t = nearest - 4 * step + i * step
-            if scale(digits, exponent) == size:
-                if score < 0:
-                    extend(text, 1)[0] = ord("-")
-                put_number(text, digits)
-                append(text, cython.cast(cython.p_char, b"e-"), 1 + (exponent < 0))
-                put_number(text, abs(exponent))
-                return True
-    return False
+        for distance in range(5):
+            if scale(nearest + distance * step, exponent) == size:
+                return Decimal(nearest + distance * step, exponent)
+            if scale(nearest - distance * step, exponent) == size:
+                return Decimal(nearest - distance * step, exponent)
+    return Decimal(0, 0)
