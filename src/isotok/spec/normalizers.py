@@ -76,10 +76,11 @@ class SentencePiece(JsonRecord):
 
 
 class SentencePieceRules(JsonRecord):
-    """isotok's own: the same without any rule for spaces, which stay spaces."""
+    """isotok's own. Spaces stay spaces, or with `marks_words` give way to a ▁ before each word."""
 
     precompiled_charsmap: str
     user_pieces: tuple[str, ...]
+    marks_words: bool = False
 
 
 class CharacterMap(JsonRecord):
