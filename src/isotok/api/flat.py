@@ -146,6 +146,7 @@ def encode_utf8_flat(
     results: list[Columns] = []
     rows: list[Encoding] = []
     done = 0
+    batch: Any
     for texts, data, offsets in chunks:
         arguments = data, offsets, settings.matching, settings.new_seed()
         try:

@@ -231,6 +231,7 @@ def encode_rows(settings: CallSettings, items: Any, is_pretokenized: cython.bint
     if settings.truncation is not None and longest < 1 << 40:
         longest *= get_threads()
     texts: list[str] = []
+    batch: Any
     row: Encoding
     source: TextSource
     index: cython.Py_ssize_t = 0

@@ -162,7 +162,9 @@ class BatchSource(TextSource):
 
     def trace(self, details: cython.int) -> cython.int:
         settings = self.settings
-        spans = settings.pipeline.detail_batch(self.text, settings.matching, self.seed, False)[2]
+        spans: Any = settings.pipeline.detail_batch(self.text, settings.matching, self.seed, False)[
+            2
+        ]
         if settings.detail == BYTE_OFFSETS:
             parts = [spans[8 * self.start(i) : 8 * self.start(i + 1)] for i in range(self.count)]
             spans = b"".join([in_bytes(parts[i], self.text[i]) for i in range(self.count)])
