@@ -18,6 +18,7 @@ CORE = (
 def main(arguments: list[str]) -> int:
     os.environ.setdefault("ISOTOK_TEST_SCALE", "0.1")
     pytest = [sys.executable, "-m", "pytest", "-q", "--numprocesses=auto", "--dist=worksteal"]
+    pytest += ["-k", "not emulated"]  # Those compile the C of a checkout's own build.
     return subprocess.call([*pytest, *(f"tests/{path}" for path in CORE), *arguments], cwd=ROOT)
 
 
