@@ -34,6 +34,10 @@ LOWEST_TESTS = (
     ),
     *("tests/server/test_app.py", "tests/server/test_process.py"),
 )
+LOWEST_TRANSFORMERS_TESTS = (
+    "tests/integrations/test_backend.py",
+    "tests/integrations/test_calls.py",
+)
 
 
 def run(*command: object, **variables: str) -> None:
@@ -102,12 +106,12 @@ def test_lowest_versions() -> None:
     # transformers needs more of others than isotok does, so it comes in a second round.
     late = [entry for entry in declared if entry.startswith("transformers")]
     packages = at_floors([entry for entry in declared if entry not in late])
-    tools = [*packages_of_group("core-tests"), "openapi-spec-validator"]
+    tools = [*packages_of_group("core-tests"), "openapi-spec-validator", "playwright"]
     python = set_up("lowest", Path(sys.executable), packages + tools)
     pytest = [python, "-m", "pytest", "-q", "--numprocesses=auto", "--dist=worksteal"]
     run(*pytest, *LOWEST_TESTS, ISOTOK_TEST_SCALE="0.1")
     install(python, *at_floors(late), *tools)
-    run(*pytest, "tests/integrations/test_backend.py", "tests/integrations/test_calls.py")
+    run(*pytest, *LOWEST_TRANSFORMERS_TESTS)
 
 
 def main() -> None:
