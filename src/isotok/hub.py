@@ -5,7 +5,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +70,19 @@ def confirm_absent(name: str, file: str, snapshot: Path, **options: Any) -> None
     except FileNotFoundError as error:
         if not isinstance(error.__cause__, errors.EntryNotFoundError):
             raise
+    except ConnectionError:
+        # A mirror's 404 may not say what is missing, and a broken proxy gives one for any file.
+        if options.get("local_files_only") or not _listing_lacks(name, file, snapshot, options):
+            raise
+
+
+def _listing_lacks(name: str, file: str, snapshot: Path, options: dict[str, Any]) -> bool:
+    """False also if the hub gives no list of the repository's files."""
+    with suppress(OSError), hub_errors(name):
+        client = huggingface_hub.HfApi(library_name="isotok", token=options.get("token"))
+        files = client.model_info(name, revision=snapshot.name).siblings or []
+        return bool(files) and all(each.rfilename != file for each in files)
+    return False
 
 
 def _cached_listing(name: str, **place: Any) -> set[str] | None:

@@ -10,7 +10,6 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from folders import MERGES, VOCAB, small_tokenizer
 from huggingface_hub import constants, hf_hub_download
-from transformers import AutoTokenizer
 
 import isotok
 
@@ -79,7 +78,8 @@ class Hub(BaseHTTPRequestHandler):
         self.send_header("Content-Length", len(text.encode()))
         self.send_header("ETag", digest(text))
         self.send_header("X-Repo-Commit", COMMIT)
-        self.send_header("X-Error-Code", error)
+        if self.server.names_errors:
+            self.send_header("X-Error-Code", error)
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(text.encode())
@@ -95,7 +95,7 @@ def digest(text):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.fetched, server.is_down = set(), False
+    server.fetched, server.is_down, server.names_errors = set(), False, True
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     endpoint = f"http://127.0.0.1:{server.server_port}"
     template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
@@ -176,7 +176,7 @@ def test_an_older_vocabulary_does_not_stand_in_for_an_unfetched_tokenizer_json(h
 
 
 def test_a_cache_that_transformers_filled_serves_offline(hub):
-    AutoTokenizer.from_pretrained("org/plain")
+    pytest.importorskip("transformers").AutoTokenizer.from_pretrained("org/plain")
     assert isotok.load("org/plain", local_files_only=True).eos_token == "<|end|>"
 
 
@@ -194,6 +194,16 @@ def test_a_client_that_keeps_no_listing_learns_what_is_absent(hub, monkeypatch):
     monkeypatch.setattr("isotok.hub._cached_listing", lambda *_, **__: None)
     online = isotok.load("org/old").to_str()
     assert isotok.load("org/old", local_files_only=True).to_str() == online
+
+
+def test_a_bare_404_means_absent_only_if_the_listing_agrees(hub, monkeypatch):
+    monkeypatch.setattr("isotok.hub._cached_listing", lambda *_, **__: None)
+    hf_hub_download("org/chat", "tokenizer.json")
+    hub.names_errors = False
+    assert isotok.load("org/plain").eos_token == "<|end|>"
+    monkeypatch.delitem(REPOSITORIES, "org/chat")  # now every request gets a bare 404
+    with pytest.raises(OSError, match="org/chat"):
+        isotok.load("org/chat")
 
 
 def test_a_subfolder_is_fetched_alone(hub):
