@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from isotok.loading.families.alternatives import longest_of
 from isotok.loading.families.choices import Choices
 from isotok.loading.families.completion import spaced_word_ends
 from isotok.loading.formats.portable import PIECE_DECODERS
@@ -111,8 +111,7 @@ def _file_pre_tokenizer(facts: Facts) -> list[Record]:
     if facts.file.adds_prefix and not facts.choices.flag("legacy"):
         steps.append(splitters.Metaspace(MARK, "first", False))
     if pieces := _user_pieces(facts):
-        longest_first = sorted(pieces, key=len, reverse=True)
-        steps.append(_isolate("|".join(map(re.escape, longest_first))))
+        steps.append(_isolate(longest_of(pieces)))
     return steps
 
 
