@@ -66,6 +66,16 @@ def test_a_family_does_not_spell_out_the_tokens_of_a_repositorys_code(tmp_path):
         isotok.load(write(tmp_path, {"tokenizer.model": pieces("llama2")} | config), family="llama")
 
 
+@pytest.mark.parametrize("key", ["vocab_size", "padded_vocab_size"])
+def test_a_family_is_refused_where_code_has_room_for_more_tokens(tmp_path, key):
+    write(tmp_path, PAIR | {CONFIG: OWN_CLASS, "config.json": {key: len(VOCAB) + 6}})
+    write(tmp_path, {"vocab.json": VOCAB | {"<|endoftext|>": len(VOCAB)}})
+    with pytest.raises(SpecError, match=f"the ids {len(VOCAB) + 1} to .*OwnTokenizer defines"):
+        isotok.load(tmp_path, family="gpt2")
+    write(tmp_path, {"config.json": {key: len(VOCAB) + 1}})
+    assert isotok.load(tmp_path, family="gpt2").encode("hello").ids == [VOCAB["hello"]]
+
+
 @pytest.mark.parametrize("class_name", ["PreTrainedTokenizerFast", "LlamaTokenizer"])
 def test_a_config_renames_pieces_and_reserves_skipped_ids(tmp_path, class_name):
     names = {2: "<|stop|>", 10: "<|go|>", 751: "[new]", 32770: "<late>"}

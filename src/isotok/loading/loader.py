@@ -130,7 +130,8 @@ def _assemble(contents: Contents, config: Config) -> ModelTokenizer:
     elif contents.format != EXACT_FILE:
         from isotok.loading.own_code import refuse_unknown_tokens
 
-        refuse_unknown_tokens(config, has, is_ranked=contents.format in ("tiktoken", "Tekken"))
+        is_ranked = contents.format in ("tiktoken", "Tekken")
+        refuse_unknown_tokens(config, has, tokenizer.get_vocab_size(), is_ranked)
     if contents.format != EXACT_FILE and (new := list(config.tokens_to_add(spec.added_tokens))):
         tokenizer.add_tokens(new)
     if contents.make_processor:

@@ -18,7 +18,9 @@ def refusal(config: Config, what: str) -> SpecError:
     return SpecError("", f"{what}: {owner} defines that in code, which isotok does not run")
 
 
-def refuse_unknown_tokens(config: Config, has: Callable[[str], bool], is_ranked: bool) -> None:
+def refuse_unknown_tokens(
+    config: Config, has: Callable[[str], bool], size: int, is_ranked: bool
+) -> None:
     """transformers' classes append a token that only has a name. No other tool does."""
     is_own = has_own_class(config)
     if not (is_own or is_ranked):
@@ -34,3 +36,16 @@ def refuse_unknown_tokens(config: Config, has: Callable[[str], bool], is_ranked:
             if is_own:
                 raise refusal(config, what)
             raise SpecError("", f"{what}: list it in the config's added_tokens_decoder")
+    if not (is_ranked or config.family or config.numbered):
+        _refuse_spare_ids(config, size)
+
+
+def _refuse_spare_ids(config: Config, size: int) -> None:
+    """For a vocabulary that loads only by `family=`, since its class is the repository's own.
+
+    That class can add tokens only where the model has more embeddings than there are tokens.
+    """
+    for key in ("vocab_size", "padded_vocab_size"):
+        rows = config.model_settings.get(key)
+        if isinstance(rows, int) and rows > size:
+            raise refusal(config, f"no file says which tokens have the ids {size} to {rows - 1}")
