@@ -121,8 +121,12 @@ def time_calls(folder, rounds):
     pair = [lib.Tokenizer.from_file(f"{folder}/tokenizer.json") for lib in (tokenizers, isotok)]
     for name, call in CALLS.items():
         report(name, *[median_time(lambda x, t=t, call=call: call(t, x), rounds) for t in pair])
-    texts = pieces(documents("english", 3_000_000), 100)
+    texts = pieces(documents("english"), 100)
     flat = pair[1].encode_batch_flat
+    (
+        flat(texts[-1] + texts[-2] + texts[-3], offsets=True, word_ids=True),
+        flat(texts[-4] + texts[-5]),
+    )
     ids = median_time(flat, texts[0 : 2 * ROUNDS : 2])
     more = median_time(lambda x: flat(x, offsets=True, word_ids=True), texts[1 : 2 * ROUNDS : 2])
     report("isotok's flat ids, beside those with offsets and word ids", ids, more)

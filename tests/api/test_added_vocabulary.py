@@ -4,6 +4,7 @@ import pickle
 
 import pytest
 import tokenizers
+import zoo
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from twins import FAILED, agree, load, names
@@ -88,3 +89,16 @@ def test_a_refused_addition_adds_nothing(bad):
     with pytest.raises((TypeError, ValueError)):
         tok.add_tokens(bad)
     assert tok.token_to_id("new") is None
+
+
+@pytest.mark.parametrize("name", ["gpt2", "bert-uncased", "llama2"])
+def test_decoding_is_the_same_before_and_after_the_table_is_made_again(name):
+    source = zoo.tokenizer_json(name)
+    twins = tokenizers.Tokenizer.from_str(source), isotok.Tokenizer.from_str(source)
+    agree(twins, lambda tok: (tok.add_tokens(["Naïve"]), tok.add_special_tokens(["<x>"])))
+    ids = [*twins[0].encode("a Naïve <x> 中文😀").ids, 10**7]
+    for _ in range(60):
+        agree(
+            twins, lambda tok: [tok.decode(ids[i:], skip) for i in (0, 3) for skip in (True, False)]
+        )
+    assert twins[1]._state.assembly._detokenizer

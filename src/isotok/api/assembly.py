@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from isotok.engine.models.model import Model
     from isotok.engine.schedule import Added
 
+_IDS_PER_CALL = 16  # what a call costs, counted in ids
+
 
 class Assembly:
     """Immutable, and shared by copies and threads. A change makes a new one from the same tables.
@@ -41,6 +43,7 @@ class Assembly:
         self.stages = stages
         self.added = added
         self._size: int | None = None
+        self._ids_before_table = 0
         self._detokenizer: list[Detokenizer] = []
         self.pipeline: Pipeline
         patterns = added.patterns() if patterns is None else patterns
@@ -93,7 +96,9 @@ class Assembly:
         known = self.encoder.added
         only_appended = len(added.tokens) == len(known) + changed
         patterns = [*known, *added.patterns(len(known))] if only_appended else None
-        return Assembly(self.spec, self.model, self.stages, added, self, patterns), changed
+        assembly = Assembly(self.spec, self.model, self.stages, added, self, patterns)
+        assembly._ids_before_table = self.model.size // 8
+        return assembly, changed
 
     @property
     def size(self) -> int:
@@ -101,6 +106,24 @@ class Assembly:
             only_added = sum(self.model.token_to_id(token) is None for token in self.added.ids)
             self._size = int(self.model.size + only_added)
         return self._size
+
+    def decode_without_table(self, ids: Any, skip_special_tokens: bool) -> str | None:
+        """Spares a caller who adds tokens and decodes by turns a new table each time.
+
+        Returns None once decoding stage by stage has cost about as much as the table would.
+        """
+        if type(ids) is not list or self._ids_before_table < len(ids) + _IDS_PER_CALL:
+            return None
+        if not all(type(each) is int and 0 <= each <= 0xFFFFFFFF for each in ids):
+            return None
+        from isotok.decoding.chain import decode_tokens
+
+        self._ids_before_table -= len(ids) + _IDS_PER_CALL
+        added, model = self.added, self.model
+        tokens = [(added if each in added.tokens else model).id_to_token(each) for each in ids]
+        skipped = added.special if skip_special_tokens else ()
+        kept = [token for token in tokens if token is not None and token not in skipped]
+        return decode_tokens(self.spec.decoder, kept)
 
     def detokenizer(self) -> Detokenizer:
         if not self._detokenizer:

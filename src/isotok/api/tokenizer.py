@@ -272,8 +272,9 @@ class Tokenizer:
         )
 
     def decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> str:
-        skips = is_on("skip_special_tokens", skip_special_tokens)
-        return self.current().detokenizer().decode(ids, skips)
+        state, skips = self.current(), is_on("skip_special_tokens", skip_special_tokens)
+        text = state.assembly.decode_without_table(ids, skips) if state.decoding is None else None
+        return state.detokenizer().decode(ids, skips) if text is None else text
 
     def decode_batch(
         self, sequences: Iterable[Iterable[int]], skip_special_tokens: bool = True
