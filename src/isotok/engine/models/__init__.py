@@ -21,6 +21,10 @@ def compile_model(spec: models.Model) -> Model:
             from isotok.engine.models.pieces import Words
 
             return Words(spec)
+        case models.BPE() if spec.merges.ranked_count:
+            from isotok.engine.models.bpe.deferred import ranked_model
+
+            return ranked_model(spec)
         case models.BPE():
             from isotok.engine.models.bpe.characters import Bpe
 
@@ -41,6 +45,9 @@ def compile_model(spec: models.Model) -> Model:
 
 def for_raw_bytes(model: Model) -> Model | None:
     """A model that gives for some bytes what this one gives for ByteLevel's stand-ins for them."""
+    if (own := getattr(model, "for_raw_bytes", None)) is not None:  # one that is not built yet
+        deferred: Model | None = own()
+        return deferred
     from isotok.engine.models.bpe.byte_level import for_raw_bytes
 
     return for_raw_bytes(model)

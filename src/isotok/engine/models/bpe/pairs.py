@@ -38,7 +38,7 @@ from cython.cimports.isotok.native.hashing import combine
 from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.strings import string_at, utf8_buffer
-from cython.cimports.isotok.vocab.merges import Merges
+from cython.cimports.isotok.vocab.merges import Merges, Spelling
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, home_of, id_of, key_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
@@ -98,6 +98,12 @@ class PairTable:
     def resolve(
         self, merges: Merges, vocabulary: Vocabulary, prefix_size: cython.size_t
     ) -> cython.int:
+        if merges.ids_in is vocabulary and not prefix_size:
+            known = cython.cast(cython.pointer[Spelling], merges.ids.data)
+            for number in range(self.count):
+                self.pairs[number] = Pair(known[number].left, known[number].right)
+                self.results[number] = known[number].made
+            return 0
         joined = utf8_buffer("")
         for number in range(self.count):
             for i in range(2 * number + 16, min(2 * number + 18, 2 * self.count)):
