@@ -38,7 +38,8 @@ def for_raw_bytes(model: Model) -> ByteBpe | None:
     if not isinstance(model, Bpe):
         return None
     bpe: Bpe = model
-    return ByteBpe(bpe) if bpe.is_regular and not bpe.merger.needs_queue else None
+    has_ties = bpe.merger.queue.priorities.size > 0
+    return ByteBpe(bpe) if bpe.is_regular and not has_ties else None
 
 
 class ByteBpe(MergingModel):

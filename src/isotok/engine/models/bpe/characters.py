@@ -27,6 +27,7 @@ from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import Slice, string_at, utf8_buffer
 from cython.cimports.isotok.native.utf8 import char_width, previous_char, read_char
+from cython.cimports.isotok.vocab.merges import Merges
 from cython.cimports.isotok.vocab.vocabulary import id_of, ids_of, vocabulary_of
 from cython.cimports.libc.stdint import uint32_t
 
@@ -78,7 +79,11 @@ class Bpe(MergingModel):
         self.merges_fallbacks = self.table.merges_any(fallbacks)
         self.table.rank_all(self.is_regular and not (self.merges_fallbacks or ties))
         queue = QueueMerger(self.table, spec.dropout or 0, ties)
-        needs_queue = has_odd_merges or self.is_random or len(ties) > 0
+        needs_queue = has_odd_merges or self.is_random
+        if ties and self.is_regular and not self.merges_fallbacks:
+            queue.mark_ties(cython.cast(Merges, spec.merges).parts, self.vocabulary, ties)
+        elif ties:
+            needs_queue = True
         self.merger = Merger(self.table, queue, needs_queue)
         self.is_prepared = False
 

@@ -68,7 +68,7 @@ class Merger:
             start, end = starts[first], first  # a group takes as many whole runs as fit
             while end < run_count and starts[end + 1] - start < GROUP:
                 size = starts[end + 1] - starts[end]
-                if size > longest:
+                if size > longest or self.queue.may_tie(ids + starts[end], size):
                     break
                 group.runs[end - first] = Run(starts[end] - start, size)
                 end += 1
@@ -85,7 +85,8 @@ class Merger:
         self, scratch: BpeScratch, run: cython.pointer[uint32_t], count: cython.size_t
     ) -> cython.int:
         run[0] ^= CUT
-        if self.needs_queue or not self.merge_in_windows(scratch, run, count):
+        needs_queue: cython.bint = self.needs_queue or self.queue.may_tie(run, count)
+        if needs_queue or not self.merge_in_windows(scratch, run, count):
             self.queue.merge(scratch, run, count)
         return 0
 

@@ -6,13 +6,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import cython
-from cython.cimports.isotok.engine.models.bpe.pair_index import NO_MERGE, rank_of
+from cython.cimports.isotok.engine.models.bpe.pair_index import CUT, NO_MERGE, rank_of
 from cython.cimports.isotok.engine.models.bpe.pairs import PairTable, rank_at, result_of
 from cython.cimports.isotok.engine.models.bpe.queue import GONE, Candidate, Chained
 from cython.cimports.isotok.engine.models.bpe.scratch import BpeScratch
-from cython.cimports.isotok.native.buffers import Buffer, append, extend, reserve
+from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend, reserve
 from cython.cimports.isotok.native.hashing import combine
 from cython.cimports.isotok.native.ids import NO_TOKEN
+from cython.cimports.isotok.native.strings import Strings, string_at
+from cython.cimports.isotok.native.utf8 import char_width, previous_char
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary, id_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 
@@ -69,6 +72,33 @@ class QueueMerger:
             for start, end in ties:
                 for number in range(min(start, table.count), min(end, table.count)):
                     priorities[rank_at(table, number)] = start
+
+    def mark_ties(
+        self, parts: Strings, vocabulary: Vocabulary, ties: Sequence[tuple[int, int]]
+    ) -> cython.int:
+        """Marks the characters on both sides of where a merge with a shared priority joins."""
+        self.at_tied_joins = Table()
+        self.at_tied_joins.allocate(vocabulary.id_limit)
+        number: cython.size_t
+        for start, end in ties:
+            for number in range(2 * min(start, self.table.count), 2 * min(end, self.table.count)):
+                part = string_at(parts, number)
+                at = 0 if number % 2 else previous_char(part.data, part.size)
+                char_id = id_of(vocabulary, part.data + at, char_width(part.data[at]))
+                if char_id != NO_TOKEN:
+                    self.at_tied_joins.data[char_id] = True
+        return 0
+
+    def may_tie(
+        self, run: cython.pointer[cython.const[uint32_t]], count: cython.size_t
+    ) -> cython.bint:
+        """If not, no such merge is ever on offer in the run, and ranks alone give the same."""
+        found: cython.bint = False
+        if self.at_tied_joins is not None:
+            marks = self.at_tied_joins.data
+            for at in range(1, count):
+                found |= marks[run[at - 1] & ~CUT] & marks[run[at]]
+        return found
 
     def merge(
         self, scratch: BpeScratch, run: cython.pointer[uint32_t], count: cython.size_t
