@@ -16,6 +16,7 @@ cdef class Charsmap:
     cdef int64_t unit(self, size_t index) except -1 nogil
     cdef Py_ssize_t find(self, Bytes data, size_t size, bint longest, Slice* output) except -1 nogil
     cdef int mark_starts(self, uint8_t* marks) except -1
+    cdef bint may_start_with(self, Bytes data, size_t size) except -1
     cpdef list ruled_edges(self)
 
 

@@ -12,7 +12,7 @@ import cython
 from cython.cimports.isotok.native.buffers import refuse
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import Slice
-from cython.cimports.isotok.native.utf8 import is_continuation, write_char
+from cython.cimports.isotok.native.utf8 import is_continuation, two_bytes, write_char
 from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
@@ -72,20 +72,33 @@ class Charsmap:
         return matched
 
     def mark_starts(self, marks: cython.pointer[uint8_t]) -> cython.int:
-        """Marks each two bytes, as `two_bytes` reads them, at which `find` may not give zero."""
+        """Marks each two bytes, as `two_bytes` reads them, at which `find` may not give zero.
+
+        A second table of the same size follows, for each character of three bytes.
+        """
+        encoded: uint32_t = 0
+        data = cython.cast(cython.pointer[uint8_t], cython.address(encoded))
         for first in range(1, 256):
-            node = offset_of(self.unit(0)) ^ first if self.unit_count else 0
-            is_settled: cython.bint = node >= self.unit_count  # damage, which `find` reports
-            if not is_settled:
-                unit = self.unit(node)
-                if not has_label(unit, first):
-                    continue
-                is_settled, node = unit & 0x100 != 0, node ^ offset_of(unit)
-            for second in range(256):
-                child = node ^ second
-                if is_settled or child >= self.unit_count or has_label(self.unit(child), second):
-                    marks[second << 8 | first] = True
+            data[0] = first
+            for second in range(256 * self.may_start_with(data, 1)):
+                data[1] = second
+                marks[two_bytes(data)] = self.may_start_with(data, 2)
+        for code in range(0x800, 0x10000):
+            write_char(data, code)
+            marks[0x10000 + code] = marks[two_bytes(data)] and self.may_start_with(data, 3)
         return 0
+
+    def may_start_with(self, data: Bytes, size: cython.size_t) -> cython.bint:
+        node = offset_of(self.unit(0)) if self.unit_count else 0
+        for at in range(size):
+            node ^= data[at]
+            if node >= self.unit_count:  # damage, which `find` reports
+                return True
+            unit = self.unit(node)
+            if not has_label(unit, data[at]) or unit & 0x100:
+                return has_label(unit, data[at])
+            node ^= offset_of(unit)
+        return True
 
     def ruled_edges(self) -> list[int]:
         """The starts and ends of the ranges for which `find` gives a rule or finds damage."""

@@ -21,9 +21,9 @@ from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
 from cython.cimports.isotok.native.simd import Bytes, store32
 from cython.cimports.isotok.native.strings import Slice, Strings, string_at
 from cython.cimports.isotok.native.trie import Trie, from_root, longest_key
-from cython.cimports.isotok.native.utf8 import char_width, is_continuation, two_bytes
-from cython.cimports.libc.stdint import uint32_t
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.isotok.native.utf8 import char_width, is_continuation, read_char, two_bytes
+from cython.cimports.libc.stdint import UINT32_MAX, uint32_t
+from cython.cimports.libc.string import memcmp
 
 from isotok.spec import AddedToken, normalizers, pre_tokenizers
 
@@ -53,10 +53,11 @@ def write_space(text: Text, span: Span) -> cython.int:
     return write(text, space_mark(), 3, span)
 
 
-def trim_end(text: Text, edit: Edit) -> cython.int:
-    """This also takes a `▁` that was typed, and the dummy space if nothing follows it."""
+def trim_end(text: Text, edit: Edit, most: cython.size_t) -> cython.int:
+    """Takes up to `most` of `▁`: also one that was typed, or a dummy space that nothing follows."""
     out = text.new_bytes.data
-    while text.new_bytes.size >= edit.new_start + 3:
+    while most and text.new_bytes.size >= edit.new_start + 3:
+        most -= 1
         if memcmp(out + text.new_bytes.size - 3, space_mark(), 3):
             break
         text.new_bytes.size -= 3
@@ -69,8 +70,9 @@ class SentencePieceNormalizer(Rewriter):
     def __init__(self, spec: normalizers.SentencePiece | normalizers.SentencePieceRules) -> None:
         super().__init__(positional=False)
         self.has_rules = bool(spec.precompiled_charsmap)
-        self.may_start = Table()  # by two bytes: whether a rule or a user-defined piece may
-        self.may_start.allocate(0x10000)
+        # Whether a rule or a user-defined piece may: by two bytes, then by a character of three.
+        self.may_start = Table()
+        self.may_start.allocate(0x20000)
         if self.has_rules:
             self.rules = Charsmap(a2b_base64(spec.precompiled_charsmap, strict_mode=True))
             self.rules.mark_starts(self.may_start.data)
@@ -81,6 +83,7 @@ class SentencePieceNormalizer(Rewriter):
             key = string_at(keys, keys.count - 1)
             if key.size > 1:
                 self.may_start.data[two_bytes(key.data)] = True
+                self.may_start.data[0x10000 + min(read_char(key.data).code, 0xFFFF)] = True
         self.has_user_pieces = keys.count > 0
         self.user_pieces = Trie()
         self.user_pieces.build(
@@ -91,6 +94,8 @@ class SentencePieceNormalizer(Rewriter):
             self.space_last = spec.dummy_space == "last"
             self.squeezes = spec.remove_extra_whitespaces
             self.escapes = True
+        elif spec.marks_words:  # llama.cpp's way, which squeezes within a unit too
+            self.space_first = self.squeezes = self.escapes = self.marks_words = True
 
     def rewrite(
         self, text: Text, edit: Edit, start: cython.size_t, end: cython.size_t
@@ -122,14 +127,14 @@ class SentencePieceNormalizer(Rewriter):
                 data += 1
                 size -= 1
             for i in range(size):
-                if data[i] == 0x20 and self.escapes:
-                    write_space(text, span)
-                else:
+                if data[i] != 0x20 or not self.escapes:
                     write(text, data + i, 1, span)
+                elif not (self.marks_words and i and data[i - 1] == 0x20):
+                    write_space(text, span)
             if size:
                 after_space = self.squeezes and data[size - 1] == 0x20
         if self.squeezes:
-            trim_end(text, edit)
+            trim_end(text, edit, has_begun and after_space if self.marks_words else UINT32_MAX)
         if has_begun and self.space_last:
             write_space(text, span)
         return 0
@@ -144,32 +149,35 @@ class SentencePieceNormalizer(Rewriter):
         """Does the same for a stretch of units that are one character and stay as they are."""
         data, may_start = text.data, self.may_start.data
         stop = min(end - 1, at + PLAIN_STRETCH)
+        while stop > at and is_continuation(data[stop]):
+            stop -= 1
         start = out = reserve(text.new_bytes, 3 * PLAIN_STRETCH)
-        unit = cython.declare(Slice)
+        space: uint32_t = 0x8196E2 if self.escapes else 0x20  # ▁, as store32 writes it
+        space_size: cython.size_t = 3 if self.escapes else 1
+        squeezes: cython.bint = self.squeezes
         drops_space: cython.bint = after_space[0]
-        while at < stop:
-            byte = data[at]
-            width = char_width(byte)
-            if may_start[two_bytes(data + at)] and (
-                self.read_unit(text, at, end, cython.address(unit)) != width
-                or unit.data != data + at
-            ):
-                break
-            if byte == 0x20 and self.escapes:
-                memcpy(out, space_mark(), 4)
-                out += 0 if drops_space else 3
-            elif byte < 0x80:
-                out[0] = byte
-                out += 1
-            else:
-                for i in range(width):
-                    out[i] = data[at + i]
-                out += width
-            drops_space = self.squeezes & (byte == 0x20)
-            at += width
+        # Byte by byte and with no branch on spaces, which could not be predicted.
+        while at < stop and not (
+            may_start[two_bytes(data + at)] and self.starts_unit(text, at, end)
+        ):
+            is_space: cython.bint = data[at] == 0x20
+            store32(out, data[at] ^ is_space * (0x20 ^ space))
+            out += 1 + is_space * (space_size - 1) - (is_space & drops_space) * space_size
+            drops_space = squeezes & is_space
+            at += 1
         text.new_bytes.size += out - start
         after_space[0] = drops_space
         return at
+
+    def starts_unit(self, text: Text, at: cython.size_t, end: cython.size_t) -> cython.bint:
+        """Whether a rule or a user-defined piece of several characters starts here."""
+        if is_continuation(text.data[at]):  # only a damaged map marks one
+            return False
+        char, unit = read_char(text.data + at), cython.declare(Slice)
+        if char.width == 3 and not self.may_start.data[0x10000 + char.code]:
+            return False
+        width = self.read_unit(text, at, end, cython.address(unit))
+        return width != char.width or unit.data != text.data + at
 
     def read_unit(
         self, text: Text, at: cython.size_t, end: cython.size_t, output: cython.pointer[Slice]

@@ -130,7 +130,9 @@ def _sentencepiece_steps(
     if rules.precompiled_charsmap:
         steps.append(normalizers.Precompiled(rules.precompiled_charsmap))
     if isinstance(rules, normalizers.SentencePieceRules):
-        return steps
+        if not rules.marks_words:
+            return steps
+        rules = normalizers.SentencePiece("", (), "first", remove_extra_whitespaces=True)
     if rules.remove_extra_whitespaces:
         steps.append(normalizers.Replace(Pattern(" {2,}", True), " "))
         steps.append(normalizers.Replace(Pattern(r"\A | \z", True), ""))

@@ -10,10 +10,12 @@ cdef enum:
     SHORTEST_DIVIDED = 18
     LONGEST_SEGMENT = 24
     MOST_TOKENS = 7
-    SEGMENT_BITS = 14
+    SEGMENT_BITS = 15
+    AHEAD = 16  # segments that are fetched together
     # Between two bytes.
     BREAK = 1
     BREAK_IF_MARK = 2  # if the second is the start of `▁`
+    FOREIGN = 4  # no key has a character that starts with these two
 
 # One cache line.
 ctypedef struct Segment:
@@ -22,6 +24,12 @@ ctypedef struct Segment:
     uint8_t ends[MOST_TOKENS]
     uint8_t size
     float largest_sum
+
+ctypedef struct Upcoming:
+    size_t end
+    Segment* kept  # where it would be, or NULL
+
+ctypedef Upcoming Stretch[AHEAD]
 
 
 @cython.final
@@ -32,15 +40,18 @@ cdef class UnigramScratch(Scratch):
 @cython.final
 cdef class Breaks:
     cdef Table table
-    cdef bint has_marks
+    cdef bint is_native
 
+    cdef bint is_foreign(self, Bytes data) noexcept nogil
     cdef size_t next(self, Bytes data, size_t at, size_t size) noexcept nogil
+    cdef Py_ssize_t look_ahead(
+        self, Scratch scratch, Bytes data, size_t at, size_t size, Upcoming* stretch
+    ) except -1 nogil
 
 
-cdef Segment* place_of(Scratch scratch, Bytes data, size_t size) except NULL nogil
 cdef bint is_mark(Bytes data) noexcept nogil
 cdef bint recall(
-    Scratch scratch, Bytes data, size_t start, size_t end, double sum_bound) except -1 nogil
-cdef int keep(
-    Scratch scratch, Bytes data, size_t start, size_t end, size_t first, double largest_sum
-) except -1 nogil
+    Scratch scratch, Upcoming next, Bytes data, size_t start, double sum_bound) except -1 nogil
+cdef void keep(
+    Scratch scratch, Upcoming next, Bytes data, size_t start, size_t first, double largest_sum
+) noexcept nogil

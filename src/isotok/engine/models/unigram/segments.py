@@ -13,18 +13,21 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.engine.models.model import Scratch, add_token, token_count, tokens_of
 from cython.cimports.isotok.engine.models.unigram.segments import (
+    AHEAD,
     BREAK,
     BREAK_IF_MARK,
+    FOREIGN,
     LONGEST_SEGMENT,
     MOST_TOKENS,
     SEGMENT_BITS,
     Segment,
+    Upcoming,
 )
 from cython.cimports.isotok.native.buffers import Table
 from cython.cimports.isotok.native.hashing import hash_bytes
-from cython.cimports.isotok.native.simd import Bytes, load64
+from cython.cimports.isotok.native.simd import Bytes, load64, prefetch
 from cython.cimports.isotok.native.strings import Strings, string_at
-from cython.cimports.isotok.native.utf8 import HIGH_BITS, two_bytes
+from cython.cimports.isotok.native.utf8 import HIGH_BITS, is_continuation, two_bytes
 from cython.cimports.libc.string import memcmp, memcpy
 
 
@@ -39,22 +42,25 @@ class UnigramScratch(Scratch):
 
 
 class Breaks:
-    """Between two bytes that no key has in a row, one of them `known`: ASCII that is a key.
+    """Between two bytes that no key has in a row, one of them `known`: a character that is a key.
 
-    With `has_marks`, `▁` is a key too, and there is a break before it unless a key has it there.
+    A native model gets whole texts, so it has two more kinds. If `▁` is known, there is a break
+    before it unless a key has it there. And a run of characters that are in no key is a segment.
     """
 
-    def __init__(self, keys: Strings, known: bytes, has_marks: bool) -> None:
-        self.has_marks = has_marks
+    def __init__(self, keys: Strings, known: str, is_native: bool) -> None:
+        self.is_native = is_native
         self.table = Table()
         self.table.allocate(0x10000)
         is_break = self.table.data
         byte: cython.size_t
-        for byte in known:
+        for byte in known.replace("▁", "").encode():
             for other in range(256):
                 is_break[byte << 8 | other] = is_break[other << 8 | byte] = BREAK
-        for byte in range(256 * has_marks):
-            is_break[0xE200 | byte] |= BREAK_IF_MARK
+        for byte in range(256 * is_native):
+            is_break[0xE200 | byte] |= BREAK_IF_MARK if "▁" in known else 0
+            for other in range(0x80, 0xC0):
+                is_break[other << 8 | byte] |= FOREIGN if byte >= 0xC0 else 0
         for number in range(keys.count):
             key = string_at(keys, number)
             for at in range(1, key.size):
@@ -62,69 +68,90 @@ class Breaks:
                     0 if is_mark(key.data + at) else BREAK_IF_MARK
                 )
 
+    def is_foreign(self, data: Bytes) -> cython.bint:
+        return self.table.data[two_bytes(data)] & FOREIGN != 0
+
     def next(self, data: Bytes, at: cython.size_t, size: cython.size_t) -> cython.size_t:
         """The first break after `at`, or the end."""
         is_break = self.table.data
+        if self.is_foreign(data + at):
+            while at < size and is_continuation(data[at]) | self.is_foreign(data + at):
+                at += 1
+            return at
         while at + 1 < size:
-            kind = is_break[two_bytes(data + at)]
-            if kind and (kind & BREAK or is_mark(data + at + 1)):
-                break
+            if kind := is_break[two_bytes(data + at)]:
+                if kind & FOREIGN:
+                    return at
+                if kind & BREAK or is_mark(data + at + 1):
+                    break
             at += 1
             while (
-                not self.has_marks and at + 8 < size and load64(data + at) & HIGH_BITS == HIGH_BITS
+                not self.is_native and at + 8 < size and load64(data + at) & HIGH_BITS == HIGH_BITS
             ):
                 at += 7
         return at + 1
 
-
-def place_of(scratch: Scratch, data: Bytes, size: cython.size_t) -> cython.pointer[Segment]:
-    if not cython.cast(UnigramScratch, scratch).segments.data:
-        cython.cast(UnigramScratch, scratch).segments.allocate(
-            cython.sizeof(Segment) << SEGMENT_BITS
+    def look_ahead(
+        self,
+        scratch: Scratch,
+        data: Bytes,
+        at: cython.size_t,
+        size: cython.size_t,
+        stretch: cython.pointer[Upcoming],
+    ) -> cython.Py_ssize_t:
+        """Finds the next segments, and starts to fetch what is kept of them. Returns how many."""
+        if not cython.cast(UnigramScratch, scratch).segments.data:
+            cython.cast(UnigramScratch, scratch).segments.allocate(
+                cython.sizeof(Segment) << SEGMENT_BITS
+            )
+        segments = cython.cast(
+            cython.pointer[Segment], cython.cast(UnigramScratch, scratch).segments.data
         )
-    segments = cython.cast(
-        cython.pointer[Segment], cython.cast(UnigramScratch, scratch).segments.data
-    )
-    return segments + (hash_bytes(data, size) >> (64 - SEGMENT_BITS))
+        count: cython.size_t = 0
+        while count < AHEAD and at < size:
+            end = self.next(data, at, size)
+            stretch[count] = Upcoming(end, cython.NULL)
+            if end - at <= LONGEST_SEGMENT and not self.is_foreign(data + at):
+                place = hash_bytes(data + at, end - at) >> (64 - SEGMENT_BITS)
+                stretch[count].kept = segments + place
+                prefetch(segments + place)
+            at = end
+            count += 1
+        return count
 
 
 def recall(
-    scratch: Scratch,
-    data: Bytes,
-    start: cython.size_t,
-    end: cython.size_t,
-    sum_bound: cython.double,
+    scratch: Scratch, next: Upcoming, data: Bytes, start: cython.size_t, sum_bound: cython.double
 ) -> cython.bint:
     """Adds the segment's tokens, if they have been kept and hold for sums up to this size."""
-    segment = place_of(scratch, data + start, end - start)
-    if segment.size != end - start or memcmp(segment.text, data + start, end - start):
+    segment, size = next.kept, next.end - start
+    if not segment or segment.size != size or sum_bound >= segment.largest_sum:
         return False
-    if sum_bound >= segment.largest_sum:
+    if memcmp(segment.text, data + start, size):
         return False
     at: cython.size_t = start
     for i in range(MOST_TOKENS):
         add_token(scratch, segment.ids[i], at, start + segment.ends[i])
         at = start + segment.ends[i]
-        if at == end:
+        if at == next.end:
             break
     return True
 
 
 def keep(
     scratch: Scratch,
+    next: Upcoming,
     data: Bytes,
     start: cython.size_t,
-    end: cython.size_t,
     first: cython.size_t,
     largest_sum: cython.double,
-) -> cython.int:
+) -> None:
     """Keeps the tokens from `first` on as the segment's, if they fit."""
     tokens, count = tokens_of(scratch) + first, token_count(scratch) - first
     if count <= MOST_TOKENS:
-        segment = place_of(scratch, data + start, end - start)
-        segment.size = end - start
+        segment = next.kept
+        segment.size = next.end - start
         segment.largest_sum = 0.99 * largest_sum  # so that rounding cannot raise it
         memcpy(segment.text, data + start, LONGEST_SEGMENT)
         for i in range(count):
             segment.ids[i], segment.ends[i] = tokens[i].id, tokens[i].end - start
-    return 0

@@ -36,6 +36,9 @@ cdef class Unigram(Model):
     cdef bint byte_fallback, float32_sums, is_native
 
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
+    cdef inline double plus(self, double score, double more) noexcept nogil
+    cdef int add_foreign(
+        self, Scratch scratch, Bytes data, size_t start, size_t end, Path* path) except -1 nogil
     cdef int add_path(
         self, Scratch scratch, Bytes data, size_t start, size_t end, Path* path) except -1 nogil
     cdef int finish(self, Scratch scratch, Text text) except -1 nogil

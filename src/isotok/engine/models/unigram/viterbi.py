@@ -23,9 +23,9 @@ from cython.cimports.isotok.engine.models.model import (
     tokens_of,
 )
 from cython.cimports.isotok.engine.models.unigram.segments import (
-    LONGEST_SEGMENT,
     SHORTEST_DIVIDED,
     Breaks,
+    Stretch,
     UnigramScratch,
     keep,
     recall,
@@ -46,7 +46,7 @@ from cython.cimports.isotok.native.trie import (
     from_root,
     longest_key,
 )
-from cython.cimports.isotok.native.utf8 import read_char
+from cython.cimports.isotok.native.utf8 import count_chars, read_char
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, ids_of
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.stdint import uint32_t
@@ -131,8 +131,7 @@ class Unigram(Model):
         known = "".join(
             [c for c in chars if self.find(c) != NO_TOKEN and self.find(c) not in reserved]
         )
-        has_marks = self.is_native and "▁" in known
-        self.breaks = Breaks(vocabulary.strings, known.removesuffix("▁").encode(), has_marks)
+        self.breaks = Breaks(vocabulary.strings, known, self.is_native and spec.unk_id is not None)
 
     def new_scratch(self) -> Scratch:
         return UnigramScratch()
@@ -158,24 +157,47 @@ class Unigram(Model):
         start: cython.size_t = 0
         if size < SHORTEST_DIVIDED:
             return self.add_path(scratch, data, 0, size, cython.address(path))
-        summed = token_count(scratch)
+        summed = token_count(scratch)  # the tokens whose scores are in the path's
+        stretch = cython.declare(Stretch)
+        largest_sum: cython.double
         while start < size:
-            end = self.breaks.next(data, start, size)
-            first = token_count(scratch)
-            bound = fabs(path.score) + (first - summed + end - start) * self.largest_score
-            if end - start > LONGEST_SEGMENT or not recall(scratch, data, start, end, bound):
-                for i in range(summed, first):
-                    path.score += self.trie.nodes[tokens_of(scratch)[i].id ^ IS_SLOT].score
-                    if self.float32_sums:
-                        path.score = cython.cast(cython.float, path.score)
-                path.closest = INFINITY if end - start <= LONGEST_SEGMENT else 0
-                self.add_path(scratch, data, start, end, cython.address(path))
-                summed = token_count(scratch)
-                largest_sum = path.closest / (2 * (end - start) * self.rounding) - bound
-                if largest_sum > 0 and bound < self.sum_limit:
-                    keep(scratch, data, start, end, first, min(largest_sum, self.sum_limit))
-            start = end
+            for i in range(self.breaks.look_ahead(scratch, data, start, size, stretch)):
+                end, first = stretch[i].end, token_count(scratch)
+                bound = fabs(path.score) + (first - summed + end - start) * self.largest_score
+                if not recall(scratch, stretch[i], data, start, bound):
+                    for number in range(summed, first):
+                        slot = tokens_of(scratch)[number].id ^ IS_SLOT
+                        path.score = self.plus(path.score, self.trie.nodes[slot].score)
+                    path.closest = INFINITY if stretch[i].kept else 0
+                    if self.breaks.is_foreign(data + start):
+                        self.add_foreign(scratch, data, start, end, cython.address(path))
+                    else:
+                        self.add_path(scratch, data, start, end, cython.address(path))
+                    summed = token_count(scratch)
+                    largest_sum = path.closest / (2 * (end - start) * self.rounding) - bound
+                    if largest_sum > 0 and bound < self.sum_limit:
+                        largest_sum = min(largest_sum, self.sum_limit)
+                        keep(scratch, stretch[i], data, start, first, largest_sum)
+                start = end
         return 0
+
+    def plus(self, score: cython.double, more: cython.double) -> cython.double:
+        if not self.float32_sums:
+            return score + more
+        return cython.cast(cython.float, (0 if fabs(score) > REBASE_AT else score) + more)
+
+    def add_foreign(
+        self,
+        scratch: Scratch,
+        data: Bytes,
+        start: cython.size_t,
+        end: cython.size_t,
+        path: cython.pointer[Path],
+    ) -> cython.int:
+        """The only path over characters that no piece has."""
+        for _ in range(count_chars(data + start, end - start)):
+            path.score = self.plus(path.score, self.unknown_score)
+        return self.add_unknown(scratch, data, start, end)
 
     def add_path(
         self,
@@ -269,13 +291,18 @@ class Unigram(Model):
         self, scratch: Scratch, data: Bytes, start: cython.size_t, end: cython.size_t
     ) -> cython.int:
         """A run of unknowns is looked up again, then becomes its bytes or one unknown token."""
-        found = longest_key(self.trie, from_root(), data, start, end)
-        if found.end == end and not self.is_native:
-            return add_token(scratch, found.value, start, end)
+        if not self.is_native:
+            found = longest_key(self.trie, from_root(), data, start, end)
+            if found.end == end:
+                return add_token(scratch, found.value, start, end)
         before = scratch.tokens.size
         for at in range(start, end):
             if not self.byte_fallback or self.byte_ids[data[at]] == NO_TOKEN:
                 scratch.tokens.size = before
+                last = tokens_of(scratch) + token_count(scratch) - 1
+                if self.is_native and start and last.id == self.unknown_id:  # across a break
+                    last.end = end
+                    return 0
                 return add_token(scratch, self.unknown_id, start, end)
             add_token(scratch, self.byte_ids[data[at]], start, end)
         return 0

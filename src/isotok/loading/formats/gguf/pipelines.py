@@ -126,11 +126,10 @@ def _unigram(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipel
     vocab: Any = pieces.scored(dict.fromkeys(user_ids, 0.0))
     model = models.LlamaCppUnigram(vocab, _required(unknown_id), False, tuple(reserved), lowest_id)
 
-    rewrites: list[Normalizer] = [_rules(header, list(map(pieces.text, user_ids)))]
-    if header.flag(f"{KEYS}remove_extra_whitespaces", False):
-        rewrites += [normalizers.Prepend(" "), normalizers.Replace(_regex(" {2,}"), " ")]
-        rewrites.append(normalizers.Replace(_regex(r" \z"), ""))
-    elif header.flag(f"{KEYS}add_space_prefix", False):  # but not to a text of only spaces
+    rules = _rules(header, list(map(pieces.text, user_ids)))
+    rewrites: list[Normalizer] = [rules]
+    if header.flag(f"{KEYS}add_space_prefix", False) and not rules.marks_words:
+        # A text of only spaces gets none.
         rewrites += [normalizers.Prepend(" "), normalizers.Replace(_regex(r"\A (?= *\z)"), "")]
     # Words can be encoded alone if all paths pass each ▁, and no sum is rounded. A 32-bit score of
     # 1 or more in size is a multiple of 2^-23, so a double holds sums of them up to 2^30 exactly.
@@ -140,7 +139,7 @@ def _unigram(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipel
     return Pipeline(model, rewrites, [_escape_spaces(split=has_words)], "mE")
 
 
-def _rules(header: Header, user_pieces: list[str]) -> Normalizer:
+def _rules(header: Header, user_pieces: list[str]) -> normalizers.SentencePieceRules:
     """llama.cpp leaves any start of a user-defined token as it is, even a part of a character."""
     if foreign := [text for text in user_pieces if not text.isascii()]:
         cause = f"with the user-defined token {foreign[0]!r:.40}, llama.cpp breaks characters apart"
@@ -149,7 +148,11 @@ def _rules(header: Header, user_pieces: list[str]) -> Normalizer:
         raise SpecError(f"{KEYS}tokens", "a user-defined token is longer than 1024 bytes")
     starts = dict.fromkeys(text[: end + 1] for text in user_pieces for end in range(len(text)))
     charsmap = header.numbers(f"{KEYS}precompiled_charsmap", "Bb") or b""
-    return normalizers.SentencePieceRules(b2a_base64(charsmap, newline=False).decode(), (*starts,))
+    return normalizers.SentencePieceRules(
+        b2a_base64(charsmap, newline=False).decode(),
+        (*starts,),
+        header.flag(f"{KEYS}remove_extra_whitespaces", False),
+    )
 
 
 def _required(unknown_id: int | None) -> int:
