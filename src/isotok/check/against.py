@@ -49,6 +49,7 @@ def _telling_tokens(model: ModelTokenizer, base: ModelTokenizer) -> list[str]:
         {(t.content, i, t.lstrip, t.rstrip) for i, t in each.get_added_tokens_decoder().items()}
         for each in (model, base)
     )
+    ours = {row for row in ours if row[1] < base.get_vocab_size()}  # the rest only pad the model
     ordered = sorted(ours | theirs, key=lambda row: (row in ours and row in theirs, row[1], row))
     return list(dict.fromkeys(row[0] for row in ordered))
 

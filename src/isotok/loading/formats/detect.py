@@ -26,7 +26,7 @@ def kind_of(path: Path, content: bytes, has_family: bool = False) -> str:
         return "tekken.json" if is_tekken else "tokenizer.json"
     if _RANK_LINE.match(content):
         return "tiktoken"
-    if path.suffix == ".txt" and (has_family or "vocab" in path.name):
+    if path.suffix.lower() == ".txt" and (has_family or "vocab" in path.name.lower()):
         return "vocab.txt"
     if _PIECE_LIST.match(content):
         return ".model"

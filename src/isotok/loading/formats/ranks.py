@@ -4,12 +4,10 @@ from collections.abc import Mapping
 
 from isotok.errors import SpecError
 from isotok.loading.formats.rank_table import merges_by_rank, missing_bytes
-from isotok.native.alphabet import STAND_INS
 from isotok.spec import AddedToken, Pattern, Spec, decoders, models, pre_tokenizers
 from isotok.vocab.deriving import extended
 from isotok.vocab.vocabulary import Vocabulary
 
-BYTE_STAND_INS = STAND_INS
 # No token is spelled so, since a space is not in ByteLevel's alphabet.
 _NO_SUCH_TOKEN = "a byte with no token"
 

@@ -20,18 +20,18 @@ def read_vocab_and_merges(path: Path) -> tuple[dict[str, int], Merges]:
         return vocab, Merges(_read_merges(read_lines(merges_path), vocab))
 
 
-def _read_merges(lines: list[str], vocab: dict[str, int]) -> list[list[str]]:
+def _read_merges(lines: list[str], vocab: dict[str, int]) -> list[tuple[str, str]]:
     pairs = []
     for number, line in enumerate(lines, 1):
         pair = line.split(" ")
-        if len(pair) != 2 or pair[0] not in vocab or pair[1] not in vocab:
+        if len(pair) != 2 or ("\t" in line and not vocab.keys() >= set(pair)):
             pair = line.strip(" \t").split(" ")  # an editor's blanks; the reference would refuse
         if pair == [""] or line.startswith("#version"):
             continue
         if len(pair) != 2:
             cause = f"expected two tokens with one space between them, not {line!r:.60}"
         elif pair[0] in vocab and pair[1] in vocab and pair[0] + pair[1] in vocab:
-            pairs.append(pair)
+            pairs.append((pair[0], pair[1]))  # the collector soon stops tracking a tuple
             continue
         else:
             cause = f"{line!r:.60} uses or makes a token that is not in vocab.json"

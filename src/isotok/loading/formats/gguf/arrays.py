@@ -19,9 +19,9 @@ from isotok.errors import SpecError
 
 
 def skip_strings(
-    content: cython.const[cython.uchar][::1],
+    content: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
     at: cython.size_t,
-    count: uint64_t,  # type: ignore[valid-type]
+    count: uint64_t,
 ) -> tuple[int, int, int]:
     """Passes the whole ones. Returns where it is, how many are left, and the next one's size."""
     end: cython.size_t = len(content)
@@ -64,9 +64,9 @@ def read_tokens(content: cython.const[cython.uchar][::1], key: str) -> PieceList
 
 
 def read_merges(
-    content: cython.const[cython.uchar][::1],
+    content: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
     key: str,
-    vocabulary: Vocabulary,  # type: ignore[valid-type]
+    vocabulary: Vocabulary,
 ) -> Merges:
     """Without those that can never apply: a pair's second entry, and what has no two halves."""
     merges: Merges = Merges()

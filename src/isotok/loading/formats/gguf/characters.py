@@ -30,7 +30,8 @@ def _ranges(chars: CharSet) -> list[str]:
 @cache
 def _category(name: str) -> str:
     new = _ranges(_too_new() & char_set(f"\\p{{{name.lower()}}}"))
-    return f"[\\p{{{name}}}&&[^{''.join(map('-'.join, new))}]]"
+    members = "".join(["-".join(dict.fromkeys(ends)) for ends in new])
+    return f"[\\p{{{name}}}&&[^{members}]]"
 
 
 def with_old_categories(pattern: str) -> str:
