@@ -96,7 +96,7 @@ def _fork(encoder: Encoder) -> _Worker:
     (its_input, requests), (replies, its_output) = _wide_pipe(), _wide_pipe()
     if not (pid := os.fork()):
         try:
-            gc.freeze()
+            gc.freeze()  # or the caller's garbage could close a descriptor that is in use again
             os.dup2(its_input, 0)
             os.dup2(its_output, 1)
             os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # the job's lock, and the others' pipes
@@ -134,6 +134,9 @@ def serve(encoder: Encoder | None = None) -> None:
     requests = os.fdopen(0, "rb") if encoder else sys.stdin.buffer
     with suppress(EOFError, OSError, pickle.UnpicklingError), os.fdopen(1, "wb") as replies:
         encoder = encoder or pickle.load(requests)
+        # A block's records all live until it is done, so looking for garbage among them is waste.
+        gc.freeze()
+        gc.disable()
         while True:
             block, seed = pickle.load(requests)
             try:
@@ -141,4 +144,5 @@ def serve(encoder: Encoder | None = None) -> None:
             except Exception as error:
                 result = error
             _send(result, replies)
+            gc.collect()
     os._exit(0)
