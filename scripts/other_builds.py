@@ -30,11 +30,13 @@ LOWEST_TESTS = (
     *("tests/engine/test_random_pipelines.py", "tests/api/test_rows.py", "tests/cli/test_files.py"),
     *(
         "tests/corpus",
-        "tests/loading/test_hub.py",
+        "tests/test_hub_parity.py::test_a_model_loads_by_its_name",
     ),
     *("tests/server/test_app.py", "tests/server/test_process.py"),
 )
+# The stand-in for the hub needs the later client that transformers brings: the first ignores it.
 LOWEST_TRANSFORMERS_TESTS = (
+    "tests/loading/test_hub.py",
     "tests/integrations/test_backend.py",
     "tests/integrations/test_calls.py",
 )

@@ -36,3 +36,12 @@ def test_every_field_matches_the_reference(name):
                 assert getattr(mine, field) == getattr(reference, field), (field, text[:200])
         rows = [encoding.ids for encoding in expected]
         assert ours.decode_batch(rows) == theirs.decode_batch(rows)
+
+
+def test_a_model_loads_by_its_name():
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    reference = tokenizers.Tokenizer.from_str(hub_tokenizer_json(name))
+    tokenizer = isotok.load(name)
+    prompt = tokenizer.render_chat([{"role": "user", "content": "Hello 123"}])
+    assert prompt.endswith("Hello 123<|im_end|>\n")
+    assert tokenizer.encode(prompt).ids == reference.encode(prompt).ids
