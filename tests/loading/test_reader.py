@@ -162,3 +162,12 @@ def test_qwens_folder_has_the_published_tokens_and_then_the_listed_ones(tmp_path
     tokenizer = isotok.load(write(tmp_path, {"qwen.tiktoken": "".join(lines)} | config))
     assert tokenizer.encode("<|im_start|><new>").ids == [151644, 151851]
     assert tokenizer.eos_token_id == 151645
+
+
+def test_the_companion_files_of_macos_are_passed_over(tmp_path):
+    files = {"a.tiktoken": RANKS, "additional_chat_templates/rag.jinja": "{{ 1 }}"}
+    companions = dict.fromkeys(
+        ("._a.tiktoken", "additional_chat_templates/._rag.jinja"), b"\0\5\x16\7\xff"
+    )
+    tokenizer = isotok.load(write(tmp_path, files | companions), pattern="cl100k_base")
+    assert (tokenizer.encode("x").ids, tokenizer.chat_templates) == ([120], {"rag": "{{ 1 }}"})

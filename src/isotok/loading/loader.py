@@ -3,7 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from isotok.errors import SpecError
 from isotok.loading.config import Config
@@ -15,9 +15,10 @@ from isotok.loading.gguf_source import is_gguf, read_gguf_file
 from isotok.loading.model_tokenizer import ModelTokenizer
 from isotok.loading.reader import read_contents
 from isotok.loading.source import EXACT_FILE, Source, find_source, looks_like_path
+from isotok.spec import Record
 
 
-class Checkpoint(NamedTuple):
+class Checkpoint(Record):
     """A model's files as they were read, and the tokenizer that they make."""
 
     source: Source

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from isotok.errors import SpecError
 from isotok.loading.formats.files import read_object
+from isotok.spec import Record
 
 TEMPLATE_FOLDER = "additional_chat_templates"
 EXACT_FILE = "isotok_tokenizer.json"
@@ -47,7 +48,7 @@ _COMPANIONS = ("merges.txt", "params.json")
 _FILE_SUFFIXES = (".json", ".model", ".tiktoken", ".txt", ".gguf")
 
 
-class Source(NamedTuple):
+class Source(Record):
     vocabulary: Path
     folder: Path | None
     """Where the config is, or None for a file that stands alone."""
@@ -138,16 +139,21 @@ def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> Sou
     options = options | {"revision": snapshot.name}  # the branch may have moved meanwhile
     download(*_VOCABULARIES, *_COMPANIONS)
     try:
-        return source._replace(vocabulary=_find_vocabulary(folder, str(name / inner)))
+        return source.replace(vocabulary=_find_vocabulary(folder, str(name / inner)))
     except FileNotFoundError:
         for file in _VOCABULARIES:
             source.find(file, is_needed="*" not in file)  # or was it only never fetched?
         raise
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """With broken links, which must be reported, but without the `._NAME` that macOS adds."""
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return sorted(path for path in paths if not path.name.startswith("."))
+
+
 def _find_vocabulary(folder: Path, name: str) -> Path:
-    # A listing also shows a broken link, which must be reported and not passed over.
-    paths = sorted(folder.iterdir()) if folder.exists() else []
+    paths = visible_files(folder)
     for pattern in (*_VOCABULARIES, "*.model"):
         found = [path for path in paths if path.match(pattern)]
         if len(found) > 1:

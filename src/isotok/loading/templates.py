@@ -3,7 +3,7 @@
 from typing import Any
 
 from isotok.loading.formats.files import blame, read_text
-from isotok.loading.source import TEMPLATE_FOLDER, Source
+from isotok.loading.source import TEMPLATE_FOLDER, Source, visible_files
 from isotok.spec.reading import mismatch, read_exactly
 
 PROCESSOR_FILES = ("chat_template.json", "processor_config.json")
@@ -18,7 +18,8 @@ def read_templates(
     assert source.folder
     with blame(source.folder / "tokenizer_config.json"):
         listed = _read_entry(settings.get("chat_template"))
-    files = {path.stem: path for path in sorted(source.folder.glob(f"{TEMPLATE_FOLDER}/*.jinja"))}
+    named = visible_files(source.folder / TEMPLATE_FOLDER)
+    files = {path.stem: path for path in named if path.suffix == ".jinja"}
     if default := source.find("chat_template.jinja"):
         files = {"default": default} | files
     templates = {name: read_text(path) for name, path in files.items()} or listed
