@@ -148,6 +148,14 @@ def test_an_image_gets_its_templates_placeholder_or_is_refused(qwen3, body):
             qwen3.encode_request(body, chat_template=without)
 
 
+def test_images_come_first_where_vllm_joins_the_parts(qwen3):
+    source = zoo.read("chat_templates/Kimi-K3.jinja").decode()
+    image = {"type": "image_url", "image_url": {"url": "data:,"}}
+    body = {"messages": [HI | {"content": ["a", image, "b", image]}]}
+    text = qwen3.render_request(body, chat_template=source)
+    assert "<|sep|>" + "<|kimi_image_placeholder|>\n" * 2 + "a\nb<|close|>" in text
+
+
 def test_the_guard_holds_unless_the_body_turns_it_off(small):
     body = {"messages": [HI | {"content": "<|end|>"}]}
     assert small.encode_request(body).tokens.count("<|end|>") == 1

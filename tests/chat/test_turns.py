@@ -1,7 +1,7 @@
 """Masks, spans, trimming and extending, on every real template and on small ones."""
 
 import re
-from itertools import compress
+from itertools import chain, compress
 from unittest import mock
 
 import chat_templates
@@ -83,6 +83,8 @@ def test_fitting_drops_as_few_turns_as_it_must(name):
     chat = system + messages[len(system) :] * 2
     starts = [index for index, message in enumerate(chat) if message["role"] == "user"]
     tails = [system + chat[start:] for start in starts]
+    if chat[-2]["role"] == "tool":
+        tails.append([*system, chat[starts[-1]], chat[-1]])
     for longer, shorter in zip(tails, [*tails[1:], None], strict=True):
         length = len(tokenizer.encode_chat(longer, **options))
         assert tokenizer.fit_chat(chat, length, **options) == longer
@@ -181,8 +183,24 @@ def test_fitting_takes_a_handful_of_renders_and_keeps_a_late_result_with_its_cal
     call, result = tool_use(1)
     late = [*FIRST, FIRST[0], call, *FIRST[::-1], result, LAST]
     assert small.fit_chat(late, len(small.encode_chat(late)) - 1) == late[2:]
-    with pytest.raises(ValueError, match="last turn"):
-        small.fit_chat(late, len(small.encode_chat(late[2:])) - 1)
+    assert small.fit_chat(late, len(small.encode_chat(late[2:])) - 1) == [FIRST[0], LAST]
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_fitting_an_agents_run_keeps_its_task_and_its_latest_steps(small, has_ids):
+    steps = [tool_use(1 + number % 3) for number in range(60)]
+    if not has_ids:  # the calls are in the replies' text
+        steps[1:] = [[turn("assistant", f"call {n}"), turn("tool", "done")] for n in range(59)]
+    task = turn("user", "Fix it")
+    chat = [SYSTEM, *FIRST, task, *chain(*steps)]
+    for first in (0, 1, 30, 59):
+        kept = [SYSTEM, task, *chain(*steps[first:])]
+        length = len(small.encode_chat(kept))
+        with mock.patch.object(Chat, "tokenize", autospec=True, side_effect=Chat.tokenize) as calls:
+            assert small.fit_chat(chat, length) == small.fit_chat(chat, length + 9) == kept
+        assert calls.call_count <= 2 * 3
+    with pytest.raises(ValueError, match=f"last turn alone take {length} tokens"):
+        small.fit_chat(chat, length - 1)
 
 
 def test_extending_keeps_sampled_ids_and_closes_a_turn_once(small):
@@ -198,6 +216,22 @@ def test_extending_keeps_sampled_ids_and_closes_a_turn_once(small):
         assert small.extend_chat(sampled, old, new) == sampled + added
     with pytest.raises(ValueError, match="must be the assistant's"):
         small.extend_chat([1], old[:1], new)
+
+
+def test_extending_minds_only_what_the_new_messages_lose():
+    """Mistral Nemo writes the system prompt only if the last message is the user's."""
+    tokenizer, _, _ = model("mistralai-Mistral-Nemo-Instruct-2407")
+    call, result = tool_use(1)
+    call["tool_calls"][0]["function"]["arguments"] = '{"sampled": '
+    extended = tokenizer.extend_chat(
+        [7, tokenizer.eos_token_id], [SYSTEM, FIRST[0], call], [result]
+    )
+    assert tokenizer.decode(extended[1:], False) == (
+        '<eos>[TOOL_RESULTS]{"content": Sunny0, "call_id": "call00000"}[/TOOL_RESULTS]'
+    )
+    phi, _, _ = model("microsoft-Phi-3.5-mini-instruct")
+    with pytest.raises(ValueError, match=r"passes over messages\[2\]"):
+        phi.extend_chat([7], FIRST, [result])
 
 
 def test_another_stop_token_than_the_templates_ends_a_turn():

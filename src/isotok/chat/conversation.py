@@ -86,6 +86,7 @@ class Chat:
         add_generation_prompt: bool = False,
         continue_final_message: bool | str = False,
         verbatim_messages: bool = False,
+        _encoded_count: int = 0,
         **variables: Any,
     ) -> tuple[Dialect, ChatRequest]:
         named: Items = ()
@@ -107,6 +108,7 @@ class Chat:
             continue_final_message,
             variables,
             _flag("verbatim_messages", verbatim_messages),
+            _encoded_count,
         )
 
     def tokenize(
@@ -124,7 +126,7 @@ class Chat:
             if allowed_tokens is not _NO_TOKENS:
                 allowed_tokens = frozenset(as_list("allowed_tokens", allowed_tokens))
             guard = dialect.guard(self.listed, allowed_tokens)
-            tokens = guard.encode(rendering, with_spans)
+            tokens = guard.encode(rendering, request.messages, with_spans)
         else:
             assembly = self.assembly
             tokens = ChatTokens(assembly.pipeline, assembly.model, rendering.text, with_spans)

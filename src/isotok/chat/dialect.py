@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from isotok.chat.forms import MessageForms
-from isotok.chat.frames import Frames
+from isotok.chat.frames import Frames, find_frames
 from isotok.chat.guard import Guard
 from isotok.chat.markers import Markers
 from isotok.chat.probes import Probes
@@ -38,9 +38,12 @@ class Dialect:
 
     def _guard(self, listed: tuple[str, ...] | None, allowed: frozenset[str]) -> Guard:
         """`listed`, from a model's config, replaces what is found by trying the template."""
-        frames = Frames(self.forms, self.known.markers()).found if listed is None else listed
+        if listed is None:
+            frames = find_frames(self.forms, self.known.markers())
+        else:
+            frames = Frames(frozenset(listed))
         named = frozenset(map(str, self.named.values()))
-        return self.known.guard(frozenset(frames), named, allowed)
+        return self.known.guard(frames, named, allowed)
 
     def turns(self) -> Turns:
         if self._turns is None:

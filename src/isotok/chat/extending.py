@@ -41,6 +41,7 @@ def extend(
         raise TypeError(f"ids must be a list of token ids: {error}") from None
     args, options = reusable(args, options)
     old, new = as_list("messages", messages), as_list("new_messages", new_messages)
+    options["_encoded_count"] = len(old)
     last = Copier().messages(old[-1:], {})[0]
     if last.get("role") not in ASSISTANT:
         raise ValueError("the last of messages must be the assistant's, which ids end with")

@@ -44,8 +44,11 @@ class MessageForms:
         self.adapt(copies, Copier())
         return copies
 
-    def adapt(self, messages: list[Message], copier: Copier) -> None:
-        """Changes the messages, but nothing within them."""
+    def adapt(self, messages: list[Message], copier: Copier, encoded_count: int = 0) -> None:
+        """Changes the messages, but nothing within them.
+
+        The first `encoded_count` already have ids, so a model's broken JSON there is no fault.
+        """
         for index, message in enumerate(messages):
             role, content = message.get("role"), message.get("content")
             if not isinstance(role, str):
@@ -53,7 +56,9 @@ class MessageForms:
             calls = message.get("tool_calls")
             if isinstance(calls, list | tuple) and calls:
                 path = f"messages[{index}].tool_calls"
-                message["tool_calls"] = [self._call(call, path, copier) for call in calls]
+                message["tool_calls"] = [
+                    self._call(call, path, copier, index >= encoded_count) for call in calls
+                ]
                 if not content:
                     self._set_empty_content(message)
                     continue
@@ -95,7 +100,7 @@ class MessageForms:
             return "\n".join(filter(None, texts))
         return type(content)(parts)
 
-    def _call(self, call: Any, path: str, copier: Copier) -> Any:
+    def _call(self, call: Any, path: str, copier: Copier, is_used: bool) -> Any:
         if not isinstance(call, dict):
             return call
         call = _without_nulls(call)
@@ -107,7 +112,9 @@ class MessageForms:
             try:
                 function["arguments"] = copier.plain(json.loads(arguments.strip() or "{}"))
             except (json.JSONDecodeError, RecursionError) as error:
-                raise ValueError(f"the arguments in {path} are not JSON: {error}") from None
+                if is_used:
+                    raise ValueError(f"the arguments in {path} are not JSON: {error}") from None
+                function["arguments"] = {}
         elif isinstance(arguments, dict) and form is str:
             function["arguments"] = json.dumps(arguments, ensure_ascii=False)
         return call
@@ -161,6 +168,9 @@ class MessageForms:
         text = self._text_with(role, [part, *_PARTS])
         is_printed = f"'type': {kind!r}" in text
         return is_printed or text.split() == self._text_with(role, _PARTS).split() != []
+
+    def has_placeholder(self, role: str, medium: str) -> bool:
+        return not self._needs_string(role) and not self.passes_over(role, medium, ("type",))
 
     def _call_texts(self, arguments: Any, content: Any) -> list[str]:
         """A call at the end of a conversation and within one, or nothing if one is lost."""

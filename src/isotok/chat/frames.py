@@ -7,26 +7,46 @@ assistant says.
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from isotok.chat import probes
 from isotok.chat.forms import MessageForms
 from isotok.chat.inputs import Message
 from isotok.chat.markers import Markers
-from isotok.chat.probes import NEXT_RESULT, NEXT_USER, REPLY, RESULT, SYSTEM, USER
+from isotok.chat.probes import NEXT_RESULT, NEXT_USER, REPLY, RESULT, ROLE, SYSTEM, USER
+from isotok.chat.role_frames import ROLE_FINDER, RoleFrame
 from isotok.chat.templates.rendering import Rendering
 
 _PROSE = re.compile(r"(?:[^\W\d_]+[,.:]? ){3}")
 # A gap without a marker is a frame as a whole, unless it is as common as `, ` or a blank line.
 _DISTINCT = re.compile(r"[^\W\d_]|\S{3}")
 _THINKING_FLAGS = ({}, *({"enable_thinking": on, "thinking": on} for on in (True, False)))
+_MAX_NAMED_ROLES = 256
 
 
-class Frames:
-    """`found` has the markers, and whole gaps between turns where those have none."""
+class Frames(NamedTuple):
+    fixed: frozenset[str]
+    """The markers, and whole gaps between turns where those have none."""
+    of_any_role: frozenset[RoleFrame] = frozenset()
+    role_tokens: frozenset[str] = frozenset()
+    """The added tokens that a role can make, as in `'<|' + role + '|>'`."""
+    inner: frozenset[str] = frozenset()
+    """Markup within a turn, which may look like a role's frame."""
 
+
+def find_frames(forms: MessageForms, markers: Markers) -> Frames:
+    search = _Search(forms, markers)
+    inner = frozenset(search.inner - search.found if search.of_any_role else ())
+    return Frames(search.found, frozenset(search.of_any_role), frozenset(search.role_tokens), inner)
+
+
+class _Search:
     def __init__(self, forms: MessageForms, markers: Markers) -> None:
         self.forms, self.markers = forms, markers
         self.gaps: set[str] = set()
+        self.inner: set[str] = set()
+        self.of_any_role: set[RoleFrame] = set()
+        self.role_tokens: set[str] = set()
         two_turns = self._render(USER, REPLY, NEXT_USER)
         if two_turns is None and self._render(USER) is None:
             self.found = frozenset(markers.find("\0".join(forms.probes.template.texts)))
@@ -34,12 +54,12 @@ class Frames:
         self.after_reply = _gap(two_turns, REPLY, NEXT_USER)
         system_opener = _PROSE.split(_gap(self._render(SYSTEM, USER), None, SYSTEM))[0]
         self.found = frozenset(markers.find(f"{self.after_reply}\0{system_opener}"))
-        self.inner: set[str] = set()
         self._add_header()
         others = [*self._of_tools(), *self._of_other_turns()]
         self.found |= set(others) - self.inner
         self.gaps |= {self.after_reply, _gap(two_turns, USER, REPLY)}
         self.found |= set(filter(_DISTINCT.search, map(self._unmarked, self.gaps)))
+        self._add_frames_of_any_role()
 
     def _render(self, *messages: Message, **variables: object) -> Rendering | None:
         return self.forms.probes.render(self.forms.adapted(list(messages)), **variables)
@@ -112,11 +132,39 @@ class Frames:
             gaps.append(_gap(first, None, system))
             between += _gap(first, system, USER), _gap(later, REPLY, system)
             between.append(_gap(self._render(USER, system, NEXT_USER), USER, system))
+        between += self._gaps_of_named_roles()
         self.gaps.update(between)
         for gap in gaps + between:  # a tag in the middle of instructions is only mentioned
             passages = _PROSE.split(gap)
             yield from self.markers.find(passages[0])
             yield from self.markers.tokens.intersection(self.markers.find(passages[-1]))
+
+    def _gap_before(self, role: str, *earlier: Message) -> str:
+        message = NEXT_USER | {"role": role}
+        return _gap(self._render(*earlier, message), earlier[-1], message)
+
+    def _gaps_of_named_roles(self) -> Iterator[str]:
+        """Any word of the template may be a role with a frame of its own, as `observation` is."""
+        roles = sorted(self.forms.probes.roles.keys() - {"system", "user", "assistant", "tool"})
+        unknown = self._gap_before(ROLE, USER, REPLY)
+        for role in roles[:_MAX_NAMED_ROLES]:
+            gap = self._gap_before(role, USER, REPLY)
+            if gap.lower() != ROLE_FINDER.sub(role, unknown).lower():
+                yield gap
+
+    def _add_frames_of_any_role(self) -> None:
+        for earlier in ([USER], [USER, REPLY], [USER, REPLY | {"role": ROLE}]):
+            gap = self._gap_before(ROLE, *earlier)
+            markers = self.markers.find(gap)
+            if "\0" not in gap and ROLE_FINDER.search(gap) and self.found.isdisjoint(markers):
+                self.of_any_role.add(RoleFrame(gap, bool(ROLE_FINDER.sub("", gap).strip())))
+            for tag in filter(ROLE_FINDER.search, markers):
+                self.of_any_role.add(RoleFrame(tag, takes_any_word=False))
+                shape = re.compile(r"\w+".join(map(re.escape, ROLE_FINDER.split(tag))))
+                self.role_tokens.update(filter(shape.fullmatch, self.markers.tokens))
+        # A tag with a closer, such as `<think>`, is markup even if the template never writes it.
+        self.inner.update(tag for tag in self.role_tokens if _closer(tag) in self.markers.tokens)
+        self.role_tokens -= self.inner
 
     def _unmarked(self, gap: str) -> str:
         """The frame in a gap that has none of the markers found."""

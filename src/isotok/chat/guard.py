@@ -25,6 +25,8 @@ from isotok.chat.tokens import ChatTokens, RespelledTokens, check_respelled
 
 if TYPE_CHECKING:
     from isotok.api.assembly import Assembly
+    from isotok.chat.frames import Frames
+    from isotok.chat.inputs import Message
     from isotok.chat.templates.rendering import Rendering
     from isotok.engine.pipeline import Pipeline
 
@@ -36,17 +38,18 @@ class Guard:
     def __init__(
         self,
         assembly: Assembly,
-        frames: frozenset[str],
+        frames: Frames,
         named: frozenset[str],
         allowed: frozenset[str],
     ) -> None:
         """`named` are the model's named tokens. The `allowed` ones are not guarded."""
         self.assembly, self.model, self.added = assembly, assembly.model, assembly.added
-        self.never_built = frames | named
+        self.never_built = frames.fixed | named
+        framing = frames.fixed | frames.role_tokens
         self.tokens = {
             token_id: token
             for token_id, token in self.added.tokens.items()
-            if (token.special or token.content in frames) and token.content not in allowed
+            if (token.special or token.content in framing) and token.content not in allowed
             # A character of the model's own, such as a pad token `!`, has no other spelling.
             if len(token.content) > 1 or self.model.token_to_id(token.content) is None
         }
@@ -67,12 +70,17 @@ class Guard:
             for token_id, token in self.added.tokens.items()
         )
         self.speller = Speller(assembly, frozenset(self.tokens) - {unknown_id})
-        plain = frames - self.added.ids.keys() - allowed
-        self.plain_frames = PlainFrames(assembly, plain, self.speller) if plain else None
+        plain = frames.fixed - self.added.ids.keys() - allowed
+        self.plain_frames = None
+        if plain or frames.of_any_role:
+            spared = frames.inner | frames.role_tokens | allowed
+            self.plain_frames = PlainFrames(
+                assembly, plain, frames.of_any_role, spared, self.speller
+            )
         self.spelled = lru_cache(maxsize=1024)(self._spelled)
         self.aliased_pipeline = lru_cache(maxsize=4)(self._aliased_pipeline)
 
-    def encode(self, rendering: Rendering, with_spans: bool) -> ChatTokens:
+    def encode(self, rendering: Rendering, messages: list[Message], with_spans: bool) -> ChatTokens:
         text, own_text = rendering.text, rendering.own_text()
         tokens = ChatTokens(self.assembly.pipeline, self.model, text, with_spans)
         # Comparing ids also finds a token that the normalizer or the model's merges have made.
@@ -84,7 +92,7 @@ class Guard:
         ):
             tokens = self._with_aliases(rendering, tokens, with_spans)
         if self.plain_frames:
-            return self.plain_frames.respelled(tokens, rendering, own_text)
+            return self.plain_frames.respelled(tokens, rendering, own_text, messages)
         return tokens
 
     def _with_aliases(

@@ -11,6 +11,7 @@ from isotok.chat.templates.text import Own
 
 # The texts are words that no template has, so each can be found again.
 FUNCTION, ARGUMENTS, REASONING = "probed_function", {"probed_key": "Argu7"}, "Reas7"
+ROLE = "probedrole"
 SYSTEM = {"role": "system", "content": "Syst7"}
 USER = {"role": "user", "content": "Ques7"}
 REPLY = {"role": "assistant", "content": "Answ7"}
@@ -43,7 +44,7 @@ class Probes:
         self.settings |= settings
         self.placeholders = dict.fromkeys(other_names, "x")
         words = [text for text in template.literals if text.isidentifier()]
-        self.roles = {role: Own(role) for role in (*ROLES, *words)}
+        self.roles = {role: Own(role) for role in (*ROLES, ROLE, *words)}
 
     def render(self, messages: Sequence[Message], **variables: Any) -> Rendering | None:
         """None if the template refuses, even with the tools or the reasoning that it may need."""

@@ -31,14 +31,19 @@ class ChatRequest:
         continue_final_message: bool | str,
         variables: Mapping[str, Any],
         is_verbatim: bool,
+        encoded_count: int,
     ) -> None:
-        """`is_verbatim` hands the messages to the template as they are, even if it loses one."""
+        """`is_verbatim` hands the messages to the template as they are, even if it loses one.
+
+        The caller has the ids of the first `encoded_count` messages, so those cannot be lost.
+        """
+        self.encoded_count = encoded_count
         self.forms, self.template, self.is_verbatim = forms, forms.probes.template, is_verbatim
         copier = Copier()
         self.variables = {name: copier.variable(value) for name, value in variables.items()}
         self.messages = copier.messages(messages, forms.probes.roles)
         if not is_verbatim and not (copier.has_plain_messages and forms.takes_strings):
-            forms.adapt(self.messages, copier)
+            forms.adapt(self.messages, copier, encoded_count)
         self.values = forms.probes.settings | self.variables
         self.values["add_generation_prompt"] = add_generation_prompt
         if tools is not None:
@@ -87,6 +92,8 @@ class ChatRequest:
         """A message is lost if the text stays the same whatever it says."""
         suspects = []
         for index in unquoted:
+            if index < self.encoded_count:
+                continue
             message = self.messages[index]
             content = message.get("content")
             is_text = isinstance(content, str) and bool(content)
@@ -120,7 +127,8 @@ class ChatRequest:
         if self.forms.shows_messages():
             raise ValueError(
                 f"the chat template passes over messages[{index}], which has the role"
-                f" {message['role']!r:.40}: remove it, or pass verbatim_messages=True"
+                f" {message['role']!r:.40}: move its text into a user's message, remove it,"
+                " or pass verbatim_messages=True"
             )
 
     def _mark_end(self, message: Message, field: str) -> str:

@@ -217,8 +217,9 @@ class ModelTokenizer(Tokenizer):
     ) -> list[Any]:
         """The messages without as few of the oldest turns as make `encode_chat` fit.
 
-        A turn runs from a user's message to the next. The system prompt and the last turn stay,
-        and if those do not fit, that is a ValueError.
+        A user's message goes with all that answers it. After the last one, the assistant's oldest
+        steps go, each with its tools' results. The system prompt, the user's last message and the
+        last step stay, and if those do not fit, that is a ValueError.
         """
         from isotok.chat.fitting import fit
 
@@ -235,7 +236,7 @@ class ModelTokenizer(Tokenizer):
         """`ids`, and then the ids that the template writes after them for `new_messages`.
 
         `ids` are a prompt and what the model sampled for the last of `messages`. If sampling was
-        cut off, the turn is closed first.
+        cut off, the turn is closed first. To sample again, pass `add_generation_prompt=True`.
         """
         from isotok.chat.extending import extend
 

@@ -76,8 +76,7 @@ class MessageReader:
         if role == "system":
             parts = [rest for part in parts if (rest := _without_billing_line(part))]
         if not self.as_parts:
-            texts = (part[_TEXT_FIELD_BY_TYPE[part["type"]]] for part in parts)
-            return "\n".join(filter(None, texts))
+            return _as_one_text(parts)
         is_plain_result = role == "tool" and all(part["type"] == "text" for part in parts)
         return _joined(parts) if is_plain_result else parts
 
@@ -92,7 +91,7 @@ class MessageReader:
             name: value for name, value in part.values.items() if name not in _PROTOCOL_FIELDS
         }
         if medium := _MEDIUM_BY_TYPE.get(str(kind)):
-            if self.as_parts and self.has_placeholder(role, medium):
+            if self.has_placeholder(role, medium):
                 return {"type": medium} | extras
             problem = f"the chat template has no placeholder for {medium}"
             raise RequestError(f"{path} has the type {kind!r}, and {problem}", path)
@@ -158,6 +157,18 @@ def _without_billing_line(part: Object) -> Object | None:
         return part
     rest = part["text"].partition("\n")[2]
     return part | {"text": rest} if rest else None
+
+
+def _as_one_text(parts: list[Object]) -> str | list[Object]:
+    """vLLM puts the placeholders first, one on a line. As parts, the template writes them."""
+    kinds = dict.fromkeys(part["type"] for part in parts if part["type"] not in _TEXT_FIELD_BY_TYPE)
+    texts = (part.get(_TEXT_FIELD_BY_TYPE.get(part["type"], "")) for part in parts)
+    text = "\n".join(filter(None, texts))
+    if not kinds:
+        return text
+    lines = [{"type": kind} for kind in kinds for part in parts if part["type"] == kind]
+    lines += [{"type": "text", "text": text}] * bool(text)
+    return [part for line in lines for part in ({"type": "text", "text": "\n"}, line)][1:]
 
 
 def _joined(content: str | list[Object]) -> str:

@@ -23,7 +23,7 @@ _READERS = {"chat": read_chat, "responses": read_responses, "messages": read_ant
 # As keywords these would steer `encode_chat` itself, and not reach the template.
 _NOT_VARIABLES = frozenset(
     "add_special_tokens allowed_tokens max_length messages padding return_assistant_tokens_mask"  # noqa: SIM905
-    " return_dict return_tensors self tokenize truncation verbatim_messages".split()
+    " return_dict return_tensors self tokenize truncation verbatim_messages _encoded_count".split()
 )
 _ENCODING_OPTIONS = ("add_special_tokens", "sanitize_control_tokens", "truncation")
 _ANTHROPIC_FIELDS = ("system", "thinking", "output_config", "stop_sequences", "anthropic_version")
@@ -69,7 +69,7 @@ def encode_options(
         completion.messages = with_merged_systems(completion.messages)
 
     def has_placeholder(role: str, medium: str) -> bool:
-        return not chat.dialect(source).forms.passes_over(role, medium, ("type",))
+        return chat.dialect(source).forms.has_placeholder(role, medium)
 
     reader = MessageReader(wants_parts(shaping), has_placeholder, completion.reorders_calls)
     options["messages"] = reader.conversation(completion.messages, source)
