@@ -29,6 +29,8 @@ Added = Sequence[tuple[int, str, "AddedToken", bool]]
 class Schedule:
     """`all_steps` and the model are the pipeline. `first_steps` and `chunks` give the same."""
 
+    added: list[tuple[int, str, AddedToken, bool]]
+    token_steps: dict[bool, int]  # where the raw and the normalized added tokens are found
     all_steps: Chain
     first_steps: Chain
     rest: list[Step]  # the steps that run on chunks
@@ -42,16 +44,13 @@ class Schedule:
     def __init__(
         self, model: Model, stages: Stages, added: Added, previous: Schedule | None
     ) -> None:
-        self.model, self.stages = model, stages
-        self.raw = [entry for entry in added if not entry[2].normalized]
-        self.normalized = [entry for entry in added if entry[2].normalized]
+        if previous is not None and previous.model is not model:
+            previous = None
+        if previous is None or previous.stages is not stages or not self._follow(previous, added):
+            self.model, self.stages = model, stages
+            self._divide(added, previous)
+        self.added = list(added)
         self._seams: Seams | None = None
-        if previous is None or previous.model is not model:
-            self._divide(None)
-        elif previous._shape() != self._shape():
-            self._divide(previous)
-        else:
-            self._follow(previous)
 
     def seams(self) -> Seams:
         if self._seams is None:
@@ -59,29 +58,36 @@ class Schedule:
             self._seams = Seams(self.first_steps, self.chunks.cutter, are_allowed)
         return self._seams
 
-    def _shape(self) -> tuple[Stages, bool, bool]:
-        return self.stages, bool(self.raw), bool(self.normalized)
-
-    def _follow(self, previous: Schedule) -> None:
-        """Only the added tokens differ, and those are always found among the first steps."""
-        vars(self).update(vars(previous) | vars(self))
-        steps = list(previous.all_steps.steps)
-        if self.raw != previous.raw:
-            steps[0] = _token_cutter(self.stages)(self.raw)
-        if self.normalized != previous.normalized:
-            steps[bool(self.raw) + len(self.stages.normalizing.steps)] = AddedTokens(
-                self.normalized
-            )
+    def _follow(self, previous: Schedule, added: Added) -> bool:
+        """Takes all else over if tokens have only been appended, for steps that are there."""
+        count = len(previous.added)
+        if added[:count] != previous.added:
+            return False
+        steps, new = list(previous.all_steps.steps), added[count:]
+        for is_normalized in (False, True):
+            if entries := [entry for entry in new if entry[2].normalized == is_normalized]:
+                at = previous.token_steps.get(is_normalized)
+                if at is None or type(steps[at]) is not AddedTokens:
+                    return False
+                steps[at] = AddedTokens(entries, steps[at])
+        vars(self).update(vars(previous))
         self.all_steps = Chain(steps)
-        self.first_steps = Chain(steps[: len(previous.first_steps.steps)])
+        self.first_steps = Chain(steps[: len(steps) - len(self.rest)])
+        return True
 
-    def _divide(self, previous: Schedule | None) -> None:
+    def _divide(self, added: Added, previous: Schedule | None) -> None:
         model, stages = self.model, self.stages
         self.needs_tracking = stages.may_misalign or _asks_for_origin(stages)
-        steps: list[Step] = [_token_cutter(stages)(self.raw)] if self.raw else []
+        steps: list[Step] = []
+        self.token_steps = {}
+        if raw := [entry for entry in added if not entry[2].normalized]:
+            self.token_steps[False] = 0
+            steps.append(_token_cutter(stages)(raw))
         steps += stages.normalizing.steps
-        if self.normalized or self.needs_tracking:  # splitting also renews where each piece is from
-            steps.append(AddedTokens(self.normalized))
+        normalized = [entry for entry in added if entry[2].normalized]
+        if normalized or self.needs_tracking:  # splitting also renews where each piece is from
+            self.token_steps[True] = len(steps)
+            steps.append(AddedTokens(normalized))
         steps += stages.splitting.steps
         if not self.needs_tracking:
             steps = _without_idle_splits(steps)

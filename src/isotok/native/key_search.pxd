@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int64_t, uint32_t
 
 from isotok.native.buffers cimport Buffer, Table
 from isotok.native.kernel cimport ByteSet, Kernel
@@ -27,6 +27,8 @@ ctypedef struct KeyCursor:
 
 @cython.final
 cdef class KeySearch:
+    cdef Strings keys
+    cdef int64_t is_indexed
     cdef Trie trie
     cdef Kernel kernel
     cdef ByteSet first_bytes, second_bytes
@@ -35,6 +37,7 @@ cdef class KeySearch:
     cdef Link* links
     cdef Buffer settled
 
+    cdef int index(self) except -1
     cdef int link_all(self, Strings keys) except -1
     cdef int advance(self, KeyCursor* cursor, Bytes key) except -1
     cdef int follow(self, Walk* walk, uint32_t code, size_t at, Buffer matches) except -1 nogil

@@ -8,6 +8,7 @@ it, and the walk that is under way at its end, are worked out beforehand for eve
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.native.atomics import publish, read_published
 from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
 from cython.cimports.isotok.native.kernel import ByteSet, add_byte, kernel
 from cython.cimports.isotok.native.key_search import KeyCursor, Link, Match
@@ -34,22 +35,31 @@ def add_match(matches: Buffer, match: Match) -> cython.int:
 class KeySearch:
     def __init__(self, keys: Strings) -> None:
         """No key is empty. Of equal ones the last counts."""
-        self.kernel = kernel()
+        self.keys, self.kernel, self.is_indexed = keys, kernel(), 0
         self.first_bytes: ByteSet
         self.second_bytes: ByteSet
         self.has_single_byte: cython.bint = False
-        numbers = Buffer()
         for number in range(keys.count):
-            store32(extend(numbers, 4), number)
             key = string_at(keys, number)
             add_byte(cython.address(self.first_bytes), key.data[0])
             add_byte(cython.address(self.second_bytes), key.data[min(1, key.size - 1)])
             self.has_single_byte |= key.size == 1
-        self.trie, self.link_table, self.settled = Trie(), Table(), Buffer()
-        self.trie.build(keys, cython.cast(cython.pointer[uint32_t], numbers.data), cython.NULL)
-        self.link_table.allocate(self.trie.capacity * cython.sizeof(Link))
-        self.links = cython.cast(cython.pointer[Link], self.link_table.data)
-        self.link_all(keys)
+
+    def index(self) -> cython.int:
+        """Builds the trie and its links, unless that is done. A search does so when it needs to."""
+        keys, numbers = self.keys, Buffer()
+        for number in range(keys.count):
+            store32(extend(numbers, 4), number)
+        trie, link_table, settled = Trie(), Table(), Buffer()
+        trie.build(keys, cython.cast(cython.pointer[uint32_t], numbers.data), cython.NULL)
+        link_table.allocate(trie.capacity * cython.sizeof(Link))
+        with cython.critical_section(self):
+            if not self.is_indexed:
+                self.trie, self.link_table, self.settled = trie, link_table, settled
+                self.links = cython.cast(cython.pointer[Link], link_table.data)
+                self.link_all(keys)
+                publish(cython.address(self.is_indexed), True)
+        return 0
 
     def link_all(self, keys: Strings) -> cython.int:
         """All keys advance a character a round, since a link rests on those of shorter texts."""
@@ -117,6 +127,9 @@ class KeySearch:
                 at = self.kernel.find(cython.address(self.first_bytes), second_bytes, data, at, end)
                 if at == end:
                     return 0
+                if not read_published(cython.address(self.is_indexed)):
+                    with cython.gil:
+                        self.index()
             elif at == end:
                 return self.follow(cython.address(walk), NO_CHAR, at, matches)
             char = read_char(data + at)

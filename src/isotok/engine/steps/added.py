@@ -16,7 +16,7 @@ from cython.cimports.isotok.engine.steps.edges import skip_backward, skip_forwar
 from cython.cimports.isotok.engine.steps.separation import Separation
 from cython.cimports.isotok.engine.steps.step import Splitter
 from cython.cimports.isotok.engine.steps.text import Text, add_piece
-from cython.cimports.isotok.native.buffers import Buffer, extend, refuse
+from cython.cimports.isotok.native.buffers import Buffer, append, extend, refuse
 from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.key_search import KeySearch, Match
 from cython.cimports.isotok.native.strings import Strings
@@ -31,14 +31,33 @@ if TYPE_CHECKING:
 NO_CHARS = CharTable(())
 
 
+def copy_of(strings: Strings) -> Strings:
+    copy = Strings()
+    copy.ends.size, copy.count = 0, strings.count
+    append(copy.ends, strings.ends.data, strings.ends.size)
+    append(copy.bytes, strings.bytes.data, strings.bytes.size)
+    return copy
+
+
 class AddedTokens(Splitter):
-    def __init__(self, tokens: Sequence[tuple[int, str, AddedToken, bool]]) -> None:
-        """Each is its id, the text to match, its options and whether it is special."""
-        keys = Strings()
-        self.tokens = Buffer()
-        self.strips: cython.bint = False
-        self.patterns = []
-        has_words = False
+    def __init__(
+        self,
+        tokens: Sequence[tuple[int, str, AddedToken, bool]],
+        earlier: AddedTokens | None = None,
+    ) -> None:
+        """Each is its id, the text to match, its options and whether it is special.
+
+        They may come after those of an `earlier` step. As more may well follow before any text
+        holds one, they are then not indexed until that happens.
+        """
+        keys, self.tokens = Strings(), Buffer()
+        self.patterns: list[str] = []
+        self.spaces = self.word_chars = NO_CHARS
+        if earlier is not None:
+            keys = copy_of(earlier.search.keys)
+            append(self.tokens, earlier.tokens.data, earlier.tokens.size)
+            self.patterns += earlier.patterns
+            self.spaces, self.word_chars = earlier.spaces, earlier.word_chars
         for token_id, pattern, token, is_special in tokens:
             if not pattern:
                 continue
@@ -46,11 +65,13 @@ class AddedTokens(Splitter):
             keys.add(pattern, 0, -1)
             added = cython.cast(cython.pointer[Added], extend(self.tokens, cython.sizeof(Added)))
             added[0] = Added(token_id, is_special, token.single_word, token.lstrip, token.rstrip)
-            self.strips |= added.lstrip or added.rstrip
-            has_words |= added.single_word
+            if added.lstrip or added.rstrip:
+                self.spaces = named_chars("rust_space")
+            if added.single_word:
+                self.word_chars = named_chars("rust_word")
         self.search = KeySearch(keys)
-        self.spaces = named_chars("rust_space") if self.strips else NO_CHARS
-        self.word_chars = named_chars("rust_word") if has_words else self.spaces
+        if earlier is None:
+            self.search.index()
 
     def split(self, text: Text, start: cython.size_t, end: cython.size_t) -> cython.int:
         text.scratch.size = 0
@@ -97,7 +118,7 @@ class AddedTokens(Splitter):
     def separation(self) -> Separation | None:
         firsts = {ord(key[0]): 1 for key in self.patterns}
         lasts = ranges_of_points({ord(key[len(key) - 1]): 1 for key in self.patterns})
-        if self.strips:
+        if self.spaces is not NO_CHARS:
             lasts += ranges_of_edges(char_set("rust_space").edges, 1)
         pairs = {key[i : i + 2] for key in self.patterns for i in range(len(key) - 1)}
         return Separation(CharTable(lasts), CharTable(ranges_of_points(firsts)), pairs)
