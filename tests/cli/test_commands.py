@@ -22,6 +22,8 @@ def test_text_comes_from_an_argument_a_file_or_a_pipe_with_its_line_ends(run, mo
     assert run("count", model, "--no-special-tokens", "hello\r\n") == "3\n"
     assert run("encode", model, "", stdin=b"unread") == "[]\n"
     assert run("encode", model, "--", "-a") == "[45, 97]\n"
+    assert run("encode", model, "--no-special-tokens", "--", "--") == "[45, 45]\n"
+    assert run("count", "--no-special-tokens", "--", model, "-a") == "2\n"
 
 
 def test_special_tokens_are_added_unless_refused(run, tmp_path):

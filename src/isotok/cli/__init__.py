@@ -18,6 +18,7 @@ from isotok import __version__
 from isotok.extras import MissingExtraError
 
 _COMMANDS = {path.stem: path for path in sorted(Path(__file__).parent.glob("commands/[a-z]*.py"))}
+_MARK = "\0"  # No real argument can hold one.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -67,9 +68,24 @@ def _run(name: str, words: list[str]) -> int:
     parser = argparse.ArgumentParser(prog=f"isotok {name}", description=command.__doc__)
     parser.register("action", None, _StoreOnce)
     command.add_arguments(parser)
-    # Only the first lets an option stand between MODEL and TEXT, only the second honours `--`.
-    parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
-    return command.run(parse(words)) or 0
+    return command.run(_parse(parser, words)) or 0
+
+
+def _parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Only intermixed parsing lets an option stand between MODEL and TEXT, and it ignores `--`.
+
+    So each word after that gets a mark, with which it cannot look like an option.
+    """
+    end = words.index("--") if "--" in words else len(words)
+    marked = [*words[:end], *(_MARK + word for word in words[end + 1 :])]
+    parsed = vars(parser.parse_intermixed_args(marked))
+    return argparse.Namespace(**{name: _unmarked(value) for name, value in parsed.items()})
+
+
+def _unmarked(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_unmarked, value))
+    return value.removeprefix(_MARK) if isinstance(value, str) else value
 
 
 def _describe(error: Exception) -> str:
