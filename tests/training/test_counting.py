@@ -20,7 +20,7 @@ from isotok.training.run import Run
 
 @pytest.fixture(params=[1, 3])
 def threads(request, monkeypatch):
-    monkeypatch.setattr(feeding, "ROUND_SIZE", 40_000)
+    monkeypatch.setattr(feeding, "SHORTEST_ROUND", 40_000)
     isotok.set_threads(request.param)
     yield
     isotok.set_threads(None)

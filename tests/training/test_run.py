@@ -33,7 +33,7 @@ def test_options_have_the_references_defaults(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_result_depends_on_neither_threads_nor_order(kind, monkeypatch):
-    monkeypatch.setattr(feeding, "ROUND_SIZE", 50_000)
+    monkeypatch.setattr(feeding, "SHORTEST_ROUND", 50_000)
     texts = [novel_words(300, seed) + PROSE[seed:] for seed in range(30)]
     files = set()
     for threads in (1, 2, 5):
@@ -89,7 +89,7 @@ def failing(error):
     ],
 )
 def test_a_failed_run_changes_nothing(items, error, message, monkeypatch):
-    monkeypatch.setattr(feeding, "ROUND_SIZE", 1000)
+    monkeypatch.setattr(feeding, "SHORTEST_ROUND", 1000)
     tokenizer = sample()
     with pytest.raises(error, match=message):
         tokenizer.train_from_iterator(items(), trainers.BpeTrainer(special_tokens=["<s>"]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from isotok.corpus.texts import read_texts
-from isotok.training.feeding import ROUND_SIZE, feed
+from isotok.training.feeding import feed, round_size
 from isotok.training.run import word_counter
 from isotok.training.sampling import Sampler
 
@@ -92,7 +92,7 @@ def _rounds(
             skipped += batch.skipped
             # Text and bytes on disk agree only roughly, so the bar is set right after each shard.
             report(done + min(sampler.trained_size, shard.size or sampler.trained_size))
-            if texts.cost >= ROUND_SIZE * counter.threads:
+            if texts.cost >= round_size(counter):
                 yield texts
                 texts = counter.new_round()
         findings.add(Findings(sampler.sample, sampler.trained_size, skipped))

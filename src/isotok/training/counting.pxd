@@ -49,7 +49,7 @@ cdef class Reader:
 
 cdef class WordCounter(Job):
     cdef Seams seams
-    cdef readonly size_t threads
+    cdef readonly size_t threads, counted
     cdef Chain first_steps, chunk_steps
     cdef Cutter cutter
     cdef bint tracks, counts_added, is_merging

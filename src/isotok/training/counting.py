@@ -144,7 +144,7 @@ class WordCounter(Job):
         self.shards = [WordTable() for _ in range(self.threads)]
         self.reader_items, self.shard_items = list_items(self.readers), list_items(self.shards)
         self.round = self.new_round()
-        self.next_ticket = 0
+        self.next_ticket = self.counted = 0
         self.is_merging: cython.bint = False
 
     def new_round(self) -> Round:
@@ -158,6 +158,7 @@ class WordCounter(Job):
         texts.tasks.close()
         threads = max(min(self.threads, task_count(texts.tasks)), 1)
         texts.tasks.deal(threads)
+        self.counted += texts.tasks.cost
         self.round = texts
         self.share_out(False, threads)
         self.share_out(True, threads)

@@ -12,8 +12,16 @@ if TYPE_CHECKING:
     from isotok.training.progress import Progress, Report
     from isotok.training.rounds import Round
 
-# For each thread, in characters. A longer round repeats more of its chunks, and takes more memory.
-ROUND_SIZE = 2 << 20
+# For each thread, in characters. A longer round repeats more of its chunks, but takes more memory,
+# so rounds grow with the corpus.
+SHORTEST_ROUND = 1 << 19
+LONGEST_ROUND = 1 << 22
+BLOCK_SIZE = 1 << 16
+
+
+def round_size(counter: WordCounter) -> int:
+    threads: int = counter.threads
+    return min(max(SHORTEST_ROUND * threads, counter.counted // 32), LONGEST_ROUND * threads)
 
 
 def feed_texts(
@@ -70,8 +78,7 @@ class _Counting(threading.Thread):
 
 
 def _rounds_of_texts(counter: WordCounter, items: Iterable[Any], report: Report) -> Iterator[Round]:
-    texts, done = counter.new_round(), 0
-    size = ROUND_SIZE * counter.threads
+    texts, size, done = counter.new_round(), round_size(counter), 0
     for item in items:
         if not _is_batch(item):
             item = (item,)
@@ -85,7 +92,7 @@ def _rounds_of_texts(counter: WordCounter, items: Iterable[Any], report: Report)
                 report(done)
             if texts.cost >= size:
                 yield texts
-                texts = counter.new_round()
+                texts, size = counter.new_round(), round_size(counter)
     report(done)
     yield texts
 
@@ -98,12 +105,11 @@ def _is_batch(item: object) -> bool:
 
 
 def _rounds_of_files(counter: WordCounter, paths: Sequence[str], report: Report) -> Iterator[Round]:
-    texts, done = counter.new_round(), 0
-    size = ROUND_SIZE * counter.threads
+    texts, size, done = counter.new_round(), round_size(counter), 0
     for path in paths:
         with open(path, "rb") as file:  # noqa: PTH123
             start = 0
-            while lines := file.read(size) + file.readline():
+            while lines := file.read(BLOCK_SIZE) + file.readline():
                 try:
                     texts.add_lines(lines)
                 except UnicodeDecodeError as error:
@@ -114,5 +120,5 @@ def _rounds_of_files(counter: WordCounter, paths: Sequence[str], report: Report)
                 report(done)
                 if texts.cost >= size:
                     yield texts
-                    texts = counter.new_round()
+                    texts, size = counter.new_round(), round_size(counter)
     yield texts

@@ -155,7 +155,7 @@ class BpeTrainer(_FreshMergingTrainer):
     def _learn(self, words: Words, assembly: Assembly) -> models.Model:
         learner = self._merge(words, self.max_token_length)
         fields = {name: vars(assembly.spec.model)[name] for name in models.BPE.__match_args__}
-        fields["vocab"], fields["merges"] = learner.ids, list(learner.merges)
+        fields["vocab"], fields["merges"] = learner.ids, learner.merges
         fields["continuing_subword_prefix"] = self.continuing_subword_prefix
         fields["end_of_word_suffix"] = self.end_of_word_suffix
         return models.BPE(**fields)

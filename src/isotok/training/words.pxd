@@ -4,7 +4,7 @@ from libc.string cimport memcmp
 
 from isotok.native.buffers cimport Buffer, Table
 from isotok.native.hashing cimport first_bytes, place_in
-from isotok.native.simd cimport Bytes, prefetch
+from isotok.native.simd cimport Bytes, load64, prefetch
 
 cdef enum:
     HEADER_SIZE = 12
@@ -61,6 +61,10 @@ cdef inline bint has_text(const Word* word, Bytes text, size_t size) noexcept no
         return False
     if size < 8:
         return first_bytes(word_text(word), size) == first_bytes(text, size)
+    if size <= 16:  # two loads that may overlap are quicker than a call
+        return (load64(word_text(word)) == load64(text)) & (
+            load64(word_text(word) + size - 8) == load64(text + size - 8)
+        )
     return not memcmp(word_text(word), text, size)
 
 

@@ -29,8 +29,7 @@ class Learner:
         self.prefix, self.suffix = prefix or "", suffix or ""
         self.ids: dict[str, int] = {}
         self.tokens: list[str] = []  # by id
-        # An ordered set. A pair that is merged twice has its later rank, as in the reference.
-        self.merges: dict[tuple[str, str], None] = {}
+        self.merges: list[tuple[str, str]] = []
 
     def add(self, token: str) -> int:
         token_id = self.ids.setdefault(token, len(self.tokens))
@@ -123,11 +122,12 @@ class Learner:
                 token = pair[0] + pair[1].removeprefix(self.prefix)
                 may_be_in_use = has_affixes and token in ids
                 merger.merge(self.add(token), may_be_in_use)
-                merges.pop(pair, None)
-                merges[pair] = None
+                merges.append(pair)
                 if len(merges) % 64 == 0:
                     report(len(merges))
             report(len(merges))
+        if has_affixes:  # a pair that is merged twice has its later rank, as in the reference
+            self.merges = list(reversed(dict.fromkeys(reversed(merges))))
 
 
 def _alphabet(forms: dict[Form, int], initial: Iterable[str], limit: int | None) -> set[str]:

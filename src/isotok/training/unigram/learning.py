@@ -166,8 +166,9 @@ def learn_pieces(
     """Pieces with their scores, best first. The `reserved` tokens count towards the size."""
     substrings = Substrings(words)
     seeds = _find_seeds(substrings, vocab_size, max(max_piece_length, 1), progress)
-    pieces = Pieces(seeds, Lattice(substrings))
-    del substrings
+    lattice = Lattice(substrings)
+    del substrings  # its text and list of places are large, and no longer needed
+    pieces = Pieces(seeds, lattice)
     alphabet = {*map(seeds.spell, range(1, pieces.fixed)), *initial_alphabet}
     if len(alphabet) > vocab_size:
         raise ValueError(
