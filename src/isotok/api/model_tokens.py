@@ -68,7 +68,7 @@ class ModelLookups:
         return tokens
 
     def token_to_id(self, token: Any) -> Any:
-        return self.compiled().token_to_id(text("token", token))
+        return self.compiled().token_to_id(token if type(token) is str else text("token", token))
 
     def id_to_token(self, id: Any) -> Any:
         return self.compiled().id_to_token(unsigned("id", id, 32))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from isotok import arguments, spec
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 @lru_cache(maxsize=16)
 def _compile(normalizer: Any, pre_tokenizer: Any) -> Stages:
     return Stages(normalizer, pre_tokenizer)
+
+
+@cache
+def _token_decoder() -> Any:
+    """Only decoding needs its modules, and an import in each call would take longer than it."""
+    from isotok.decoding.chain import decode_tokens
+
+    return decode_tokens
 
 
 def byte_alphabet() -> list[str]:
@@ -77,11 +85,8 @@ class Decoder(Stage):
     _section, _records, _home = "decoder", spec.Decoder, "isotok.decoders"
 
     def decode(self, tokens: list[str]) -> str:
-        from isotok.decoding.chain import decode_tokens
-
-        if isinstance(tokens, str):
-            raise TypeError("`tokens` must be a list of str, not one str")
-        return decode_tokens(self._record, [arguments.text("token", token) for token in tokens])
+        text: str = _token_decoder()(self._record, tokens)
+        return text
 
 
 class Model(Stage, ModelLookups):
