@@ -133,6 +133,7 @@ def time_calls(folder, rounds):
 
 
 def time_programs(folder, rounds):
+    del sys.path[0]  # or transformers would take kernels.py for the package of that name
     from transformers import AutoTokenizer
 
     with tempfile.TemporaryDirectory() as scratch:
