@@ -171,3 +171,17 @@ def test_the_companion_files_of_macos_are_passed_over(tmp_path):
     )
     tokenizer = isotok.load(write(tmp_path, files | companions), pattern="cl100k_base")
     assert (tokenizer.encode("x").ids, tokenizer.chat_templates) == ([120], {"rag": "{{ 1 }}"})
+
+
+@pytest.mark.parametrize("model_type", ["phi3", "llama"])
+def test_a_control_piece_that_is_listed_as_ordinary_decodes_as_in_transformers(
+    tmp_path, model_type
+):
+    config = listing({32000: "<|end|>"}, eos_token="<|end|>", tokenizer_class="LlamaTokenizer")
+    config[CONFIG]["added_tokens_decoder"][2] = {"content": "</s>", "special": False}
+    model = {"tokenizer.model": pieces("llama2"), "config.json": {"model_type": model_type}}
+    ours = isotok.load(write(tmp_path, model | config))
+    theirs = AutoTokenizer.from_pretrained(tmp_path)
+    ids = theirs.encode("<s>a</s>b<|end|>")
+    assert ours.encode("<s>a</s>b<|end|>").ids == ids
+    assert ours.decode(ids) == theirs.decode(ids, skip_special_tokens=True)

@@ -125,6 +125,9 @@ def _from_pieces(file: PieceFile, choices: Choices) -> Spec:
             model = model.replace(vocab={text: i for i, (text, _) in enumerate(vocab)})
     # A layout can leave out a control piece, which must not come back at the end.
     gone = set(file.texts[: family.replaced]).difference(choices.tokens(family.first))
+    if choices.config.lists_added_tokens:
+        # Phi-3 lists `</s>` as an ordinary token, and one that was once added as special stays so.
+        gone |= {token.content for token in choices.config.numbered.values() if not token.special}
     return Spec(model, added_tokens=tuple(token for token in added if token.content not in gone))
 
 
