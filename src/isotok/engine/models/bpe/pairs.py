@@ -98,7 +98,7 @@ class PairTable:
     def resolve(
         self, merges: Merges, vocabulary: Vocabulary, prefix_size: cython.size_t
     ) -> cython.int:
-        if merges.ids_in is vocabulary and not prefix_size:
+        if merges.ids is not None and merges.ids_in is vocabulary and not prefix_size:
             known = cython.cast(cython.pointer[Spelling], merges.ids.data)
             for number in range(self.count):
                 self.pairs[number] = Pair(known[number].left, known[number].right)
