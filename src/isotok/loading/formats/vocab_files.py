@@ -24,7 +24,7 @@ def _read_merges(lines: list[str], vocab: dict[str, int]) -> list[tuple[str, str
     pairs = []
     for number, line in enumerate(lines, 1):
         pair = line.split(" ")
-        if len(pair) != 2 or ("\t" in line and not vocab.keys() >= set(pair)):
+        if len(pair) != 2 or "" in pair or ("\t" in line and not vocab.keys() >= set(pair)):
             pair = line.strip(" \t").split(" ")  # an editor's blanks; the reference would refuse
         if pair == [""] or line.startswith("#version"):
             continue
