@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # For each thread, in characters. A longer round repeats more of its chunks, but takes more memory,
 # so rounds grow with the corpus.
 SHORTEST_ROUND = 1 << 19
-LONGEST_ROUND = 1 << 22
+LONGEST_ROUND = 1 << 20
 BLOCK_SIZE = 1 << 16
 
 
