@@ -29,6 +29,8 @@ Added = Sequence[tuple[int, str, "AddedToken", bool]]
 class Schedule:
     """`all_steps` and the model are the pipeline. `first_steps` and `chunks` give the same."""
 
+    model: Model
+    stages: Stages
     added: list[tuple[int, str, AddedToken, bool]]
     token_steps: dict[bool, int]  # where the raw and the normalized added tokens are found
     all_steps: Chain
@@ -67,9 +69,9 @@ class Schedule:
         for is_normalized in (False, True):
             if entries := [entry for entry in new if entry[2].normalized == is_normalized]:
                 at = previous.token_steps.get(is_normalized)
-                if at is None or type(steps[at]) is not AddedTokens:
+                if at is None or type(earlier := steps[at]) is not AddedTokens:
                     return False
-                steps[at] = AddedTokens(entries, steps[at])
+                steps[at] = AddedTokens(entries, earlier)
         vars(self).update(vars(previous))
         self.all_steps = Chain(steps)
         self.first_steps = Chain(steps[: len(steps) - len(self.rest)])

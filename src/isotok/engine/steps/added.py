@@ -69,7 +69,7 @@ class AddedTokens(Splitter):
                 self.spaces = named_chars("rust_space")
             if added.single_word:
                 self.word_chars = named_chars("rust_word")
-        self.search = KeySearch(keys)
+        self.search: KeySearch = KeySearch(keys)
         if earlier is None:
             self.search.index()
 
