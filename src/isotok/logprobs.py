@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol, SupportsFloat, TypedDict
 
 
-class Vocabulary(Protocol):
+class HasLabels(Protocol):
     def token_label(self, token_id: int, /) -> str: ...
     def token_bytes(self, token_id: int, /) -> bytes: ...
 
@@ -20,7 +20,7 @@ class TopLogprobs(NamedTuple):
     chat: list[ChatLogprob]
 
 
-def top_logprobs(tokenizer: Vocabulary, logprobs: Mapping[int, SupportsFloat]) -> TopLogprobs:
+def top_logprobs(tokenizer: HasLabels, logprobs: Mapping[int, SupportsFloat]) -> TopLogprobs:
     """Turns `{id: logprob}` into `top_logprobs` for completions and for chat, likeliest first.
 
     Labels never collide, so each shape has one entry for each id.

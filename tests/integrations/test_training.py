@@ -6,15 +6,15 @@ import pytest
 from generate.samples import PROSE
 
 import isotok
-from isotok.training.run import Run
+from isotok.training.run import TrainingRun
 
 BATCHES = [PROSE.splitlines()[start::3] for start in range(3)]
 
 
 @pytest.mark.parametrize("name", ["roberta", "smollm2", "llama2", "bert-uncased", "t5"])
 def test_isotok_trains_what_transformers_asks_for(name, load, folder, monkeypatch):
-    runs, finish = [], Run.finish
-    monkeypatch.setattr(Run, "finish", lambda run: runs.append(finish(run)))
+    runs, finish = [], TrainingRun.finish
+    monkeypatch.setattr(TrainingRun, "finish", lambda run: runs.append(finish(run)))
     stock, patched = load(folder(name), stages="class")
     options = {"vocab_size": 600, "new_special_tokens": ["<new>"], "show_progress": False}
     ours = patched.train_new_from_iterator(iter(BATCHES), **options)

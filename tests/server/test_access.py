@@ -2,7 +2,7 @@ import pytest
 from serving import serving
 
 from isotok.server.access import Sites
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.settings import Settings
 
 PROXY = {"allowed_hosts": ["tok.example"]}
@@ -45,7 +45,7 @@ def test_hosts_and_origins(options, host, origin, advice):
     if advice is None:
         assert sites.check(headers) is None
     else:
-        with pytest.raises(RequestError, match=advice):
+        with pytest.raises(HttpError, match=advice):
             sites.check(headers)
 
 

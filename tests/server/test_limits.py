@@ -8,8 +8,8 @@ import pytest
 from serving import serving
 
 from isotok.chat.inputs import MAX_NESTING
-from isotok.server.errors import RequestError
-from isotok.server.limits import MAX_CONTAINERS, MAX_STRINGS
+from isotok.server.errors import HttpError
+from isotok.server.limits import MAX_CONTAINERS, MAX_STRETCH, MAX_STRINGS
 from isotok.server.parsing import read_object
 
 MIB = 1 << 20
@@ -30,7 +30,7 @@ def test_the_limit_on_nesting_is_exact_whatever_the_strings_hold():
     for _ in range(100):
         allowed = {"a": nested(rng, MAX_NESTING - 1)}
         assert read_object(json.dumps(allowed).encode()) == allowed
-        with pytest.raises(RequestError, match=f"limit of {MAX_NESTING}"):
+        with pytest.raises(HttpError, match=f"limit of {MAX_NESTING}"):
             read_object(json.dumps({"a": nested(rng, MAX_NESTING)}).encode())
 
 
@@ -73,3 +73,12 @@ def test_requests_at_the_limits_take_bounded_memory_and_past_them_are_refused(tm
             reply = server.post(path, body)
             assert limit in reply.error(413)["message"] if limit else reply.status == 200
             assert memory_mib(server, "VmHWM") <= max(old_peak, before + 200)
+
+
+def test_offsets_of_an_endless_run_are_refused_but_not_its_ids_nor_a_long_text(server):
+    run = " " * (MAX_STRETCH + 1000)
+    error = server.refusal(413, prompt=run, return_offsets=True)
+    assert f"limit of {MAX_STRETCH} characters" in error["message"]
+    assert server.tokenize(prompt=run, count_only=True)["count"]
+    words = server.tokenize(prompt="the License " * (MAX_STRETCH // 10), return_offsets=True)
+    assert len(words["offsets"]) == words["count"]

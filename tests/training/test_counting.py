@@ -15,7 +15,7 @@ from trained import saved, trained, untrained
 import isotok
 from isotok import trainers
 from isotok.training import feeding
-from isotok.training.run import Run
+from isotok.training.run import TrainingRun
 
 
 @pytest.fixture(params=[1, 3])
@@ -69,7 +69,7 @@ def test_each_line_of_a_file_is_a_text(tmp_path):
 @pytest.mark.usefixtures("threads")
 def test_counts_add_up_across_counters():
     def counter():
-        return Run(untrained(isotok, "Bpe"), trainers.BpeTrainer())
+        return TrainingRun(untrained(isotok, "Bpe"), trainers.BpeTrainer())
 
     total = counter().counter
     for text in PROSE[:3000], "", PROSE:

@@ -182,13 +182,13 @@ def test_memory_follows_the_distinct_words():
 
 
 def test_counts_go_past_32_bits():
-    from isotok.training.run import Run
+    from isotok.training.run import TrainingRun
 
-    run, part = (Run(untrained(isotok, "Bpe"), trainers.BpeTrainer()) for _ in range(2))
+    run, part = (TrainingRun(untrained(isotok, "Bpe"), trainers.BpeTrainer()) for _ in range(2))
     feeding.feed_texts(part.counter, ["xy xy ab"], None, part.progress)
     words = part.counter.finish()
     for _ in range(31):
-        doubler = Run(run.tokenizer, None).counter
+        doubler = TrainingRun(run.tokenizer, None).counter
         doubler.add(words)
         doubler.add(words)
         words = doubler.finish()

@@ -14,16 +14,16 @@ from trained import random_corpus, saved, trained, untrained
 import isotok
 from isotok.training import feeding
 from isotok.training.progress import Progress
-from isotok.training.run import Run
+from isotok.training.run import TrainingRun
 from isotok.training.unigram.lattice import Lattice
-from isotok.training.unigram.learning import Pieces, Seeds, _find_seeds
+from isotok.training.unigram.learning import KeptSeeds, Seeds, _find_seeds
 from isotok.training.unigram.substrings import Substrings
 
 MARKED = {"pre_tokenizer": {"type": "Metaspace", "replacement": "▁"}}
 
 
 def words_in(texts):
-    run = Run(untrained(isotok, "Unigram"), None)
+    run = TrainingRun(untrained(isotok, "Unigram"), None)
     feeding.feed_texts(run.counter, texts, None, run.progress)
     return run.counter.finish()
 
@@ -60,7 +60,7 @@ def test_seeds_and_expected_counts_are_the_textbook_ones():
         assert {found.spell(i): n for i, n in enumerate(found.counts) if i} == {
             text: n for text, n in occurrences.items() if n >= 3 or len(text) == 1
         }
-        pieces = Pieces(found, Lattice(substrings))
+        pieces = KeptSeeds(found, Lattice(substrings))
         pieces.keep_best(np.array([rng.random() for _ in found.counts]), len(pieces) // 2)
         texts = list(map(found.spell, pieces.seeds[1:]))
         expected = plain_expectation(counts, dict(zip(texts, pieces.table["probability"][1:])))  # noqa: B905

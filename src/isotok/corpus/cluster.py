@@ -14,10 +14,10 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from isotok import __version__
-from isotok.corpus.encoded import Encoder
+from isotok.corpus.encoded import BlockEncoder
 from isotok.corpus.parts import is_intact, read_part, write_part
 from isotok.corpus.shards import Shard
-from isotok.corpus.tasks import BEFORE_ALL, Step, works_of
+from isotok.corpus.tasks import BEFORE_ALL, BlockResult, works_of
 from isotok.engine.settings import cap_this_thread
 from isotok.extras import needs_extra
 
@@ -79,8 +79,8 @@ def _run(version: str, run: str, packed: bytes, call: bytes) -> Any:
 
 
 def run_on_cluster(
-    address: str, encoder: Encoder, shards: Sequence[Shard], part_of: Callable[[int], Path]
-) -> Generator[Step, None, None]:
+    address: str, encoder: BlockEncoder, shards: Sequence[Shard], part_of: Callable[[int], Path]
+) -> Generator[BlockResult, None, None]:
     """Workers leave a part for each shard. Those that an earlier run has left are used."""
     parts = {shard.number: part_of(shard.number) for shard in shards}
     left = {shard.number: shard for shard in shards if not is_intact(parts[shard.number])}
@@ -93,7 +93,7 @@ def run_on_cluster(
             part.unlink()
 
 
-def _make_part(encoder: Encoder, task: tuple[Shard, Path]) -> None:
+def _make_part(encoder: BlockEncoder, task: tuple[Shard, Path]) -> None:
     shard, part = task
     if not part.parent.is_dir():
         raise ValueError(f"a worker cannot see {part.parent}: --out must be on shared storage")

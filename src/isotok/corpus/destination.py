@@ -10,11 +10,11 @@ from isotok.corpus.inputs import Input
 from isotok.corpus.manifest import Manifest, difference, load_manifest
 from isotok.corpus.remote import is_url
 from isotok.corpus.workspace import Workspace, sync
-from isotok.corpus.writing.formats import MASK, PACKED_LENGTHS, VALIDATION, Layout
+from isotok.corpus.writing.formats import MASK, PACKED_LENGTHS, VALIDATION, OutputShape
 
 
 class Destination:
-    def __init__(self, out: str, layout: Layout, has_validation: bool) -> None:
+    def __init__(self, out: str, layout: OutputShape, has_validation: bool) -> None:
         if is_url(out):
             raise ValueError(f"--out must be a local or mounted path, not a URL: {out}")
         if out.endswith(("/", os.sep)) or Path(out).name in ("", ".."):

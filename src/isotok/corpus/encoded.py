@@ -32,7 +32,7 @@ class EncoderOptions(NamedTuple):
     pack: int | None
 
 
-class Encoder(Protocol):
+class BlockEncoder(Protocol):
     """Immutable, shared by threads, and pickled for other processes."""
 
     options: EncoderOptions

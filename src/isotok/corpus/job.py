@@ -15,15 +15,15 @@ from isotok.api.tokenizer import Tokenizer
 from isotok.arguments import flag
 from isotok.corpus.destination import Destination
 from isotok.corpus.documents import DocumentEncoder
-from isotok.corpus.encoded import Encoder, EncoderOptions
+from isotok.corpus.encoded import BlockEncoder, EncoderOptions
 from isotok.corpus.finding import Inputs, PathLike, choose_reading, find_inputs
 from isotok.corpus.fingerprint import fingerprint
 from isotok.corpus.framing import Framing, choose_framing
 from isotok.corpus.manifest import KIND, VERSION, Manifest, difference, read_only_once
-from isotok.corpus.run import Run
+from isotok.corpus.run import JobRun
 from isotok.corpus.shards import usual_shard_bytes
 from isotok.corpus.workspace import Workspace
-from isotok.corpus.writing.formats import INT32_MAX, SUFFIXES, Layout
+from isotok.corpus.writing.formats import INT32_MAX, SUFFIXES, OutputShape
 from isotok.engine.settings import get_threads
 
 _OWN_COLUMNS = ("input_ids", "assistant_masks", "seq_lengths")
@@ -61,7 +61,7 @@ def tokenize_corpus(
     chat, skip_bad = flag("chat", chat or False), flag("skip_bad", skip_bad or False)
     overwrite = flag("overwrite", overwrite or False)
     kept = tuple(dict.fromkeys([keep] if isinstance(keep, str) else keep or ()))
-    layout = Layout(format, chat, None if pack is None else operator.index(pack), kept)
+    layout = OutputShape(format, chat, None if pack is None else operator.index(pack), kept)
     _check_layout(layout, validation)
     _check_running(workers, scheduler, shard_bytes)
     if chat and eos is not True:
@@ -108,7 +108,7 @@ def tokenize_corpus(
     }
     shows_progress = sys.stderr.isatty() if progress is None else progress
     threads = workers or get_threads()
-    run = Run(job, sources, encoder, layout, destination, threads, scheduler, shows_progress)
+    run = JobRun(job, sources, encoder, layout, destination, threads, scheduler, shows_progress)
     try:
         with destination.workspace.locked():
             return _complete(run, overwrite, shard_bytes or usual_shard_bytes(sources))
@@ -127,7 +127,7 @@ def _load(model: PathLike) -> Tokenizer:
 
 def _encoder(
     tokenizer: Tokenizer, framing: Framing, options: EncoderOptions
-) -> tuple[Encoder, dict[str, str]]:
+) -> tuple[BlockEncoder, dict[str, str]]:
     """Also what the manifest must say about the model's chat templates."""
     if not options.reading.chat:
         return DocumentEncoder(tokenizer, framing, options), {}
@@ -137,7 +137,7 @@ def _encoder(
     return encoder, {"chat": encoder.fingerprint()}
 
 
-def _check_layout(layout: Layout, validation: float | None) -> None:
+def _check_layout(layout: OutputShape, validation: float | None) -> None:
     if layout.format not in SUFFIXES:
         raise ValueError(f"the format is one of {', '.join(SUFFIXES)}, not {layout.format!r}")
     if layout.pack is not None and not 1 <= layout.pack <= INT32_MAX:
@@ -158,7 +158,7 @@ def _check_running(workers: int | None, scheduler: str | None, shard_bytes: int 
         raise ValueError("a cluster has its own workers: pass --workers or --scheduler, not both")
 
 
-def _complete(run: Run, overwrite: bool, shard_bytes: int) -> Manifest:
+def _complete(run: JobRun, overwrite: bool, shard_bytes: int) -> Manifest:
     destination, space = run.destination, run.destination.workspace
     stored_bytes = _resumable(space, run.job, overwrite)
     if space.ready_manifest.exists():

@@ -11,7 +11,7 @@ from isotok.corpus.records import BINARY, BadRecordError, Fault, Reading
 _SAMPLE = 1000
 
 
-class Tally(msgspec.Struct, array_like=True):
+class InputCounts(msgspec.Struct, array_like=True):
     lines: int = 0
     documents: int = 0
     tokens: int = 0
@@ -29,7 +29,7 @@ class Ledger:
     """Takes the inputs in order. Its verdicts do not depend on how they were divided."""
 
     def __init__(
-        self, sources: Sequence[Input], reading: Reading, skip_bad: bool, tallies: list[Tally]
+        self, sources: Sequence[Input], reading: Reading, skip_bad: bool, tallies: list[InputCounts]
     ) -> None:
         self.sources, self.skip_bad, self.tallies = sources, skip_bad, tallies
         # A file that is one document is a record of the whole job.
@@ -39,11 +39,11 @@ class Ledger:
             if source.format == "text" and not reading.separator
         }
 
-    def turn_to(self, number: int) -> Tally:
+    def turn_to(self, number: int) -> InputCounts:
         """The tally of an input. Those before it have ended."""
         while len(self.tallies) <= number:
             self._judge_last(has_ended=True)
-            self.tallies.append(Tally())
+            self.tallies.append(InputCounts())
         return self.tallies[number]
 
     def add_lines(self, lines: int, faults: list[Fault], unit: str) -> None:

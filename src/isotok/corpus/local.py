@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from threading import Condition
 
-from isotok.corpus.tasks import Step, Work
+from isotok.corpus.tasks import BlockResult, Work
 from isotok.engine.settings import cap_this_thread
 
 Works = Generator[Work, None, None]
@@ -22,7 +22,7 @@ class _Lane:
 
     def __init__(self, works: Works) -> None:
         self.works = works
-        self.results: deque[Future[list[Step]]] = deque()
+        self.results: deque[Future[list[BlockResult]]] = deque()
         self.is_being_read = self.has_ended = False
 
 
@@ -42,7 +42,7 @@ class _Crew:
     def work(self) -> None:
         cap_this_thread(1)
         while lane := self._claim():
-            result: Future[list[Step]] = Future()
+            result: Future[list[BlockResult]] = Future()
             with self.changed:
                 lane.results.append(result)
                 self.changed.notify_all()
@@ -90,7 +90,7 @@ class _Crew:
                 self.changed.notify_all()
         return work or list
 
-    def results(self) -> Iterator[Step]:
+    def results(self) -> Iterator[BlockResult]:
         while result := self._next_result():
             steps = result.result()
             yield from steps
@@ -99,7 +99,7 @@ class _Crew:
                 self.waiting_bytes -= _weight(steps)
                 self.changed.notify_all()
 
-    def _next_result(self) -> Future[list[Step]] | None:
+    def _next_result(self) -> Future[list[BlockResult]] | None:
         with self.changed:
             while self.lanes or not self.has_all_lanes:
                 if self.lanes and self.lanes[0].results:
@@ -117,14 +117,14 @@ class _Crew:
             self.changed.notify_all()
 
 
-def _weight(steps: list[Step]) -> int:
+def _weight(steps: list[BlockResult]) -> int:
     """A bad record, or a step with nothing in it, takes room too."""
     results = [step.encoded for step in steps if step.encoded]
     sizes = (each.rows.ids.nbytes + 256 * len(each.faults) for each in results)
     return sum(sizes) + 4096 * len(steps)
 
 
-def run_here(threads: int, shards: Iterator[Works]) -> Generator[Step, None, None]:
+def run_here(threads: int, shards: Iterator[Works]) -> Generator[BlockResult, None, None]:
     crew = _Crew(threads, shards)
     try:
         with ThreadPoolExecutor(threads, "isotok-corpus") as pool:
@@ -140,9 +140,9 @@ def run_here(threads: int, shards: Iterator[Works]) -> Generator[Step, None, Non
                 lane.works.close()
 
 
-def run_reading_here(threads: int, shards: Iterator[Works]) -> Generator[Step, None, None]:
+def run_reading_here(threads: int, shards: Iterator[Works]) -> Generator[BlockResult, None, None]:
     """The calling thread reads: Ctrl-C ends a wait for a pipe, and an iterator may insist on it."""
-    pending: deque[Future[list[Step]]] = deque()
+    pending: deque[Future[list[BlockResult]]] = deque()
     with ThreadPoolExecutor(threads, "isotok-corpus", cap_this_thread, (1,)) as pool:
         for works in shards:
             with closing(works):

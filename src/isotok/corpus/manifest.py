@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from isotok.corpus.ledger import Tally
+from isotok.corpus.ledger import InputCounts
 from isotok.corpus.writing import Output
 
 SUFFIX = ".manifest.json"
@@ -36,7 +36,7 @@ def load_manifest(path: Path) -> Manifest:
 
 
 def with_results(
-    job: Manifest, tallies: list[Tally], outputs: list[Output], sizes: dict[str, int]
+    job: Manifest, tallies: list[InputCounts], outputs: list[Output], sizes: dict[str, int]
 ) -> Manifest:
     """`sizes` has the size of each file, by name."""
     pairs = list(zip(job["inputs"], tallies, strict=True))

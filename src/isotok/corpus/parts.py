@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from isotok.corpus.stored import read_frames, to_frame
-from isotok.corpus.tasks import Step
+from isotok.corpus.tasks import BlockResult
 
-_STEP_OR_END: Any = Step | None
+_STEP_OR_END: Any = BlockResult | None
 
 
-def write_part(part: Path, steps: Iterable[Step]) -> None:
+def write_part(part: Path, steps: Iterable[BlockResult]) -> None:
     """It gets its name once it is whole. Its checksums spare it the wait for the disk."""
     draft = part.with_name(f"{part.name}.{os.urandom(8).hex()}.draft")
     try:
@@ -24,7 +24,7 @@ def write_part(part: Path, steps: Iterable[Step]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read_part(part: Path) -> Iterator[Step]:
+def read_part(part: Path) -> Iterator[BlockResult]:
     with part.open("rb") as file:
         for step in read_frames(file, _STEP_OR_END):
             if step is None:

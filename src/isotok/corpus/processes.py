@@ -16,7 +16,7 @@ from contextlib import suppress
 from itertools import count
 from typing import IO, Any, NamedTuple
 
-from isotok.corpus.encoded import Encoded, Encoder
+from isotok.corpus.encoded import BlockEncoder, Encoded
 from isotok.corpus.records import BLOCK_BYTES, Block, Fragment
 from isotok.engine.settings import cap_this_thread
 
@@ -46,7 +46,7 @@ class _Worker(NamedTuple):
 class InProcesses:
     """An Encoder with a process for each thread that uses it at the same time."""
 
-    def __init__(self, encoder: Encoder, expected: int = 0) -> None:
+    def __init__(self, encoder: BlockEncoder, expected: int = 0) -> None:
         """Where that is safe, the `expected` processes are forked now, which spares each of them
         a quarter of a second of imports and a copy of the tokenizer."""
         self.encoder, self.options, self.find_seam = encoder, encoder.options, encoder.find_seam
@@ -84,7 +84,7 @@ class InProcesses:
     __del__ = close
 
 
-def _spawn(encoder: Encoder) -> _Worker:
+def _spawn(encoder: BlockEncoder) -> _Worker:
     command = [sys.executable, "-P", "-c", _START.format(__name__)]
     variables = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -92,7 +92,7 @@ def _spawn(encoder: Encoder) -> _Worker:
     return _Worker(process.stdin, process.stdout, process.wait, [sys.path, encoder])
 
 
-def _fork(encoder: Encoder) -> _Worker:
+def _fork(encoder: BlockEncoder) -> _Worker:
     (its_input, requests), (replies, its_output) = _wide_pipe(), _wide_pipe()
     if not (pid := os.fork()):
         try:
@@ -127,7 +127,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def serve(encoder: Encoder | None = None) -> None:
+def serve(encoder: BlockEncoder | None = None) -> None:
     """A worker's whole life, on its standard input and output."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the job to handle
     cap_this_thread(1)

@@ -2,12 +2,12 @@
 
 from collections.abc import Generator, Iterator
 
-from isotok.corpus.tasks import Step
+from isotok.corpus.tasks import BlockResult
 
 
 def with_progress(
-    steps: Iterator[Step], total: int | None, done: int
-) -> Generator[Step, None, None]:
+    steps: Iterator[BlockResult], total: int | None, done: int
+) -> Generator[BlockResult, None, None]:
     """Counts the inputs' bytes. Without a total, as for a pipe, it counts those of the text."""
     from tqdm import tqdm
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isotok.corpus.encoded import Encoded
-from isotok.corpus.ledger import Ledger, Tally
+from isotok.corpus.ledger import InputCounts, Ledger
 from isotok.corpus.rows import Rows
 from isotok.corpus.stored import to_frame
-from isotok.corpus.tasks import BEFORE_ALL, Place, Step
+from isotok.corpus.tasks import BEFORE_ALL, BlockNumber, BlockResult
 from isotok.corpus.workspace import Workspace
 from isotok.corpus.writing import Output, OutputState
 
@@ -22,12 +22,12 @@ _CHECKPOINT_SHARE, _SMALL_CHECKPOINT = 1 / 16, 1 << 20
 _SPOOL_BYTES = 1 << 22
 
 
-class Checkpoint(NamedTuple):
+class Milestone(NamedTuple):
     """The last block that is in the files, and the lines of its span up to there."""
 
-    place: Place
+    place: BlockNumber
     lines: int
-    tallies: list[Tally]
+    tallies: list[InputCounts]
     outputs: list[OutputState]
 
 
@@ -57,7 +57,7 @@ class Recorder:
         space: Workspace,
         ledger: Ledger,
         outputs: list[Output],
-        resumed: Checkpoint | None,
+        resumed: Milestone | None,
         validation: float | None,
         most_tokens: int,
         interval: int,
@@ -74,7 +74,7 @@ class Recorder:
         self.syncer = ThreadPoolExecutor(1, "isotok-sync")
         self.syncing: Future[None] | None = None
 
-    def add(self, step: Step) -> None:
+    def add(self, step: BlockResult) -> None:
         is_in_same_span = step.place[:2] == self.place[:2]
         self.lines = step.lines + (self.lines if is_in_same_span else 0)
         self.place = step.place
@@ -110,7 +110,7 @@ class Recorder:
         self.outputs[0].add(rows.pick(np.flatnonzero(~is_aside)))
         self.outputs[1].add(rows.pick(np.flatnonzero(is_aside)))
 
-    def _add_fragment(self, encoded: Encoded, tally: Tally) -> None:
+    def _add_fragment(self, encoded: Encoded, tally: InputCounts) -> None:
         rows = encoded.rows
         if self.long is None:
             must_wait = len(self.outputs) > 1 or self.ledger.may_skip(self.place.input)
@@ -150,7 +150,7 @@ class Recorder:
                 return
             self.syncing.result()
         states = [output.state() for output in self.outputs]
-        frame = to_frame(Checkpoint(self.place, self.lines, self.ledger.tallies, states))
+        frame = to_frame(Milestone(self.place, self.lines, self.ledger.tallies, states))
         self.syncing = self.syncer.submit(self._save, frame)
         pause = max(len(frame) - _SMALL_CHECKPOINT, 0) / _CHECKPOINT_SHARE
         self.until_checkpoint = max(self.interval, int(pause))
@@ -179,7 +179,7 @@ class Recorder:
             self.long.close()
 
 
-def _count(tally: Tally, documents: int, tokens: int, text_bytes: int) -> None:
+def _count(tally: InputCounts, documents: int, tokens: int, text_bytes: int) -> None:
     tally.documents += documents
     tally.tokens += tokens
     tally.text_bytes += text_bytes

@@ -5,26 +5,26 @@ from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from isotok.corpus.destination import Destination
-from isotok.corpus.encoded import Encoder
+from isotok.corpus.encoded import BlockEncoder
 from isotok.corpus.inputs import Input
 from isotok.corpus.ledger import Ledger
 from isotok.corpus.local import run_here, run_reading_here
 from isotok.corpus.manifest import Manifest, with_results
 from isotok.corpus.progress import with_progress
-from isotok.corpus.recorder import Checkpoint, Recorder
+from isotok.corpus.recorder import Milestone, Recorder
 from isotok.corpus.records import BLOCK_BYTES
 from isotok.corpus.shards import Shard, plan_shards
 from isotok.corpus.stored import read_frames
-from isotok.corpus.tasks import BEFORE_ALL, Place, Step, works_of
+from isotok.corpus.tasks import BEFORE_ALL, BlockNumber, BlockResult, works_of
 from isotok.corpus.writing import Output
-from isotok.corpus.writing.formats import Layout
+from isotok.corpus.writing.formats import OutputShape
 
 
-class Run(NamedTuple):
+class JobRun(NamedTuple):
     job: Manifest
     sources: list[Input]
-    encoder: Encoder
-    layout: Layout
+    encoder: BlockEncoder
+    layout: OutputShape
     destination: Destination
     threads: int
     scheduler: str | None
@@ -60,12 +60,12 @@ class Run(NamedTuple):
             recorder.finish()
         space.save_manifest(with_results(self.job, tallies, outputs, self.destination.sizes()))
 
-    def _last_checkpoint(self) -> Checkpoint | None:
+    def _last_checkpoint(self) -> Milestone | None:
         """One that is damaged, or ahead of the files, means starting again."""
         path = self.destination.workspace.checkpoint
         try:
             with path.open("rb") as file:
-                (checkpoint,) = read_frames(file, Checkpoint)
+                (checkpoint,) = read_frames(file, Milestone)
             for drafts, state in zip(self.destination.drafts, checkpoint.outputs, strict=True):
                 sizes = zip(drafts, state.sizes, strict=True)
                 if any(draft.stat().st_size < size for draft, size in sizes):
@@ -76,8 +76,8 @@ class Run(NamedTuple):
         return checkpoint
 
     def _steps(
-        self, shards: list[Shard], done: Place, stack: ExitStack
-    ) -> Generator[Step, None, None]:
+        self, shards: list[Shard], done: BlockNumber, stack: ExitStack
+    ) -> Generator[BlockResult, None, None]:
         encoder = self.encoder
         if self.layout.chat and (self.scheduler or self.threads > 1):
             from isotok.corpus.processes import InProcesses

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from isotok.decoding import steps
-from isotok.decoding.steps import Step, plain_strings, run_steps
+from isotok.decoding.steps import DecoderStep, plain_strings, run_steps
 from isotok.spec import Decoder, decoders, normalizers
 
 
@@ -24,7 +24,7 @@ def last_touch(decoder: Decoder | None) -> Callable[[str], str] | None:
 
 
 @lru_cache(maxsize=32)
-def compile_chain(decoder: Decoder | None) -> tuple[Step, ...]:
+def compile_chain(decoder: Decoder | None) -> tuple[DecoderStep, ...]:
     if isinstance(decoder, decoders.Sequence):
         return tuple(step for inner in decoder.decoders for step in compile_chain(inner))
     if isinstance(decoder, decoders.SentencePiece):
@@ -38,7 +38,7 @@ def compile_chain(decoder: Decoder | None) -> tuple[Step, ...]:
     return (compile_step(decoder),)
 
 
-def compile_step(decoder: Decoder | None) -> Step:
+def compile_step(decoder: Decoder | None) -> DecoderStep:
     match decoder:
         case decoders.ByteLevel():
             return steps.ByteLevel()
@@ -68,7 +68,7 @@ def compile_step(decoder: Decoder | None) -> Step:
     raise TypeError(f"expected a decoder, not {type(decoder).__name__}")
 
 
-def compile_replace(decoder: decoders.Replace) -> Step:
+def compile_replace(decoder: decoders.Replace) -> DecoderStep:
     pattern, content = decoder.pattern, decoder.content
     if not pattern.is_regex:
         return steps.ReplaceText(pattern.text, content)

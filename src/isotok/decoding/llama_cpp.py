@@ -24,7 +24,7 @@ _CLEAN_UPS = (
 )
 
 
-def llama_cpp_steps(decoder: decoders.LlamaCpp) -> tuple[steps.Step, ...]:
+def llama_cpp_steps(decoder: decoders.LlamaCpp) -> tuple[steps.DecoderStep, ...]:
     """Without `clean_spaces`, which llama.cpp too leaves out of a stream."""
     strip = [steps.Strip(" ", 1, 0)] * decoder.strip_first_space
     return (SpellAsBytes(decoder), steps.ByteLevel(), *strip)

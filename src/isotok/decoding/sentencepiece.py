@@ -7,14 +7,20 @@ text of its own.
 
 from itertools import groupby
 
-from isotok.decoding.steps import FALLBACK_BYTES, ByteFallback, ReplaceRegex, ReplaceText, Step
+from isotok.decoding.steps import (
+    FALLBACK_BYTES,
+    ByteFallback,
+    DecoderStep,
+    ReplaceRegex,
+    ReplaceText,
+)
 from isotok.spec import decoders, normalizers
 
 # Python's `surrogateescape` writes each faulty byte as one of these.
 _FAULTY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")
 
 
-def sentencepiece_steps(decoder: decoders.SentencePiece) -> tuple[Step, ...]:
+def sentencepiece_steps(decoder: decoders.SentencePiece) -> tuple[DecoderStep, ...]:
     return (
         ReplaceText("▁", " "),
         ReplaceText(decoder.unk_piece, decoder.unk_surface),
@@ -23,14 +29,14 @@ def sentencepiece_steps(decoder: decoders.SentencePiece) -> tuple[Step, ...]:
     )
 
 
-def denormalizing_step(decoder: decoders.Denormalize) -> Step:
+def denormalizing_step(decoder: decoders.Denormalize) -> DecoderStep:
     from isotok.engine.steps.stages import Stages
 
     rules = normalizers.SentencePieceRules(decoder.precompiled_charsmap, ())
     return ReplaceRegex(Stages(normalizer=rules).normalize)
 
 
-class _TrimStart(Step):
+class _TrimStart(DecoderStep):
     def __init__(self, decoder: decoders.SentencePiece) -> None:
         super().__init__(" ")
         self.decoder = decoder
@@ -64,7 +70,7 @@ class _SpellBytes(ByteFallback):
         return texts
 
 
-class _Join(Step):
+class _Join(DecoderStep):
     """Not a Fuse, which would let the table join the tokens by the reference's rules."""
 
     def run(self, tokens: list[str]) -> list[str]:

@@ -15,10 +15,10 @@ from isotok.decoding.steps import (
     ByteFallback,
     ByteLevel,
     Ctc,
+    DecoderStep,
     Fuse,
     Metaspace,
     ReplaceText,
-    Step,
     Strip,
     TokenStep,
     WordEnds,
@@ -27,17 +27,17 @@ from isotok.decoding.steps import (
 from isotok.spec import Decoder, decoders
 
 
-def is_storable(step: Step) -> bool:
+def is_storable(step: DecoderStep) -> bool:
     """Stripping from the end can fail, which must not happen for ids that nobody decodes."""
     return isinstance(step, TokenStep) and not (isinstance(step, Strip) and step.stop)
 
 
-def replaces_character(step: Step) -> bool:
+def replaces_character(step: DecoderStep) -> bool:
     """Such a step gives the same text before and after any joining of tokens."""
     return isinstance(step, ReplaceText) and len(step.old) == 1
 
 
-def keeps_broken_end(step: Step) -> bool:
+def keeps_broken_end(step: DecoderStep) -> bool:
     """A step that looks for no U+FFFD leaves a final one in place."""
     return all(needle and "\ufffd" not in needle for needle in step.needles)
 

@@ -1,9 +1,9 @@
-cdef class Step:
+cdef class DecoderStep:
     cdef readonly tuple needles
 
     cpdef list run(self, list[str] tokens)
 
-cdef class TokenStep(Step):
+cdef class TokenStep(DecoderStep):
     cdef str rewrite(self, str token, bint first, bint last)
 
 cdef class ReplaceText(TokenStep):
@@ -29,18 +29,18 @@ cdef class WordPiece(TokenStep):
 cdef class WordEnds(TokenStep):
     cdef str suffix
 
-cdef class Ctc(Step):
+cdef class Ctc(DecoderStep):
     cdef str pad
     cdef str delimiter
     cdef bint cleanup
 
-cdef class Fuse(Step):
+cdef class Fuse(DecoderStep):
     pass
 
-cdef class ByteLevel(Step):
+cdef class ByteLevel(DecoderStep):
     pass
 
-cdef class ByteFallback(Step):
+cdef class ByteFallback(DecoderStep):
     pass
 
 cdef str clean_up(str text)

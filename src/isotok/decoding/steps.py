@@ -67,8 +67,8 @@ def plain_strings(tokens: Any) -> list[str]:
     return [token if type(token) is str else arguments.text("token", token) for token in tokens]
 
 
-def run_steps(steps: Iterable[Step], tokens: list[str]) -> str:
-    step: Step
+def run_steps(steps: Iterable[DecoderStep], tokens: list[str]) -> str:
+    step: DecoderStep
     for step in steps:
         tokens = step.run(tokens)
     return "".join(tokens)
@@ -84,7 +84,7 @@ def run_on_text(steps: Any, text: str) -> str:
     return text
 
 
-class Step:
+class DecoderStep:
     def __init__(self, *needles: str) -> None:
         """`needles` are the strings that the step looks for; "" stands for any string."""
         self.needles = needles
@@ -93,7 +93,7 @@ class Step:
         raise NotImplementedError
 
 
-class TokenStep(Step):
+class TokenStep(DecoderStep):
     """Rewrites each token alone, knowing only whether it is the first or the last."""
 
     def rewrite(self, token: str, first: cython.bint, last: cython.bint) -> str:
@@ -179,7 +179,7 @@ class WordEnds(TokenStep):
         return token.replace(self.suffix, "" if last else " ")
 
 
-class Ctc(Step):
+class Ctc(DecoderStep):
     def __init__(self, pad: str, delimiter: str, cleanup: bool) -> None:
         super().__init__(pad, delimiter)
         self.pad = pad
@@ -201,17 +201,17 @@ class Ctc(Step):
         return result
 
 
-class Fuse(Step):
+class Fuse(DecoderStep):
     def run(self, tokens: list[str]) -> list[str]:
         return ["".join(tokens)]
 
 
-class ByteLevel(Step):
+class ByteLevel(DecoderStep):
     def run(self, tokens: list[str]) -> list[str]:
         return [b"".join([byte_level_bytes(token) for token in tokens]).decode(errors="replace")]
 
 
-class ByteFallback(Step):
+class ByteFallback(DecoderStep):
     def run(self, tokens: list[str]) -> list[str]:
         result: list[str] = []
         run = bytearray()

@@ -1,7 +1,7 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport uint8_t
 
-from isotok.engine.encoder cimport Encoder, Request
+from isotok.engine.encoder cimport WorkerEncoder, Request
 from isotok.engine.memo.worker cimport Worker
 from isotok.engine.task_encoder cimport TaskEncoder
 from isotok.engine.tasks cimport Task, Tasks
@@ -48,4 +48,4 @@ cdef class Batch(Job):
     cdef void copy_task(self, const Task* task, Worker worker) noexcept nogil
 
 
-cdef Batch new_batch(object schedule, Encoder encoder, Request request, bytes prefix, bytes suffix)
+cdef Batch new_batch(object schedule, WorkerEncoder encoder, Request request, bytes prefix, bytes suffix)

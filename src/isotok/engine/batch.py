@@ -19,7 +19,7 @@ from cython.cimports.isotok.engine.batch import (
     bytes_in,
     resize_bytearray,
 )
-from cython.cimports.isotok.engine.encoder import BRIEF, IDS, SPANS, WORDS, Encoder, Request
+from cython.cimports.isotok.engine.encoder import BRIEF, IDS, SPANS, WORDS, Request, WorkerEncoder
 from cython.cimports.isotok.engine.memo.worker import Worker, id_count
 from cython.cimports.isotok.engine.task_encoder import INVALID, TaskEncoder
 from cython.cimports.isotok.engine.tasks import Section, Task, Tasks, sections_of, task_count
@@ -48,7 +48,7 @@ class TextError(ValueError):
 
 
 def new_batch(
-    schedule: Schedule, encoder: Encoder, request: Request, prefix: bytes, suffix: bytes
+    schedule: Schedule, encoder: WorkerEncoder, request: Request, prefix: bytes, suffix: bytes
 ) -> Batch:
     batch = Batch(schedule)
     task_encoder = batch.task_encoder

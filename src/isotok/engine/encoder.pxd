@@ -24,7 +24,7 @@ ctypedef struct Request:
 
 
 @cython.final
-cdef class Encoder:
+cdef class WorkerEncoder:
     cdef Model model
     cdef Chain first_steps, all_steps
     cdef ChunkEncoder chunks

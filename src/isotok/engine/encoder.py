@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from isotok.engine.schedule import Schedule
 
 
-class Encoder:
+class WorkerEncoder:
     def __init__(self, schedule: Schedule) -> None:
         self.model, self.chunks = schedule.model, schedule.chunks
         self.first_steps, self.all_steps = schedule.first_steps, schedule.all_steps

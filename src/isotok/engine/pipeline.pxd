@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from isotok.engine.batch cimport Batch
-from isotok.engine.encoder cimport Encoder, Request
+from isotok.engine.encoder cimport WorkerEncoder, Request
 from isotok.engine.memo.pool cimport Pool
 from isotok.engine.memo.worker cimport Worker
 from isotok.engine.models.model cimport Model
@@ -12,7 +12,7 @@ from isotok.engine.models.model cimport Model
 cdef class Pipeline:
     cdef readonly object schedule
     cdef readonly Model model
-    cdef Encoder encoder
+    cdef WorkerEncoder encoder
     cdef Pool pool
 
     cdef Worker worker_with(self, object text, Py_ssize_t start, Py_ssize_t end, Request request)

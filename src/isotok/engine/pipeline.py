@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import cython
 from cython.cimports.isotok.engine.batch import LONG, Batch, new_batch
 from cython.cimports.isotok.engine.cuts.seams import Seams
-from cython.cimports.isotok.engine.encoder import BRIEF, IDS, SPANS, WORDS, Encoder, Request
+from cython.cimports.isotok.engine.encoder import BRIEF, IDS, SPANS, WORDS, Request, WorkerEncoder
 from cython.cimports.isotok.engine.memo.worker import Worker, id_count
 from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.tracing import spellings_in
@@ -46,7 +46,7 @@ class Pipeline:
         """`previous` lends its memo, if that holds for this pipeline too."""
         schedule = Schedule(model, stages, added, None if previous is None else previous.schedule)
         self.schedule: Schedule = schedule
-        self.model, self.encoder = model, Encoder(schedule)
+        self.model, self.encoder = model, WorkerEncoder(schedule)
         self.pool = self.encoder.chunks.pool
         share_ints_below(model.id_limit())  # or the first calls would wait for them
 

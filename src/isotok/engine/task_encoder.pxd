@@ -1,7 +1,7 @@
 cimport cython
 
 from isotok.engine.cuts.seams cimport Seams
-from isotok.engine.encoder cimport Encoder, Request
+from isotok.engine.encoder cimport WorkerEncoder, Request
 from isotok.engine.memo.worker cimport Worker
 from isotok.engine.tasks cimport Section
 from isotok.native.buffers cimport Buffer
@@ -18,7 +18,7 @@ cdef enum:
 
 @cython.final
 cdef class TaskEncoder:
-    cdef Encoder encoder
+    cdef WorkerEncoder encoder
     cdef Seams seams
     cdef Request request
     cdef Buffer prefix, suffix

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.isotok.engine.cuts.seams import Range, Seams
-from cython.cimports.isotok.engine.encoder import IDS, WORDS, Encoder, Request
+from cython.cimports.isotok.engine.encoder import IDS, WORDS, Request, WorkerEncoder
 from cython.cimports.isotok.engine.memo.worker import Worker, id_count, keep_first, swap_columns
 from cython.cimports.isotok.engine.steps.text import NEXT_TEXT, Span
 from cython.cimports.isotok.engine.task_encoder import INVALID, SHORT
@@ -39,7 +39,7 @@ class TaskEncoder:
     """Each row's ids stand between a prefix and a suffix, and each row takes the next seed."""
 
     def __cinit__(self) -> None:
-        self.encoder: Encoder
+        self.encoder: WorkerEncoder
         self.seams: Seams  # only if a text has several sections
         self.request: Request
         self.prefix, self.suffix = Buffer(), Buffer()

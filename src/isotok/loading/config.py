@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from isotok.loading.families.names import family_of
 from isotok.loading.families.table import FAMILIES, GENERIC
 from isotok.loading.formats.files import blame
-from isotok.loading.source import Source
+from isotok.loading.source import ModelFiles
 from isotok.loading.templates import read_templates
 from isotok.spec import AddedToken
 from isotok.spec.reading import mismatch, read_exactly, read_unsigned, reader
@@ -34,7 +34,7 @@ _NO_LIMIT = 1e20
 class Config:
     """Empty for a file that stands alone."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ModelFiles) -> None:
         self.folder = folder = source.folder
         self.settings = source.read_object("tokenizer_config.json")
         # Beside a named class, config.json changes nothing that a tokenizer.json does not settle.

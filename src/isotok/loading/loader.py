@@ -14,14 +14,14 @@ from isotok.loading.formats.files import blame
 from isotok.loading.gguf_source import is_gguf, read_gguf_file
 from isotok.loading.model_tokenizer import ModelTokenizer
 from isotok.loading.reader import read_contents
-from isotok.loading.source import EXACT_FILE, Source, find_source, looks_like_path
+from isotok.loading.source import EXACT_FILE, ModelFiles, find_source, looks_like_path
 from isotok.spec import Record
 
 
 class Checkpoint(Record):
     """A model's files as they were read, and the tokenizer that they make."""
 
-    source: Source
+    source: ModelFiles
     config: Config
     contents: Contents
     tokenizer: ModelTokenizer
@@ -72,7 +72,7 @@ def read_checkpoint(
         _refuse_options("a GGUF file, which gives its own pipeline", family=family, pattern=pattern)
         inner = PurePosixPath(subfolder or "", gguf_file or "")
         path, contents = read_gguf_file(name_or_path, inner, **hub_options)
-        source = Source(path, None)
+        source = ModelFiles(path, None)
         config = Config(source)
     elif encoding := _openai_encoding(name_or_path):
         from isotok.loading.openai import rank_file
@@ -87,7 +87,7 @@ def read_checkpoint(
         )
         ranks = rank_file(encoding, hub_options.get("local_files_only", False))
         contents = read_file("tiktoken", ranks, encoding)
-        source = Source(Path(encoding), None)
+        source = ModelFiles(Path(encoding), None)
         config = Config(source)
     else:
         source = find_source(name_or_path, subfolder, **hub_options)

@@ -9,11 +9,11 @@ from isotok.loading.families.table import FAMILIES, GENERIC
 from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.detect import kind_of, read_file
 from isotok.loading.formats.files import blame, read_bytes
-from isotok.loading.source import EXACT_FILE, EXACT_KEY, Source
+from isotok.loading.source import EXACT_FILE, EXACT_KEY, ModelFiles
 
 
 def read_contents(
-    source: Source, config: Config, family: str | None, pattern: str | None
+    source: ModelFiles, config: Config, family: str | None, pattern: str | None
 ) -> Contents:
     if family is not None and family not in FAMILIES:
         raise ValueError(f"family must be one of {', '.join(FAMILIES)}, not {family!r}")
@@ -43,7 +43,7 @@ def read_contents(
         return read_vendor_file(source, config, kind, content, pattern)
 
 
-def _familys_file(source: Source, family: str | None) -> Path:
+def _familys_file(source: ModelFiles, family: str | None) -> Path:
     """A folder can hold a second vocabulary that the model's class does not read."""
     wanted = FAMILIES[family].file if family else None
     if source.vocabulary.suffix == ".model" and wanted in ("vocab.json", "vocab.txt"):
@@ -51,7 +51,7 @@ def _familys_file(source: Source, family: str | None) -> Path:
     return source.vocabulary
 
 
-def _exact_twin(source: Source, config: Config, content: bytes) -> Contents | None:
+def _exact_twin(source: ModelFiles, config: Config, content: bytes) -> Contents | None:
     """Stale, and so passed over, once another program has rewritten the tokenizer.json."""
     if EXACT_KEY not in config.settings:
         return None

@@ -48,7 +48,7 @@ _COMPANIONS = ("merges.txt", "params.json")
 _FILE_SUFFIXES = (".json", ".model", ".tiktoken", ".txt", ".gguf")
 
 
-class Source(Record):
+class ModelFiles(Record):
     vocabulary: Path
     folder: Path | None
     """Where the config is, or None for a file that stands alone."""
@@ -82,7 +82,7 @@ class Source(Record):
 
 def find_source(
     name_or_path: str | os.PathLike[str], subfolder: str | None = None, **hub_options: Any
-) -> Source:
+) -> ModelFiles:
     name = os.fspath(name_or_path)
     if not name:
         raise FileNotFoundError("the model's name is empty")
@@ -109,16 +109,16 @@ def looks_like_path(name: str | os.PathLike[str]) -> bool:
     return name.startswith((".", "/", "~")) or name.endswith(_FILE_SUFFIXES)
 
 
-def _local_source(path: Path) -> Source:
+def _local_source(path: Path) -> ModelFiles:
     if path.is_dir():
-        return Source(_find_vocabulary(path, str(path)), path)
+        return ModelFiles(_find_vocabulary(path, str(path)), path)
     if path.name == "merges.txt":
-        return Source(path.with_name("vocab.json"), path.parent)
+        return ModelFiles(path.with_name("vocab.json"), path.parent)
     # These two mean nothing without the config beside them.
-    return Source(path, path.parent if path.name in ("vocab.json", "vocab.txt") else None)
+    return ModelFiles(path, path.parent if path.name in ("vocab.json", "vocab.txt") else None)
 
 
-def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> Source:
+def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> ModelFiles:
     from glob import escape
 
     from isotok import hub
@@ -133,7 +133,7 @@ def _hub_source(name: str, inner: PurePosixPath, options: dict[str, Any]) -> Sou
         hub.confirm_absent(name, str(inner / file), snapshot, **options)
 
     folder = snapshot / inner
-    source = Source(folder / "tokenizer.json", folder, confirm_absent, "/".join(inner.parts))
+    source = ModelFiles(folder / "tokenizer.json", folder, confirm_absent, "/".join(inner.parts))
     if source.find("tokenizer.json"):
         return source
     options = options | {"revision": snapshot.name}  # the branch may have moved meanwhile

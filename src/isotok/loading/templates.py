@@ -3,7 +3,7 @@
 from typing import Any
 
 from isotok.loading.formats.files import blame, read_text
-from isotok.loading.source import TEMPLATE_FOLDER, Source, visible_files
+from isotok.loading.source import TEMPLATE_FOLDER, ModelFiles, visible_files
 from isotok.spec.reading import mismatch, read_exactly
 
 PROCESSOR_FILES = ("chat_template.json", "processor_config.json")
@@ -12,7 +12,7 @@ _MODALITIES = ("vision_config", "audio_config")
 
 
 def read_templates(
-    source: Source, settings: dict[str, Any], model_settings: dict[str, Any]
+    source: ModelFiles, settings: dict[str, Any], model_settings: dict[str, Any]
 ) -> dict[str, str]:
     """Files replace the config's templates, and a processor's goes over both."""
     assert source.folder

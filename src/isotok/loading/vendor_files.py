@@ -15,11 +15,11 @@ from isotok.loading.formats.contents import Contents
 from isotok.loading.formats.detect import read_file
 from isotok.loading.formats.tiktoken import read_rank_file
 from isotok.loading.listed_ids import with_listed_ids, with_reserved
-from isotok.loading.source import Source
+from isotok.loading.source import ModelFiles
 
 
 def read_vendor_file(
-    source: Source, config: Config, kind: str, content: bytes, pattern: str | None
+    source: ModelFiles, config: Config, kind: str, content: bytes, pattern: str | None
 ) -> Contents:
     if kind == "tiktoken":
         contents = _ranks_in_folder(config, content, pattern)

@@ -1,6 +1,6 @@
 """Thompson's construction, with each fork's branches in the order that backtracking tries them."""
 
-from isotok.regex.syntax import Chain, Char, Choice, Look, Node, Repeat, UnsupportedError
+from isotok.regex.syntax import Char, Choice, Concatenation, Look, Node, Repeat, UnsupportedError
 from isotok.unicode import CharSet
 
 MATCH, CONSUME, AHEAD, BEHIND, FORK = range(5)
@@ -31,7 +31,7 @@ class Nfa:
         if isinstance(node, Look):
             kind = BEHIND if node.behind else AHEAD
             return self._add((kind, self._set_index(node), node.at_edge, [then]))
-        if isinstance(node, Chain):
+        if isinstance(node, Concatenation):
             for item in reversed(node.items):
                 then = self._compile(item, then)
             return then

@@ -2,7 +2,7 @@
 
 from isotok.regex.classes import MAX_DEPTH, ClassReader
 from isotok.regex.folding import LIGATURES, fold_char, fold_class
-from isotok.regex.syntax import Chain, Char, Choice, Look, Node, Repeat, UnsupportedError
+from isotok.regex.syntax import Char, Choice, Concatenation, Look, Node, Repeat, UnsupportedError
 from isotok.unicode import CharSet, char_set
 
 _MAX_LENGTH = 5000  # Also keeps a class under the 10,000 ranges at which Oniguruma refuses it.
@@ -13,7 +13,7 @@ _TEXT_END = Look(_NOTHING, at_edge=True, behind=False)
 _LINE_END = Look(_NEWLINE, at_edge=True, behind=False)
 # No line starts after a text's final newline.
 _LINE_START = Choice(
-    [_TEXT_START, Chain([Look(_NEWLINE, at_edge=False, behind=True), _TEXT_END.negated()])]
+    [_TEXT_START, Concatenation([Look(_NEWLINE, at_edge=False, behind=True), _TEXT_END.negated()])]
 )
 _DOT = Char(~_NEWLINE)
 _MULTILINE_DOT = Char(~_NOTHING)
@@ -61,7 +61,7 @@ class _Parser(ClassReader):
             items.append(self._repeats(self._atom(flags)))
         if len(items) == 1:
             return items[0]
-        chain = Chain(items)
+        chain = Concatenation(items)
         # Oniguruma does not retry a leading .* within its line, even if an anchor made it fail.
         if items and _consumes_nothing(items[0]) and _opens_with_dot_run(chain):
             raise UnsupportedError("an anchor before a leading run of dots")
@@ -224,8 +224,10 @@ def _look(body: Node, behind: bool) -> Look:
 
 
 def _consumes_nothing(node: Node) -> bool:
-    if isinstance(node, Chain | Choice):
-        return all(map(_consumes_nothing, node.items if isinstance(node, Chain) else node.options))
+    if isinstance(node, Concatenation | Choice):
+        return all(
+            map(_consumes_nothing, node.items if isinstance(node, Concatenation) else node.options)
+        )
     return isinstance(node, Look)
 
 
@@ -233,7 +235,7 @@ def _opens_with_dot_run(node: Node) -> bool:
     if isinstance(node, Repeat):
         is_run = node.most is None and node.body in (_DOT, _MULTILINE_DOT)
         return is_run or _opens_with_dot_run(node.body)
-    if isinstance(node, Chain):
+    if isinstance(node, Concatenation):
         first = next((item for item in node.items if not _consumes_nothing(item)), None)
         return first is not None and _opens_with_dot_run(first)
     return isinstance(node, Choice) and any(map(_opens_with_dot_run, node.options))
@@ -244,4 +246,6 @@ def _word_boundary(negated: bool) -> Node:
     after = Look(before.chars, at_edge=False, behind=False)
     if negated:
         after = after.negated()
-    return Choice([Chain([before, after.negated()]), Chain([before.negated(), after])])
+    return Choice(
+        [Concatenation([before, after.negated()]), Concatenation([before.negated(), after])]
+    )

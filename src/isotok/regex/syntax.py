@@ -37,7 +37,7 @@ class Look(Node):
         return Look(~self.chars, at_edge=not self.at_edge, behind=self.behind)
 
 
-class Chain(Node):
+class Concatenation(Node):
     __slots__ = ("items",)
 
     def __init__(self, items: list[Node]) -> None:

@@ -10,7 +10,7 @@ import re
 import socket
 from functools import lru_cache
 
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.settings import ANY, Settings
 
 Headers = dict[bytes, bytes]
@@ -38,7 +38,7 @@ def check_key(headers: Headers, key: str) -> None:
     offered = bearer, headers.get(b"x-api-key", b"")  # the second is Anthropic's header
     if not any(hmac.compare_digest(offer, key.encode()) for offer in offered):
         message = "the API key is missing or wrong: send `Authorization: Bearer KEY`"
-        raise RequestError(message, None, 401)
+        raise HttpError(message, None, 401)
 
 
 class Sites:
@@ -60,10 +60,10 @@ class Sites:
         is_known = name in ("", self.own_name) or _is_loopback(name)
         if not is_known and self.hosts.isdisjoint((name, ANY)):
             message = f"the host {name:.200} is not allowed: serve with --allow-host {name:.200}"
-            raise RequestError(message, None, 403)
+            raise HttpError(message, None, 403)
         # Behind a proxy that rewrites `Host`, the playground's origin is the proxy's name.
         site = origin.partition("://")[2]
         is_own = site and (site == host or _PORT.sub("", site) in self.hosts - {ANY})
         if origin and not is_own and self.origins.isdisjoint((origin, ANY)):
             message = f"the origin {origin:.200} is not allowed: see --allow-origin"
-            raise RequestError(message, None, 403)
+            raise HttpError(message, None, 403)

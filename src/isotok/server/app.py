@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 
 from isotok.server.access import Sites
 from isotok.server.endpoint import Endpoint, Handler, json_response, read_body
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.lanes import Lanes, Work
 from isotok.server.metrics import CONTENT_TYPE, Metrics
 from isotok.server.models import Models
@@ -70,7 +70,7 @@ def create_app(settings: Settings) -> ASGIApp:
             "POST",
             "/v1/messages/count_tokens",
             with_body(service.count_message_tokens),
-            write_error=RequestError.to_anthropic_json,
+            write_error=HttpError.to_anthropic_json,
         ),
         route("GET", "/tokenizer_info", tokenizer_info),
         route("GET", "/v1/models", _always(_as_json(cards))),
@@ -98,7 +98,7 @@ def _always(response: Response) -> Handler:
 
 
 async def _not_found(request: Request) -> NoReturn:
-    raise RequestError("there is no such path: see /openapi.json", None, 404)
+    raise HttpError("there is no such path: see /openapi.json", None, 404)
 
 
 def _playground() -> Iterator[tuple[str, Response]]:

@@ -12,7 +12,7 @@ from uvicorn.protocols.http.httptools_impl import (
     RequestResponseCycle,
 )
 
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.limits import MAX_HEADER_BYTES
 
 # Closing a socket with unread input resets it, and the client would lose the refusal.
@@ -55,8 +55,8 @@ class Connection(HttpToolsProtocol):
             self._parse(data)
         except httptools.HttpParserError as error:
             cause = error.__context__
-            if not isinstance(cause, RequestError):  # not raised by a callback below
-                cause = RequestError(f"the request is not valid HTTP: {error}")
+            if not isinstance(cause, HttpError):  # not raised by a callback below
+                cause = HttpError(f"the request is not valid HTTP: {error}")
             self._refuse(cause)
         else:
             if self._bytes_since_progress > MAX_HEADER_BYTES:
@@ -72,7 +72,7 @@ class Connection(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             super().on_headers_complete()
         elif self.parser.get_method() == b"CONNECT":
-            raise RequestError("this server is not a proxy")
+            raise HttpError("this server is not a proxy")
 
     def on_body(self, body: bytes) -> None:
         self._bytes_since_progress = 0
@@ -114,7 +114,7 @@ class Connection(HttpToolsProtocol):
             self._running.disconnected = True
             self._running.message_event.set()
 
-    def _refuse(self, error: RequestError) -> None:
+    def _refuse(self, error: HttpError) -> None:
         self._is_refused = True
         self._abandon_running_request()
         body = error.to_json()
@@ -131,6 +131,6 @@ class Connection(HttpToolsProtocol):
         super().shutdown()
 
 
-def _headers_too_large() -> RequestError:
+def _headers_too_large() -> HttpError:
     message = f"the URL and headers are larger than the limit of {MAX_HEADER_BYTES} bytes"
-    return RequestError(message, None, 431)
+    return HttpError(message, None, 431)

@@ -5,8 +5,12 @@ from typing import Any
 
 import msgspec
 
+from isotok.api.inner import assembly_of
 from isotok.api.tokenizer import Tokenizer
 from isotok.encoding.encoding import Encoding
+from isotok.engine.pipeline import MATCH_ALL
+from isotok.server.errors import HttpError
+from isotok.server.limits import MAX_STRETCH
 from isotok.server.models import ServedModel
 from isotok.server.protocol import TokenizeRequest, VocabEntry
 from isotok.server.reply import Reply, slices
@@ -18,6 +22,8 @@ def describe(
     reply: Reply, model: ServedModel, request: TokenizeRequest, encoding: Encoding, text: str
 ) -> None:
     """Adds the fields of `protocol.Tokens`."""
+    if request.return_offsets and not request.count_only:
+        _check_stretches(model.tokenizer, text)
     reply.add("count", len(encoding))
     if not request.count_only:
         _describe_tokens(reply, model, request, encoding)
@@ -32,6 +38,16 @@ def describe(
             if _is_dropped(model.tokenizer, char):
                 dropped.append(char)
         reply.add("dropped", dropped)
+
+
+def _check_stretches(tokenizer: Tokenizer, text: str) -> None:
+    """Looks for a seam at four places in every MAX_STRETCH characters."""
+    pipeline, failures = assembly_of(tokenizer).pipeline, 0
+    for at in range(0, len(text), MAX_STRETCH // 4):
+        failures = 0 if pipeline.seam_near(text, at, MATCH_ALL) else failures + 1
+        if failures > 4:
+            limit = f"the limit of {MAX_STRETCH} characters with no place to divide them"
+            raise HttpError(f"the text is over {limit}: ask for no offsets", "return_offsets", 413)
 
 
 def _describe_tokens(

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from isotok.server.access import Sites, check_key
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.metrics import Metrics
 
 Handler = Callable[[Request], Awaitable[Response]]
@@ -34,7 +34,7 @@ class Endpoint:
     metrics: Metrics
     sites: Sites
     api_key: str | None
-    write_error: Callable[[RequestError], bytes] = RequestError.to_json
+    write_error: Callable[[HttpError], bytes] = HttpError.to_json
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
@@ -42,13 +42,13 @@ class Endpoint:
             response = await self._answer(Request(scope, receive))
         except ClientDisconnect:
             return
-        except RequestError as error:
+        except HttpError as error:
             response = self._refusal(error)
         except Exception as error:
             # The exception's message is left out, since it may quote a prompt.
             frames = "".join(traceback.format_tb(error.__traceback__))
             _log.error("%s in %s:\n%s", type(error).__name__, self.path, frames)
-            response = self._refusal(RequestError("a fault in the server: see its log", None, 500))
+            response = self._refusal(HttpError("a fault in the server: see its log", None, 500))
         self.metrics.count_request(self.path, response.status_code, time.perf_counter() - started)
         await response(scope, receive, send)
 
@@ -56,12 +56,12 @@ class Endpoint:
         headers, method = dict(request.scope["headers"]), request.method
         self.sites.check(headers)
         if self.method not in (None, "GET" if method == "HEAD" else method):
-            raise RequestError(f"{self.path} takes {self.method}, not {method}", None, 405)
+            raise HttpError(f"{self.path} takes {self.method}, not {method}", None, 405)
         if self.api_key is not None:
             check_key(headers, self.api_key)
         return self.handle(request)
 
-    def _refusal(self, error: RequestError) -> Response:
+    def _refusal(self, error: HttpError) -> Response:
         response = json_response(self.write_error(error), error.status)
         if error.status == 401:
             response.headers["www-authenticate"] = "Bearer"
@@ -82,4 +82,4 @@ async def read_body(request: Request, limit: int) -> bytes:
                 break
         else:
             return b"".join(chunks)
-    raise RequestError(f"the body is larger than the limit of {limit} bytes", None, 413)
+    raise HttpError(f"the body is larger than the limit of {limit} bytes", None, 413)

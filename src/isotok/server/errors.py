@@ -16,7 +16,7 @@ _TYPES = {
 }
 
 
-class RequestError(Exception):
+class HttpError(Exception):
     """`param` is the field of the request that is at fault, such as `messages[2].content`.
 
     The JSON is ASCII, since a template's message may quote a lone surrogate.

@@ -8,6 +8,8 @@ MAX_CONTAINERS = 200_000
 MAX_STRINGS = 500_000
 MAX_MESSAGES = 20_000
 MAX_PROMPTS = 100_000
+# In characters. The offsets of a stretch that cannot be divided take up to 60 bytes for each.
+MAX_STRETCH = 2_000_000
 
 
 class Allowance(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from isotok.chat.bodies.content_format import wants_parts
 from isotok.chat.templates.template import compile_template
 from isotok.loading.loader import read_checkpoint
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.model_sizes import embedding_rows, model_length
 from isotok.server.protocol import ModelCard, Object
 from isotok.server.settings import ModelSettings, Settings
@@ -66,5 +66,5 @@ class Models:
         if name not in self.by_name:
             served = ", ".join(self.by_name)
             message = f"The model `{name:.200}` does not exist. Served: {served}."
-            raise RequestError(message, "model", 404)
+            raise HttpError(message, "model", 404)
         return self.by_name[name]

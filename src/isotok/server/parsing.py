@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from isotok.chat.inputs import MAX_NESTING
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.limits import MAX_CONTAINERS, MAX_STRINGS
 from isotok.server.protocol import Object
 
@@ -32,7 +32,7 @@ def read_object(body: bytes) -> Object:
     except msgspec.ValidationError as error:
         raise _invalid(error) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise RequestError(_cause(body) or f"the body is not valid JSON: {error}") from None
+        raise HttpError(_cause(body) or f"the body is not valid JSON: {error}") from None
 
 
 def validate(fields: Object, kind: type[Request]) -> Request:
@@ -42,9 +42,9 @@ def validate(fields: Object, kind: type[Request]) -> Request:
         raise _invalid(error) from None
 
 
-def _invalid(error: msgspec.ValidationError) -> RequestError:
+def _invalid(error: msgspec.ValidationError) -> HttpError:
     path = _PATH.search(str(error))
-    return RequestError(f"invalid request: {error}", path and path[1])
+    return HttpError(f"invalid request: {error}", path and path[1])
 
 
 def _check_structure(body: bytes) -> None:
@@ -61,11 +61,11 @@ def _check_structure(body: bytes) -> None:
         (marks.count(b'"') // 2, MAX_STRINGS, "strings"),
     ):
         if count > limit:
-            raise RequestError(f"the body has more than the limit of {limit} {kind}", None, 413)
+            raise HttpError(f"the body has more than the limit of {limit} {kind}", None, 413)
     # In longer ones more is closed than opened, which the parser refuses at that point.
     depths = accumulate(memoryview(steps[: 2 * MAX_CONTAINERS]).cast("b"))
     if max(depths, default=0) > MAX_NESTING:
-        raise RequestError(f"the body is nested more deeply than the limit of {MAX_NESTING}")
+        raise HttpError(f"the body is nested more deeply than the limit of {MAX_NESTING}")
 
 
 def _cause(body: bytes) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.limits import Allowance
 
 Items = TypeVar("Items", bound=Sequence[Any])
@@ -64,7 +64,7 @@ class Reply:
         """Refuses the request if `size` more bytes would not fit."""
         if len(self.json) + size > (limit := self.allowance.reply_bytes):
             message = f"the reply would be larger than the limit of {limit} bytes"
-            raise RequestError(f"{message}: ask for fewer fields, or send less", None, 413)
+            raise HttpError(f"{message}: ask for fewer fields, or send less", None, 413)
 
     def finish(self) -> memoryview:
         self._close(b"}")

@@ -9,7 +9,7 @@ from isotok.chat.errors import BudgetError
 from isotok.chat.templates.budget import render_limits
 from isotok.encoding.encoding import Encoding
 from isotok.server.details import describe
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.limits import allowance_for
 from isotok.server.models import Models, ServedModel
 from isotok.server.parsing import read_object, validate
@@ -37,7 +37,7 @@ class Service:
         request = validate(fields, TokenizeRequest)
         model = self.models.pick(request.model)
         if (request.prompt is None) == (request.messages is None):
-            raise RequestError("the request needs exactly one of `prompt` and `messages`")
+            raise HttpError("the request needs exactly one of `prompt` and `messages`")
         kind = "messages" if request.prompt is None else "prompt"
         refuse_unread_fields(fields, kind)
         reply = Reply(allowance_for(body), on_progress)
@@ -72,11 +72,11 @@ class Service:
         size = _decoded_size(model, request.tokens, on_progress)
         if size > (limit := reply.allowance.text_size):
             message = f"the text would be larger than the limit of {limit} bytes"
-            raise RequestError(message, "tokens", 413)
+            raise HttpError(message, "tokens", 413)
         try:
             text = model.tokenizer.decode(request.tokens, request.skip_special_tokens)
         except ValueError as error:
-            raise RequestError(str(error), "tokens") from None
+            raise HttpError(str(error), "tokens") from None
         reply.add_long("prompt", text)
         return reply.finish()
 
@@ -97,7 +97,7 @@ class Service:
     ) -> Encoding:
         if not (model.tokenizer.chat_templates or self.trust_templates):
             advice = "send a `prompt` to /tokenize, or serve it with --chat-template"
-            raise RequestError(f"this model has no chat template: {advice}", "messages")
+            raise HttpError(f"this model has no chat template: {advice}", "messages")
         options: Object = {} if sanitize is None else {"sanitize_control_tokens": sanitize}
         return model.tokenizer.encode_request(
             fields,
@@ -116,7 +116,7 @@ def _encoding(reply: Reply, field: str) -> Iterator[None]:
             yield
     except (ValueError, TypeError) as error:
         status = 413 if isinstance(error, BudgetError) else 400
-        raise RequestError(str(error), getattr(error, "param", None) or field, status) from None
+        raise HttpError(str(error), getattr(error, "param", None) or field, status) from None
 
 
 def _describe_prompt(
@@ -158,7 +158,7 @@ def _decoded_size(model: ServedModel, ids: list[int], on_progress: Callable[[], 
                 size += count * len(model.tokenizer.token_bytes(token_id))
             elif token_id >= model.embedding_rows:
                 field = f"tokens[{ids.index(token_id)}]"
-                raise RequestError(
+                raise HttpError(
                     f"{field} is out of range: {model.name} has no id {token_id}", field
                 )
         on_progress()

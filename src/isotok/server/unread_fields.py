@@ -5,7 +5,7 @@ over, as in vLLM, so that a gateway can send a request as it is, with its sampli
 `encode_request` refuses those that are particular to chats.
 """
 
-from isotok.server.errors import RequestError
+from isotok.server.errors import HttpError
 from isotok.server.protocol import Object
 
 
@@ -60,7 +60,7 @@ def refuse_unread_fields(fields: Object, kind: str) -> None:
     unread = _UNREAD_BY_KIND[kind]
     for name, value in fields.items():
         if name in unread and _is_set(name, value):
-            raise RequestError(f"`{name}` would change the count: {unread[name]}", name)
+            raise HttpError(f"`{name}` would change the count: {unread[name]}", name)
 
 
 def _is_set(name: str, value: object) -> bool:

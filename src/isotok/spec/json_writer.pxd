@@ -13,7 +13,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Writer:
+cdef class JsonWriter:
     cdef Buffer text
     cdef object write
     cdef bint pretty

@@ -27,7 +27,7 @@ ONES = cython.declare(uint64_t, 0x0101010101010101)
 
 def write_json(tree: Any, pretty: bool, write: Callable[[bytes], object]) -> None:
     """`tree` is as for `json`. It may also hold Vocabulary and Merges, at most two levels down."""
-    writer = Writer(pretty, write)
+    writer = JsonWriter(pretty, write)
     writer.put_value(tree, 0)
     writer.flush()
 
@@ -80,7 +80,7 @@ def write_string(out: cython.pointer[uint8_t], string: Slice) -> cython.pointer[
     return out + 1
 
 
-class Writer:
+class JsonWriter:
     """A `put_` method adds to the text. A table's entries are written through a pointer instead,
     between `room_for` and `end_at`."""
 

@@ -16,7 +16,7 @@ def without_surrogates(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-class Bpe:
+class RankTokenizer:
     """The special tokens stay out of the Tokenizer: any set of them can be allowed in a call."""
 
     def __init__(self, ranks: Vocabulary, split: str, special_tokens: dict[str, int]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from isotok import arguments, pickles
 from isotok.loading.formats.rank_table import ranks_of
-from isotok.tiktoken.bpe import Bpe, without_surrogates
+from isotok.tiktoken.bpe import RankTokenizer, without_surrogates
 from isotok.tiktoken.special import raise_disallowed_special_token as raise_disallowed_special_token
 
 if TYPE_CHECKING:
@@ -50,7 +50,9 @@ class Encoding(ABC):
             raise ValueError("mergeable_ranks is empty")
         for token, token_id in special_tokens.items():
             arguments.unsigned(arguments.text("special_tokens", token), token_id, 32)
-        bpe = Bpe(ranks_of(mergeable_ranks), oniguruma_pattern(pat_str), dict(special_tokens))
+        bpe = RankTokenizer(
+            ranks_of(mergeable_ranks), oniguruma_pattern(pat_str), dict(special_tokens)
+        )
         count = len(mergeable_ranks) + len(special_tokens)
         if explicit_n_vocab and not explicit_n_vocab == count == bpe.highest_id + 1:
             raise AssertionError(
@@ -59,7 +61,7 @@ class Encoding(ABC):
             )
         self._adopt(name, pat_str, bpe)
 
-    def _adopt(self, name: str, pattern: str, bpe: Bpe) -> None:
+    def _adopt(self, name: str, pattern: str, bpe: RankTokenizer) -> None:
         self.name, self._pat_str, self._bpe = name, pattern, bpe
         self.max_token_value = bpe.highest_id
         self._special_tokens = dict(bpe.special.ids)

@@ -7,7 +7,7 @@ from typing import Any
 from isotok.loading import openai
 from isotok.loading.formats import encodings
 from isotok.loading.formats.rank_table import read_ranks
-from isotok.tiktoken.bpe import Bpe
+from isotok.tiktoken.bpe import RankTokenizer
 from isotok.tiktoken.core import Encoding
 from isotok.vocab.vocabulary import Vocabulary
 
@@ -36,7 +36,7 @@ class _Published:
             published = encodings.ENCODINGS[self.name]
             ranks = read_ranks(openai.rank_file(self.name))
         encoding = Encoding.__new__(Encoding)
-        bpe = Bpe(ranks, published.split, published.special_tokens)
+        bpe = RankTokenizer(ranks, published.split, published.special_tokens)
         encoding._adopt(self.name, published.pattern, bpe)
         return encoding
 

@@ -8,7 +8,7 @@ cdef enum:
     SHORT = 16
 
 # Where a token lies in the bytes of all. An id with no token has a start of zero.
-ctypedef struct Place:
+ctypedef struct ByteRange:
     uint32_t start
     uint32_t size
 
@@ -20,5 +20,5 @@ cdef class TokenBytes:
     cdef size_t id_limit
     cdef dict special
 
-    cdef Place place(self, uint32_t token_id) noexcept
+    cdef ByteRange place(self, uint32_t token_id) noexcept
     cdef Buffer joined(self, object ids)

@@ -12,7 +12,7 @@ from cython.cimports.isotok.native.alphabet import byte_for
 from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend
 from cython.cimports.isotok.native.strings import decode_utf8, string_at
 from cython.cimports.isotok.native.utf8 import read_char
-from cython.cimports.isotok.tiktoken.token_bytes import SHORT, Place
+from cython.cimports.isotok.tiktoken.token_bytes import SHORT, ByteRange
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, ids_of
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.string import memcpy
@@ -26,8 +26,8 @@ class TokenBytes:
     def __init__(self, ranks: Vocabulary, special: dict[int, bytes]) -> None:
         self.special, self.id_limit = special, ranks.id_limit
         self.contents, self.places = Buffer(), Table()
-        self.places.allocate((self.id_limit + 1) * cython.sizeof(Place))
-        places = cython.cast(cython.pointer[Place], self.places.data)
+        self.places.allocate((self.id_limit + 1) * cython.sizeof(ByteRange))
+        places = cython.cast(cython.pointer[ByteRange], self.places.data)
         extend(self.contents, 1)
         for number in range(ranks.strings.count):
             token, start = string_at(ranks.strings, number), self.contents.size
@@ -36,10 +36,12 @@ class TokenBytes:
                 char = read_char(token.data + at)
                 extend(self.contents, 1)[0] = byte_for(char.code)
                 at += char.width
-            places[ids_of(ranks)[number]] = Place(start, self.contents.size - start)
+            places[ids_of(ranks)[number]] = ByteRange(start, self.contents.size - start)
 
-    def place(self, token_id: uint32_t) -> Place:
-        return cython.cast(cython.pointer[Place], self.places.data)[min(token_id, self.id_limit)]
+    def place(self, token_id: uint32_t) -> ByteRange:
+        return cython.cast(cython.pointer[ByteRange], self.places.data)[
+            min(token_id, self.id_limit)
+        ]
 
     def token(self, token_id: Any) -> bytes:
         number: uint32_t = read_id(token_id)

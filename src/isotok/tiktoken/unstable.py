@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from isotok.tiktoken.bpe import Bpe
+from isotok.tiktoken.bpe import RankTokenizer
 from isotok.unicode import char_set
 
 
-def split_unstable(bpe: Bpe, parts: list[str]) -> tuple[list[int], bytes]:
+def split_unstable(bpe: RankTokenizer, parts: list[str]) -> tuple[list[int], bytes]:
     """The ids before the last word, and its bytes. White space takes along that before it."""
     ids, table = bpe.encode_parts(parts), bpe.token_bytes()
     words = bpe.tokenizer.encode(parts[-1]).word_ids
@@ -23,7 +23,7 @@ def split_unstable(bpe: Bpe, parts: list[str]) -> tuple[list[int], bytes]:
     return ids[:stable], table.join(ids[stable:])
 
 
-def completions(bpe: Bpe, end: bytes) -> list[list[int]]:
+def completions(bpe: RankTokenizer, end: bytes) -> list[list[int]]:
     """The rows of ids that could cover these bytes in some longer text."""
     if not end:
         return []
@@ -38,7 +38,7 @@ def completions(bpe: Bpe, end: bytes) -> list[list[int]]:
     return list(map(list, sorted(rows)))
 
 
-def encode_bytes(bpe: Bpe, data: bytes) -> list[int]:
+def encode_bytes(bpe: RankTokenizer, data: bytes) -> list[int]:
     """From the first byte that is not UTF-8, all belongs to the word before it."""
     try:
         return bpe.tokenizer.encode_ordinary(data.decode())
@@ -47,7 +47,7 @@ def encode_bytes(bpe: Bpe, data: bytes) -> list[int]:
         return ids + bpe.encode_piece(end + data[error.start :])
 
 
-def _tokens_starting_with(bpe: Bpe, start: bytes) -> Iterator[bytes]:
+def _tokens_starting_with(bpe: RankTokenizer, start: bytes) -> Iterator[bytes]:
     tokens = bpe.sorted_tokens()
     for index in range(bisect_left(tokens, start), len(tokens)):
         if not tokens[index].startswith(start):
@@ -55,7 +55,7 @@ def _tokens_starting_with(bpe: Bpe, start: bytes) -> Iterator[bytes]:
         yield tokens[index]
 
 
-def _first_ids(bpe: Bpe, data: bytes, size: int) -> tuple[int, ...]:
+def _first_ids(bpe: RankTokenizer, data: bytes, size: int) -> tuple[int, ...]:
     """Those of the data's ids that cover its first `size` bytes."""
     try:
         ids = bpe.tokenizer.encode_ordinary(data.decode())

@@ -21,14 +21,14 @@ cdef enum:
     # `cut_window` writes a little past a window's places.
     PLACES = WINDOW + 128
 
-ctypedef struct Found:
+ctypedef struct FoundWord:
     Bytes text
     uint64_t hashed
     uint64_t count
     uint32_t size
     uint32_t shard
 
-ctypedef struct Window:
+ctypedef struct HashedWindow:
     uint32_t ends[PLACES]
     uint64_t hashes[PLACES]
 
@@ -39,7 +39,7 @@ cdef class Reader:
     cdef WordTable chunks, added
     cdef Buffer chunk_counts, found, marks
     cdef SeamScratch seam_scratch
-    cdef Window window
+    cdef HashedWindow window
 
     cdef int count_chunks(self, Cutter cutter, Bytes data, size_t size) except -1 nogil
     cdef int find_words(self, Chain steps, uint32_t shard_count) except -1 nogil

@@ -41,8 +41,8 @@ from cython.cimports.isotok.native.threads import Job, run_together
 from cython.cimports.isotok.results.lists import list_items
 from cython.cimports.isotok.training.counting import (
     AHEAD,
-    Found,
-    Window,
+    FoundWord,
+    HashedWindow,
 )
 from cython.cimports.isotok.training.rounds import CONTINUED_TEXT, LINES, Round
 from cython.cimports.isotok.training.words import (
@@ -74,7 +74,7 @@ class Reader:
         self.text = Text()
         self.chunks, self.added = WordTable(), WordTable()
         self.chunk_counts, self.found = Buffer(), Buffer()
-        self.window: Window
+        self.window: HashedWindow
         self.marks, self.seam_scratch = Buffer(), SeamScratch()
 
     def count_chunks(self, cutter: Cutter, data: Bytes, size: cython.size_t) -> cython.int:
@@ -126,8 +126,8 @@ class Reader:
     ) -> cython.int:
         hashed = hash_bytes(text, size)
         # Hashed again, or a shard's words would crowd into one part of its table.
-        found = Found(text, hashed, count, size, place_in(combine(hashed, 0), shard_count))
-        return append(self.found, cython.address(found), cython.sizeof(Found)) if size else 0
+        found = FoundWord(text, hashed, count, size, place_in(combine(hashed, 0), shard_count))
+        return append(self.found, cython.address(found), cython.sizeof(FoundWord)) if size else 0
 
 
 class WordCounter(Job):
@@ -255,8 +255,8 @@ class WordCounter(Job):
 
 def merge_found(table: WordTable, shard: cython.size_t, words: Buffer) -> cython.int:
     found, count = (
-        cython.cast(cython.pointer[Found], words.data),
-        words.size // cython.sizeof(Found),
+        cython.cast(cython.pointer[FoundWord], words.data),
+        words.size // cython.sizeof(FoundWord),
     )
     for i in range(count):
         if i + AHEAD < count and found[i + AHEAD].shard == shard:

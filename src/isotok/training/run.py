@@ -23,7 +23,7 @@ def word_counter(tokenizer: Tokenizer, counts_added: bool) -> WordCounter:
     return WordCounter(assembly.stages, assembly.added.patterns(), counts_added)
 
 
-class Run:
+class TrainingRun:
     """Feed its `counter`, then call `finish`."""
 
     def __init__(self, tokenizer: Tokenizer, trainer: Any) -> None:
@@ -49,7 +49,7 @@ class Run:
 def train_from_files(tokenizer: Tokenizer, files: Any, trainer: Any) -> None:
     if isinstance(files, (str, os.PathLike)):
         raise TypeError("`files` must be a list of paths, not one path")
-    run = Run(tokenizer, trainer)
+    run = TrainingRun(tokenizer, trainer)
     feed_files(run.counter, list(map(os.fspath, files)), run.progress)
     run.finish()
 
@@ -61,6 +61,6 @@ def train_from_texts(tokenizer: Tokenizer, items: Iterable[Any], trainer: Any, l
         length = arguments.unsigned("length", length)
     elif isinstance(items, (list, tuple)) and items and isinstance(items[0], str):
         length = len(items)
-    run = Run(tokenizer, trainer)
+    run = TrainingRun(tokenizer, trainer)
     feed_texts(run.counter, items, length, run.progress)
     run.finish()

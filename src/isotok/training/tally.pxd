@@ -5,7 +5,7 @@ from isotok.native.buffers cimport Table
 from isotok.native.hashing cimport place_in, scatter
 from isotok.native.simd cimport prefetch
 
-ctypedef struct Entry:
+ctypedef struct Counter:
     uint64_t key  # zero in a free slot
     uint64_t count
     # Zero at first, and for the table's user to define.
@@ -16,7 +16,7 @@ ctypedef struct Entry:
 @cython.final
 cdef class Tally:
     cdef Table table, spare
-    cdef Entry* entries
+    cdef Counter* entries
     cdef size_t capacity, used
 
     cdef int resize(self, size_t capacity) except -1 nogil
@@ -35,7 +35,7 @@ cdef inline uint32_t right_of(uint64_t key) noexcept nogil:
     return <uint32_t>(key - 1)
 
 
-cdef inline Entry* home_of(Tally tally, uint64_t key) noexcept nogil:
+cdef inline Counter* home_of(Tally tally, uint64_t key) noexcept nogil:
     return tally.entries + place_in(scatter(key ^ key >> 23), tally.capacity)
 
 
@@ -43,9 +43,9 @@ cdef inline void prefetch_entry(Tally tally, uint64_t key) noexcept nogil:
     prefetch(home_of(tally, key))
 
 
-cdef inline Entry* find_entry(Tally tally, uint64_t key) noexcept nogil:
+cdef inline Counter* find_entry(Tally tally, uint64_t key) noexcept nogil:
     """The key's entry, or the free one where it would go, which holds only zeros."""
-    cdef Entry* entry = home_of(tally, key)
+    cdef Counter* entry = home_of(tally, key)
     while entry.key != key and entry.key:
         entry += 1
         if entry == tally.entries + tally.capacity:
@@ -53,9 +53,9 @@ cdef inline Entry* find_entry(Tally tally, uint64_t key) noexcept nogil:
     return entry
 
 
-cdef inline Entry* add_entry(Tally tally, uint64_t key) except NULL nogil:
+cdef inline Counter* add_entry(Tally tally, uint64_t key) except NULL nogil:
     """The key's entry, which is made if need be. That can move all others."""
-    cdef Entry* entry = find_entry(tally, key)
+    cdef Counter* entry = find_entry(tally, key)
     if entry.key:
         return entry
     if 5 * tally.used >= 3 * tally.capacity:

@@ -13,7 +13,7 @@ from cython.cimports.isotok.chat.templates.text import (
     OWN,
     TRUSTED,
     UNSURE,
-    Writer,
+    TextWriter,
 )
 
 Span = tuple[int, int]
@@ -27,7 +27,7 @@ If nothing was typed, those two are the text's end and its start.
 class Rendering:
     """The run from `starts[i]` to `starts[i + 1]` has the origin `origins[i]`."""
 
-    def __init__(self, writer: Writer, message_count: int) -> None:
+    def __init__(self, writer: TextWriter, message_count: int) -> None:
         self.text = writer.text()
         self.starts = [*writer.starts, len(self.text)]
         self.origins = writer.origins

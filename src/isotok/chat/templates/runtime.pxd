@@ -1,7 +1,7 @@
 from isotok.chat.templates.budget cimport Budget
-from isotok.chat.templates.text cimport Place
+from isotok.chat.templates.text cimport WriterContext
 
-cdef class Run(Place):
+cdef class TemplateRun(WriterContext):
     cdef readonly Budget budget
     cdef readonly tuple constants
     cdef object sandbox

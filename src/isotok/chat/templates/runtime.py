@@ -19,8 +19,8 @@ from cython.cimports.isotok.chat.templates.text import (
     GENERATED,
     MESSAGE_SHIFT,
     WORD,
-    Place,
-    Writer,
+    TextWriter,
+    WriterContext,
     is_plain_text,
     origins_of,
     traced,
@@ -48,7 +48,7 @@ def _is_replacement(args: tuple[Any, ...]) -> bool:
     return bool(is_plain_text(args[0]) and is_plain_text(args[1]) and args[0])
 
 
-class Run(Place):
+class TemplateRun(WriterContext):
     def __init__(
         self, sandbox: Any, constants: tuple[Any, ...], messages: list[Any], budget: Budget
     ) -> None:
@@ -57,11 +57,11 @@ class Run(Place):
         self.stamps = {id(messages[i]): (i + 1) << MESSAGE_SHIFT for i in range(len(messages))}
         self.made: list[Any] = []  # keeps alive what `stamps` knows by its address
 
-    def new_writer(self) -> Writer:
-        return Writer(self.budget, self)
+    def new_writer(self) -> TextWriter:
+        return TextWriter(self.budget, self)
 
-    def collect(self, output: Iterable[tuple[Any, ...]]) -> Writer:
-        writer = Writer(self.budget, self)
+    def collect(self, output: Iterable[tuple[Any, ...]]) -> TextWriter:
+        writer = TextWriter(self.budget, self)
         for summands in output:
             writer.append(summands)
         return writer
@@ -170,7 +170,7 @@ class Run(Place):
 
     def join(self, *values: Any) -> Any:
         """`a ~ b ~ c`"""
-        writer = Writer(self.budget, self)
+        writer = TextWriter(self.budget, self)
         for value in values:
             writer.write(value)
         return writer.traced_text()

@@ -13,9 +13,9 @@ from isotok.chat.templates.budget import Budget
 from isotok.chat.templates.compiler import to_python
 from isotok.chat.templates.objects import Namespace, new_loop
 from isotok.chat.templates.rendering import Rendering
-from isotok.chat.templates.runtime import Run
+from isotok.chat.templates.runtime import TemplateRun
 from isotok.chat.templates.sandbox import RUN, SANDBOX
-from isotok.chat.templates.text import Writer
+from isotok.chat.templates.text import TextWriter
 
 MAX_SOURCE = 500_000
 _SWITCH = re.compile(r"/\w+")
@@ -48,12 +48,12 @@ class Template:
         except (RecursionError, SyntaxError, ValueError, MemoryError) as error:
             raise ChatTemplateError(f"the chat template does not compile: {error}") from None
         self.texts = [value for value in self._constants if isinstance(value, str)]
-        module.update(LoopContext=new_loop, Namespace=Namespace, Writer=Writer)
+        module.update(LoopContext=new_loop, Namespace=Namespace, TextWriter=TextWriter)
         self._root, self._blocks = module["root"], module["blocks"]
 
     def render(self, variables: dict[str, Any], input_size: int | None) -> Rendering:
         """`variables` must be plain data, with the list `messages`."""
-        run = Run(SANDBOX, self._constants, variables["messages"], Budget(input_size))
+        run = TemplateRun(SANDBOX, self._constants, variables["messages"], Budget(input_size))
         context = Context(SANDBOX, {**SANDBOX.globals, **variables, RUN: run}, None, self._blocks)
         try:
             return Rendering(run.collect(self._root(context)), len(variables["messages"]))

@@ -14,12 +14,12 @@ cdef bint is_plain_text(object value) noexcept
 cpdef str origins_of(object text, int stamp=*)
 cpdef object traced(object text, str origins)
 
-cdef class Place:
+cdef class WriterContext:
     cdef public int stamp
 
-cdef class Writer:
+cdef class TextWriter:
     cdef Budget budget
-    cdef Place place
+    cdef WriterContext place
     cdef list pieces
     cdef readonly list starts, origins
     cdef Py_ssize_t length

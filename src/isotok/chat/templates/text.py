@@ -74,8 +74,8 @@ def traced(text: Any, origins: str) -> Any:
     return result
 
 
-class Place:
-    """What a Writer needs of a render: the stamp for what is written now, and two operations."""
+class WriterContext:
+    """What a TextWriter needs of a render: the present stamp, and two operations."""
 
     if TYPE_CHECKING:
         stamp: int
@@ -87,10 +87,10 @@ class Place:
         raise NotImplementedError
 
 
-class Writer:
+class TextWriter:
     """Collects output. From `starts[i]` on, the text has the origin `origins[i]`."""
 
-    def __init__(self, budget: Budget, place: Place) -> None:
+    def __init__(self, budget: Budget, place: WriterContext) -> None:
         self.budget, self.place = budget, place
         self.pieces: list[str] = []
         self.starts: list[int] = []

@@ -42,7 +42,9 @@ def read_text(
             if pieces:
                 if document.context:
                     yield document.finish()
-                yield Pieces([bytes(held), *pieces[:-1]], separator.newlines, drops_blank=True)
+                yield SeparatedTexts(
+                    [bytes(held), *pieces[:-1]], separator.newlines, drops_blank=True
+                )
                 held[:] = pieces[-1]
         else:
             held += chunk
@@ -52,10 +54,10 @@ def read_text(
     if document.context:
         yield document.finish()
     elif held or not separator:
-        yield Pieces([bytes(held)], 0, drops_blank=separator is not None)
+        yield SeparatedTexts([bytes(held)], 0, drops_blank=separator is not None)
 
 
-class Pieces:
+class SeparatedTexts:
     """Texts, each followed in the file by a separator with `newlines` newlines."""
 
     unit = "line"

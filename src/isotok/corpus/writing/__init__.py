@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from isotok.corpus.rows import Rows
 from isotok.corpus.writing.files import GrowingFile
-from isotok.corpus.writing.formats import Layout, Writer
+from isotok.corpus.writing.formats import OutputShape, Writer
 from isotok.corpus.writing.packing import packer_for
 from isotok.corpus.writing.parquet import Unfinished
 
@@ -25,7 +25,7 @@ class OutputState(NamedTuple):
 
 class Output:
     def __init__(
-        self, paths: list[Path], layout: Layout, state: OutputState | None, threads: int
+        self, paths: list[Path], layout: OutputShape, state: OutputState | None, threads: int
     ) -> None:
         state = state or OutputState([0] * len(paths), 0, 0, 0, None, None)
         self.documents, self.tokens, self.rows = state.documents, state.tokens, state.rows

@@ -16,7 +16,7 @@ MASK, PACKED_LENGTHS, VALIDATION = ".assistant_masks.npy", ".seq_lengths.npy", "
 SUFFIXES = {"megatron": (".bin", ".idx"), "npy": (".npy", ".starts.npy"), "parquet": (".parquet",)}
 
 
-class Layout(NamedTuple):
+class OutputShape(NamedTuple):
     format: str
     chat: bool = False
     pack: int | None = None
@@ -34,7 +34,7 @@ class Layout(NamedTuple):
         """In one document."""
         return sys.maxsize if self.format == "npy" or self.pack else INT32_MAX
 
-    def for_vocabulary(self, vocab_size: int, largest_id: int) -> "Layout":
+    def for_vocabulary(self, vocab_size: int, largest_id: int) -> "OutputShape":
         """Megatron has its own rule, which holds unless holes in the vocabulary make it unsafe."""
         if self.format != "megatron":
             return self._replace(dtype=np.min_scalar_type(largest_id).newbyteorder("<").str)

@@ -18,8 +18,8 @@ from isotok.corpus.rows import HeldRows, Rows
 from isotok.corpus.writing.files import GrowingFile
 from isotok.corpus.writing.parquet_format import (
     MAGIC,
-    Chunk,
     Column,
+    ColumnChunk,
     Page,
     RowGroup,
     footer,
@@ -59,9 +59,9 @@ class ParquetWriter:
         if not file.size:
             file.append(MAGIC)
         self.pool = ThreadPoolExecutor(threads, "isotok-parquet")
-        self.pending: deque[tuple[Chunk, Future[Page]]] = deque()
+        self.pending: deque[tuple[ColumnChunk, Future[Page]]] = deque()
         # The ids of a long row whose start has been written.
-        self.begun: Chunk | None = None
+        self.begun: ColumnChunk | None = None
 
     def add(self, rows: Rows) -> None:
         self.held.add(rows)
@@ -118,8 +118,10 @@ class ParquetWriter:
         self.groups.append(RowGroup(len(rows.lengths), chunks))
         return True
 
-    def _submit(self, pages: Iterator[Callable[[], Page]], chunk: Chunk | None = None) -> Chunk:
-        chunk = chunk or Chunk()
+    def _submit(
+        self, pages: Iterator[Callable[[], Page]], chunk: ColumnChunk | None = None
+    ) -> ColumnChunk:
+        chunk = chunk or ColumnChunk()
         for page in pages:
             self.pending.append((chunk, self.pool.submit(page)))
             if len(self.pending) > _PENDING_PAGES:

@@ -45,7 +45,7 @@ class Page(NamedTuple):
     unpacked_size: int
 
 
-class Chunk(msgspec.Struct, array_like=True):
+class ColumnChunk(msgspec.Struct, array_like=True):
     """The pages of one column in one row group."""
 
     offset: int = 0
@@ -56,7 +56,7 @@ class Chunk(msgspec.Struct, array_like=True):
 
 class RowGroup(NamedTuple):
     rows: int
-    chunks: list[Chunk]
+    chunks: list[ColumnChunk]
 
 
 def list_page(values: NDArray[Any], lengths: NDArray[np.int64], continues: bool) -> Page:
@@ -129,7 +129,7 @@ def footer(columns: list[Column], groups: list[RowGroup]) -> bytes:
     return data + len(data).to_bytes(4, "little") + MAGIC
 
 
-def _describe_chunk(column: Column, chunk: Chunk) -> dict[int, Any]:
+def _describe_chunk(column: Column, chunk: ColumnChunk) -> dict[int, Any]:
     details = {
         1: _TYPES[column.type][0],
         2: [_PLAIN, _RLE],

@@ -18,9 +18,9 @@ def compile_model(spec: models.Model) -> Model:
 
             return BareBpe(spec)
         case models.SentencePieceWords():
-            from isotok.engine.models.pieces import Words
+            from isotok.engine.models.pieces import MarkedWords
 
-            return Words(spec)
+            return MarkedWords(spec)
         case models.BPE() if spec.merges.ranked_count:
             from isotok.engine.models.bpe.deferred import ranked_model
 

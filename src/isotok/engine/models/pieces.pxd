@@ -17,7 +17,7 @@ cdef class PieceModel(Model):
     ) except -1 nogil
 
 
-cdef class Words(PieceModel):
+cdef class MarkedWords(PieceModel):
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
 
 

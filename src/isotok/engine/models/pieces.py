@@ -74,7 +74,7 @@ class PieceModel(Model):
         return 0
 
 
-class Words(PieceModel):
+class MarkedWords(PieceModel):
     def __init__(self, spec: models.SentencePieceWords) -> None:
         super().__init__(spec)
         self.hide(spec.reserved_ids, self.vocabulary.id_limit)

@@ -10,7 +10,7 @@ from isotok.integrations.backend import Backend
 _Utf8Decoder = codecs.getincrementaldecoder("utf-8")
 
 
-class Labels(dict[int, str]):
+class LabelCache(dict[int, str]):
     """Each id's label, kept once it has been asked for."""
 
     def __init__(self, backend: Backend) -> None:
@@ -39,14 +39,14 @@ class Labels(dict[int, str]):
                 entry.bytes = list(other_bytes[entry.token])
 
 
-def labels_of(tokenizer: Any) -> Labels | None:
+def labels_of(tokenizer: Any) -> LabelCache | None:
     """None for a tokenizer that does not run on isotok."""
     backend = getattr(tokenizer, "_tokenizer", None)
     if type(backend) is not Backend:
         return None
-    labels: Labels | None = vars(backend).get("_labels")
+    labels: LabelCache | None = vars(backend).get("_labels")
     if labels is None or labels.assembly is not assembly_of(backend):
-        labels = vars(backend)["_labels"] = Labels(backend)
+        labels = vars(backend)["_labels"] = LabelCache(backend)
     return labels
 
 

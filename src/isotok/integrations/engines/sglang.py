@@ -5,14 +5,14 @@ from typing import Any
 
 from isotok.integrations.engines import guard
 from isotok.integrations.engines.features import Feature
-from isotok.integrations.engines.labels import Labels, labels_of
+from isotok.integrations.engines.labels import LabelCache, labels_of
 
 Call = Callable[[], Any]
 
 _CHAT = "srt.entrypoints.openai.serving_chat"
 _logprobs = Feature("sglang", "the strings of logprobs")
 # A process serves one model, and the Responses API makes its logprobs without the tokenizer.
-_served: list[Labels] = []
+_served: list[LabelCache] = []
 
 
 def install(guards: bool) -> None:

@@ -10,7 +10,7 @@ cdef enum:
     SIZED = 2
     FIXED_32 = 5
 
-ctypedef struct Cursor:
+ctypedef struct Unread:
     Bytes at
     Bytes end
 
@@ -21,6 +21,6 @@ ctypedef struct Field:
     Bytes data
 
 cdef int damaged() except -1
-cdef uint64_t read_varint(Cursor* cursor) except? 0xFFFF
-cdef int read_field(Cursor* cursor, Field* field) except -1
-cdef int add_piece(PieceList pieces, Cursor cursor) except -1
+cdef uint64_t read_varint(Unread* cursor) except? 0xFFFF
+cdef int read_field(Unread* cursor, Field* field) except -1
+cdef int add_piece(PieceList pieces, Unread cursor) except -1

@@ -13,8 +13,8 @@ from cython.cimports.isotok.loading.formats.protobuf import (
     FIXED_64,
     SIZED,
     VARINT,
-    Cursor,
     Field,
+    Unread,
 )
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.libc.stdint import uint8_t, uint64_t
@@ -29,7 +29,7 @@ def damaged() -> cython.int:
     raise SpecError("", DAMAGED)
 
 
-def read_varint(cursor: cython.pointer[Cursor]) -> uint64_t:
+def read_varint(cursor: cython.pointer[Unread]) -> uint64_t:
     value: uint64_t = 0
     for i in range(10):
         if cursor.at == cursor.end:
@@ -42,7 +42,7 @@ def read_varint(cursor: cython.pointer[Cursor]) -> uint64_t:
     return damaged()
 
 
-def read_field(cursor: cython.pointer[Cursor], field: cython.pointer[Field]) -> cython.int:
+def read_field(cursor: cython.pointer[Unread], field: cython.pointer[Field]) -> cython.int:
     tag = read_varint(cursor)
     field.number, field.wire_type = tag >> 3, tag & 7
     if field.wire_type in (VARINT, SIZED):
@@ -59,7 +59,7 @@ def read_field(cursor: cython.pointer[Cursor], field: cython.pointer[Field]) -> 
     return 0
 
 
-def add_piece(pieces: PieceList, cursor: Cursor) -> cython.int:
+def add_piece(pieces: PieceList, cursor: Unread) -> cython.int:
     field = cython.declare(Field)
     text = Field(0, 0, 0, cursor.at)
     score: cython.float = 0
@@ -85,13 +85,13 @@ def read_message(
     numbers: dict[int, int] = {}
     strings: dict[int, list[bytes]] = {}
     start = cython.cast(Bytes, cython.cast(cython.p_char, message))
-    cursor, field = Cursor(start, start + len(message)), cython.declare(Field)
+    cursor, field = Unread(start, start + len(message)), cython.declare(Field)
     while cursor.at < cursor.end:
         read_field(cython.address(cursor), cython.address(field))
         if field.wire_type == VARINT:
             numbers[field.number] = field.value
         elif field.wire_type == SIZED and field.number == 1 and pieces is not None:
-            add_piece(pieces, Cursor(field.data, cursor.at))
+            add_piece(pieces, Unread(field.data, cursor.at))
         elif field.wire_type == SIZED:
             strings.setdefault(field.number, []).append(field.data[: field.value])
     return numbers, strings

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from isotok.engine.models import compile_model
-from isotok.training.bpe.merger import Merger
+from isotok.training.bpe.merger import MergeLearner
 from isotok.training.bpe.symbols import Census, Symbols
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class Learner:
             1 if has_affixes else max(symbols.total // (FLOOR_DIVISOR * wanted), min_frequency, 1)
         )
         with progress.stage("Compute merges", wanted) as report:
-            merger = Merger(symbols, len(tokens), length_limit, min_frequency, floor)
+            merger = MergeLearner(symbols, len(tokens), length_limit, min_frequency, floor)
             while len(ids) < vocab_size and len(merges) < merge_count:
                 if (best := merger.best_pair()) is None:
                     break

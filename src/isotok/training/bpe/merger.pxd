@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.native.buffers cimport Buffer
-from isotok.training.bpe.queue cimport Candidate, Queue
+from isotok.training.bpe.queue cimport CountedPair, Queue
 from isotok.training.bpe.symbols cimport Symbols
 from isotok.training.tally cimport Tally
 
@@ -27,7 +27,7 @@ ctypedef struct NewPlace:
 
 
 @cython.final
-cdef class Merger:
+cdef class MergeLearner:
     cdef Symbols symbols
     cdef Tally counts
     cdef Queue queue
@@ -39,18 +39,18 @@ cdef class Merger:
     cdef int index(self) except -1
     cdef int visit_pairs(self, uint32_t** next_places) except -1 nogil
     cdef int add_tokens(self, size_t count) except -1
-    cdef int merge_places(self, const Candidate* candidate) except -1 nogil
-    cdef int merge_words(self, const Candidate* candidate) except -1 nogil
+    cdef int merge_places(self, const CountedPair* candidate) except -1 nogil
+    cdef int merge_words(self, const CountedPair* candidate) except -1 nogil
     cdef int update_pairs(self) except -1 nogil
 
 
-cdef inline int merge_at(Merger merger, size_t start, uint64_t count) except -1 nogil
-cdef inline Neighbour* listed_neighbour(Merger merger, uint32_t number) except NULL nogil
-cdef inline int gain(Merger merger, uint32_t number, size_t at, uint64_t count) except -1 nogil
-cdef inline uint64_t old_pair(Merger merger, uint32_t number) noexcept nogil
-cdef inline uint64_t new_pair(Merger merger, uint32_t number) noexcept nogil
+cdef inline int merge_at(MergeLearner merger, size_t start, uint64_t count) except -1 nogil
+cdef inline Neighbour* listed_neighbour(MergeLearner merger, uint32_t number) except NULL nogil
+cdef inline int gain(MergeLearner merger, uint32_t number, size_t at, uint64_t count) except -1 nogil
+cdef inline uint64_t old_pair(MergeLearner merger, uint32_t number) noexcept nogil
+cdef inline uint64_t new_pair(MergeLearner merger, uint32_t number) noexcept nogil
 
 
-cdef inline bint is_admitted(Merger merger, size_t start, size_t end) noexcept nogil:
+cdef inline bint is_admitted(MergeLearner merger, size_t start, size_t end) noexcept nogil:
     """Whether a pair over these slots is counted. Two single characters always are."""
     return end - start < merger.length_limit

@@ -27,10 +27,10 @@ from cython.cimports.isotok.training.bpe.merger import (
     NewPlace,
     is_admitted,
 )
-from cython.cimports.isotok.training.bpe.queue import Candidate, Queue, first_of
+from cython.cimports.isotok.training.bpe.queue import CountedPair, Queue, first_of
 from cython.cimports.isotok.training.bpe.symbols import (
     BREAK,
-    Run,
+    EqualCounts,
     Symbols,
     after,
     before,
@@ -50,7 +50,7 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 
 
-class Merger:
+class MergeLearner:
     """Pairs of `length_limit` characters or more are not counted, unless they have just two."""
 
     def __init__(
@@ -90,7 +90,9 @@ class Merger:
     def visit_pairs(self, next_places: cython.pointer[cython.pointer[uint32_t]]) -> cython.int:
         """Counts the pairs or, given where the numbered ones' lists go on, fills those."""
         slots = self.symbols.slots
-        run: cython.pointer[Run] = cython.cast(cython.pointer[Run], self.symbols.runs.data)
+        run: cython.pointer[EqualCounts] = cython.cast(
+            cython.pointer[EqualCounts], self.symbols.runs.data
+        )
         at: cython.size_t = 1
         while at < self.symbols.size:
             second = after(slots, at)
@@ -142,7 +144,7 @@ class Merger:
         self.queue.pop()
         self.update_pairs()
 
-    def merge_places(self, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
+    def merge_places(self, candidate: cython.pointer[cython.const[CountedPair]]) -> cython.int:
         slots, places, count = self.symbols.slots, candidate.places, candidate.place_count
         for i in range(min(count, AHEAD)):
             prefetch_around(slots + places[i])
@@ -156,7 +158,7 @@ class Merger:
                 merge_at(self, at, run.count)
         return 0
 
-    def merge_words(self, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
+    def merge_words(self, candidate: cython.pointer[cython.const[CountedPair]]) -> cython.int:
         """Merges the pair wherever it is in the words that have a listed place."""
         slots = self.symbols.slots
         at: cython.size_t = 0
@@ -210,7 +212,7 @@ class Merger:
         return 0
 
 
-def merge_at(merger: Merger, start: cython.size_t, count: uint64_t) -> cython.int:
+def merge_at(merger: MergeLearner, start: cython.size_t, count: uint64_t) -> cython.int:
     """Merges the pair that starts here, in a word with this count."""
     slots = merger.symbols.slots
     middle = after(slots, start)
@@ -234,7 +236,7 @@ def merge_at(merger: Merger, start: cython.size_t, count: uint64_t) -> cython.in
     return 0
 
 
-def listed_neighbour(merger: Merger, number: uint32_t) -> cython.pointer[Neighbour]:
+def listed_neighbour(merger: MergeLearner, number: uint32_t) -> cython.pointer[Neighbour]:
     neighbour = cython.cast(cython.pointer[Neighbour], merger.neighbours.data) + number
     store32(reserve(merger.listed, 4), number)
     merger.listed.size += 4 * (not neighbour.is_listed)  # without a branch, which is hard to guess
@@ -242,7 +244,7 @@ def listed_neighbour(merger: Merger, number: uint32_t) -> cython.pointer[Neighbo
     return neighbour
 
 
-def gain(merger: Merger, number: uint32_t, at: cython.size_t, count: uint64_t) -> cython.int:
+def gain(merger: MergeLearner, number: uint32_t, at: cython.size_t, count: uint64_t) -> cython.int:
     neighbour = cython.cast(cython.pointer[Neighbour], merger.neighbours.data) + number
     neighbour.gained += count
     neighbour.place_count += 1
@@ -251,13 +253,13 @@ def gain(merger: Merger, number: uint32_t, at: cython.size_t, count: uint64_t) -
     return 0
 
 
-def old_pair(merger: Merger, number: uint32_t) -> uint64_t:
+def old_pair(merger: MergeLearner, number: uint32_t) -> uint64_t:
     if number % 2 == LEFT:
         return pair_key(number // 2, merger.left)
     return pair_key(merger.right, number // 2)
 
 
-def new_pair(merger: Merger, number: uint32_t) -> uint64_t:
+def new_pair(merger: MergeLearner, number: uint32_t) -> uint64_t:
     if number % 2 == LEFT:
         return pair_key(number // 2, merger.merged)
     return pair_key(merger.merged, number // 2)

@@ -6,7 +6,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.isotok.native.buffers import Buffer, out_of_memory, reserve
 from cython.cimports.isotok.native.simd import prefetch
-from cython.cimports.isotok.training.bpe.queue import Candidate, first_of, precedes
+from cython.cimports.isotok.training.bpe.queue import CountedPair, first_of, precedes
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc
 
@@ -24,11 +24,11 @@ class Queue:
         self, count: uint64_t, pair: uint64_t, place_count: cython.size_t
     ) -> cython.pointer[uint32_t]:
         """Returns the room for the pair's places, which the caller fills."""
-        reserve(self.heap, (self.size + 1) * cython.sizeof(Candidate))
+        reserve(self.heap, (self.size + 1) * cython.sizeof(CountedPair))
         places = cython.cast(cython.pointer[uint32_t], malloc(4 * place_count))
         if not places:
             out_of_memory()
-        candidate, heap = Candidate(count, pair, places, place_count), first_of(self)
+        candidate, heap = CountedPair(count, pair, places, place_count), first_of(self)
         at = self.size
         self.size += 1
         while at and precedes(cython.address(candidate), heap + (at - 1) // 2):
@@ -46,7 +46,7 @@ class Queue:
         first_of(self).count = count
         self.sink(first_of(self)[0])
 
-    def sink(self, candidate: Candidate) -> None:
+    def sink(self, candidate: CountedPair) -> None:
         """Puts it in the place of the first, and restores the heap."""
         heap = first_of(self)
         at: cython.size_t = 0

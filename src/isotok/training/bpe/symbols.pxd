@@ -20,7 +20,7 @@ cdef enum:
     FORMS = 4 * 0x110000
 
 # The words that end before `end`, and come after the last run's, all have this count.
-ctypedef struct Run:
+ctypedef struct EqualCounts:
     uint64_t end
     uint64_t count
 
@@ -49,7 +49,7 @@ cdef class Symbols:
     cdef int copy_tokens(
         self, const Word* word, size_t count, Scratch scratch, const uint32_t* lengths
     ) except -1 nogil
-    cdef const Run* run_at(self, size_t at) noexcept nogil
+    cdef const EqualCounts* run_at(self, size_t at) noexcept nogil
 
 
 cdef inline uint32_t form_of(uint32_t code, bint continues, bint ends) noexcept nogil:

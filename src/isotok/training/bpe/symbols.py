@@ -26,7 +26,7 @@ from cython.cimports.isotok.training.bpe.symbols import (
     CONTINUES,
     ENDS,
     FORMS,
-    Run,
+    EqualCounts,
     form_of,
     put_token,
 )
@@ -106,8 +106,8 @@ class Symbols:
         for count in sorted(sizes, reverse=True):
             add_entry(self.next_slots, count).count = self.size
             self.size += sizes[count]
-            run = Run(self.size, count)
-            append(self.runs, cython.address(run), cython.sizeof(Run))
+            run = EqualCounts(self.size, count)
+            append(self.runs, cython.address(run), cython.sizeof(EqualCounts))
         if self.size >= UINT32_MAX:
             refuse(b"the distinct words hold over 4 billion characters")
         self.table = Table()
@@ -200,9 +200,9 @@ class Symbols:
             word, first = next_word(word), ends[number]
         return 0
 
-    def run_at(self, at: cython.size_t) -> cython.pointer[cython.const[Run]]:
-        runs = cython.cast(cython.pointer[Run], self.runs.data)
-        count = self.runs.size // cython.sizeof(Run)
+    def run_at(self, at: cython.size_t) -> cython.pointer[cython.const[EqualCounts]]:
+        runs = cython.cast(cython.pointer[EqualCounts], self.runs.data)
+        count = self.runs.size // cython.sizeof(EqualCounts)
         while count > 1:
             half = count // 2
             runs += half if runs[half - 1].end <= at else 0

@@ -8,7 +8,7 @@ cdef enum:
     # How many stretches a thread takes at a time.
     TASK_SIZE = 64
 
-ctypedef struct Piece:
+ctypedef struct ScoredPiece:
     double probability
     uint32_t parent  # the longest piece that this one starts with, or 0
     uint32_t length
@@ -29,7 +29,7 @@ ctypedef struct Sums:
 cdef class Lattice(Job):
     cdef Table longest, sums, edges, expected
     cdef Buffer stretches
-    cdef const Piece* pieces
+    cdef const ScoredPiece* pieces
     cdef size_t size, piece_count, longest_piece, threads
     cdef double unit
     cdef int64_t next_ticket

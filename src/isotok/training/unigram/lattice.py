@@ -17,7 +17,7 @@ from cython.cimports.isotok.native.atomics import take_ticket
 from cython.cimports.isotok.native.buffers import Buffer, Table, View, extend
 from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.threads import Job, run_together
-from cython.cimports.isotok.training.unigram.lattice import TASK_SIZE, Edge, Piece, Sums
+from cython.cimports.isotok.training.unigram.lattice import TASK_SIZE, Edge, ScoredPiece, Sums
 from cython.cimports.isotok.training.unigram.substrings import LONGEST_STRETCH, Stretch, Substrings
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 
@@ -40,7 +40,7 @@ class Lattice(Job):
         self.edges.allocate(
             self.threads * LONGEST_STRETCH * self.longest_piece * cython.sizeof(Edge)
         )
-        self.pieces: cython.pointer[cython.const[Piece]] = cython.NULL
+        self.pieces: cython.pointer[cython.const[ScoredPiece]] = cython.NULL
         self.piece_count = self.next_ticket = 0
 
     def renumber(self, new_numbers: Any) -> None:
@@ -55,8 +55,8 @@ class Lattice(Job):
     def expected_counts(self, pieces: Any) -> bytes:
         """As doubles."""
         view, result = View(pieces), Buffer()
-        self.pieces = cython.cast(cython.pointer[Piece], view.data)
-        count = self.piece_count = view.size // cython.sizeof(Piece)
+        self.pieces = cython.cast(cython.pointer[ScoredPiece], view.data)
+        count = self.piece_count = view.size // cython.sizeof(ScoredPiece)
         self.expected.allocate(8 * count * self.threads)
         self.next_ticket = 0
         run_together(self, self.threads)
@@ -120,8 +120,8 @@ class Lattice(Job):
         `places` says, as uint32, where each occurs.
         """
         view, place_view, result = View(pieces), View(places), Buffer()
-        self.pieces = cython.cast(cython.pointer[Piece], view.data)
-        count = view.size // cython.sizeof(Piece)
+        self.pieces = cython.cast(cython.pointer[ScoredPiece], view.data)
+        count = view.size // cython.sizeof(ScoredPiece)
         out = cython.cast(cython.pointer[cython.double], extend(result, 8 * count))
         place = cython.cast(cython.pointer[uint32_t], place_view.data)
         best = cython.cast(cython.pointer[Sums], self.sums.data).onward

@@ -91,7 +91,7 @@ class Seeds:
         return merits
 
 
-class Pieces:
+class KeptSeeds:
     """The seeds that are left, in the same order."""
 
     def __init__(self, seeds: Seeds, lattice: Lattice) -> None:
@@ -168,7 +168,7 @@ def learn_pieces(
     seeds = _find_seeds(substrings, vocab_size, max(max_piece_length, 1), progress)
     lattice = Lattice(substrings)
     del substrings  # its text and list of places are large, and no longer needed
-    pieces = Pieces(seeds, lattice)
+    pieces = KeptSeeds(seeds, lattice)
     alphabet = {*map(seeds.spell, range(1, pieces.fixed)), *initial_alphabet}
     if len(alphabet) > vocab_size:
         raise ValueError(
@@ -205,7 +205,7 @@ def _find_seeds(
             floor = max(floor // 8, 2) if floor > 2 else 1
 
 
-def _shrink(pieces: Pieces, wanted: int, factor: float, steps: int, progress: Progress) -> None:
+def _shrink(pieces: KeptSeeds, wanted: int, factor: float, steps: int, progress: Progress) -> None:
     first_size = len(pieces) + pieces.fixed
     with progress.stage("Prune pieces", 100, "%") as report:
         while True:

@@ -15,7 +15,7 @@ cdef enum:
     LONGEST_UNCUT = 100
 
 # Symbols that may merge.
-ctypedef struct Run:
+ctypedef struct SymbolRun:
     uint16_t start
     uint16_t count
 
@@ -40,7 +40,7 @@ ctypedef uint32_t WindowIds[GROUP + 32]
 ctypedef struct Group:
     uint32_t keys[GROUP + 32]  # of each symbol's pair with the one before it: a rank above a place
     Neighbours neighbours[GROUP + 16]
-    Run runs[GROUP]
+    SymbolRun runs[GROUP]
     uint32_t lowest[GROUP + 16]  # of each run's keys
     # Of one round: the runs that merge; the ids before their merges, the merged ones and those
     # after; and the ranks of the new pairs.

@@ -16,7 +16,7 @@ from cython.cimports.isotok.engine.models.bpe.merging import (
     Finished,
     Four,
     Group,
-    Run,
+    SymbolRun,
     WindowIds,
 )
 from cython.cimports.isotok.engine.models.bpe.pair_index import CUT
@@ -70,7 +70,7 @@ class Merger:
                 size = starts[end + 1] - starts[end]
                 if size > longest or self.queue.may_tie(ids + starts[end], size):
                     break
-                group.runs[end - first] = Run(starts[end] - start, size)
+                group.runs[end - first] = SymbolRun(starts[end] - start, size)
                 end += 1
             if end > first:
                 self.merge_group(self, group, ids + start, starts[end] - start, end - first)
@@ -118,7 +118,7 @@ class Merger:
             memcpy(window, run + start, 4 * size)
             window[0] |= CUT
             window[size] = CUT
-            group.runs[0] = Run(0, size)
+            group.runs[0] = SymbolRun(0, size)
             self.merge_group(self, group, window, size, 1)
             if start and window[0] != (done[kept - back].id | CUT):
                 back *= 2

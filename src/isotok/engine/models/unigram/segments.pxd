@@ -38,7 +38,7 @@ cdef class UnigramScratch(Scratch):
 
 
 @cython.final
-cdef class Breaks:
+cdef class SegmentBreaks:
     cdef Table table
     cdef bint is_native
 

@@ -41,7 +41,7 @@ class UnigramScratch(Scratch):
         self.segments = Table()
 
 
-class Breaks:
+class SegmentBreaks:
     """Between two bytes that no key has in a row, one of them `known`: a character that is a key.
 
     A native model gets whole texts, so it has two more kinds. If `▁` is known, there is a break

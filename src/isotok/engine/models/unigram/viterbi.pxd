@@ -1,7 +1,7 @@
 from libc.stdint cimport uint32_t
 
 from isotok.engine.models.model cimport ByteIds, Model, Scratch
-from isotok.engine.models.unigram.segments cimport Breaks
+from isotok.engine.models.unigram.segments cimport SegmentBreaks
 from isotok.native.simd cimport Bytes
 from isotok.engine.steps.text cimport Text
 from isotok.native.trie cimport Trie
@@ -31,7 +31,7 @@ cdef class Unigram(Model):
     cdef Trie trie
     cdef ByteIds byte_ids
     cdef uint32_t unknown_id, unknown_slot
-    cdef Breaks breaks
+    cdef SegmentBreaks breaks
     cdef double unknown_score, largest_score, rounding, sum_limit
     cdef bint byte_fallback, float32_sums, is_native
 

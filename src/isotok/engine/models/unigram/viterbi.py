@@ -24,7 +24,7 @@ from cython.cimports.isotok.engine.models.model import (
 )
 from cython.cimports.isotok.engine.models.unigram.segments import (
     SHORTEST_DIVIDED,
-    Breaks,
+    SegmentBreaks,
     Stretch,
     UnigramScratch,
     keep,
@@ -131,7 +131,9 @@ class Unigram(Model):
         known = "".join(
             [c for c in chars if self.find(c) != NO_TOKEN and self.find(c) not in reserved]
         )
-        self.breaks = Breaks(vocabulary.strings, known, self.is_native and spec.unk_id is not None)
+        self.breaks = SegmentBreaks(
+            vocabulary.strings, known, self.is_native and spec.unk_id is not None
+        )
 
     def new_scratch(self) -> Scratch:
         return UnigramScratch()

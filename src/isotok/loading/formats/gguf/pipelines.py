@@ -25,7 +25,7 @@ _BERT_ALONE = (
 _BYTES_IN_TEXT = bytes([*range(0xC0), *range(0xC2, 0xF5)])
 
 
-class Pipeline(NamedTuple):
+class GgufStages(NamedTuple):
     model: Model
     normalizers: list[Normalizer]
     splitters: list[PreTokenizer]
@@ -50,7 +50,7 @@ def _escape_spaces(scheme: Any = "never", split: bool = False) -> PreTokenizer:
     return splitters.Metaspace("▁", scheme, split)
 
 
-def _by_merges(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipeline:
+def _by_merges(header: Header, pieces: PieceList, unknown_id: int | None) -> GgufStages:
     is_gemma = header.text(f"{KEYS}model") == "gemma4"
     name = "gemma4" if is_gemma else header.text(f"{KEYS}pre") or "default"
     if name not in RULES:
@@ -70,7 +70,7 @@ def _by_merges(header: Header, pieces: PieceList, unknown_id: int | None) -> Pip
         raise SpecError(f"{KEYS}metaspace.prepend_scheme", f"{scheme!r:.40} does not fit {name}")
     if "m" not in options:
         to_bytes = splitters.ByteLevel(False, trim_offsets=False, use_regex=False)
-        return Pipeline(
+        return GgufStages(
             model, rewrites, [*splits, to_bytes, *_drop_missing(pieces, options)], options
         )
 
@@ -81,7 +81,7 @@ def _by_merges(header: Header, pieces: PieceList, unknown_id: int | None) -> Pip
         splits.insert(0, splitters.RunPieces(tuple(runs)))
     if scheme == "first":
         splits, options = [_escape_spaces("first"), *splits], f"{options}f"
-    return Pipeline(model, rewrites, [*splits, _escape_spaces(split="e" in options)], options)
+    return GgufStages(model, rewrites, [*splits, _escape_spaces(split="e" in options)], options)
 
 
 def _drop_missing(pieces: PieceList, options: str) -> list[PreTokenizer]:
@@ -95,16 +95,16 @@ def _drop_missing(pieces: PieceList, options: str) -> list[PreTokenizer]:
     return [splitters.Split(Pattern(f"[{members}]", True), "Removed", invert=False)]
 
 
-def _by_scores(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipeline:
+def _by_scores(header: Header, pieces: PieceList, unknown_id: int | None) -> GgufStages:
     """Unlike in SentencePiece, tokens of every kind merge."""
     roles = dict.fromkeys(range(256), IS_PART | IS_MADE | MAY_TIE)
     model = scored_bpe(pieces, roles, unknown_id, byte_fallback=True, hidden="")
     prefix: list[Normalizer] = [normalizers.Prepend("▁")]
     prefix *= header.flag(f"{KEYS}add_space_prefix", True)
-    return Pipeline(model, prefix, [_escape_spaces()], "mbs")
+    return GgufStages(model, prefix, [_escape_spaces()], "mbs")
 
 
-def _word_pieces(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipeline:
+def _word_pieces(header: Header, pieces: PieceList, unknown_id: int | None) -> GgufStages:
     """A word's first token starts with ▁, and the others have no prefix."""
     lowercase = header.flag(f"{KEYS}normalizer.lowercase", True)
     strip_accents = header.flag(f"{KEYS}normalizer.strip_accents", lowercase)
@@ -113,10 +113,10 @@ def _word_pieces(header: Header, pieces: PieceList, unknown_id: int | None) -> P
     # Metaspace adds no ▁ to a word that starts with one.
     typed_marks = normalizers.Replace(_regex(rf"(?<![^\s{_BERT_ALONE}])▁"), "▁▁")
     words = [splitters.WhitespaceSplit(), _split(f"[{_BERT_ALONE}]"), _escape_spaces("always")]
-    return Pipeline(model, [bert_normalizer(lowercase, strip_accents), typed_marks], words, "mcS")
+    return GgufStages(model, [bert_normalizer(lowercase, strip_accents), typed_marks], words, "mcS")
 
 
-def _unigram(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipeline:
+def _unigram(header: Header, pieces: PieceList, unknown_id: int | None) -> GgufStages:
     if header.flag(f"{KEYS}normalizer.nfc", False):
         raise SpecError(f"{KEYS}normalizer.nfc", "isotok does not have llama.cpp's NFC")
     user_ids = pieces.ids_of_kind(USER_DEFINED)
@@ -136,7 +136,7 @@ def _unigram(header: Header, pieces: PieceList, unknown_id: int | None) -> Pipel
     mark = pieces.find("▁")
     has_words = mark is not None and mark not in reserved and not pieces.ids_with_inner("▁")
     has_words &= max(highest, pieces.score_range(UNUSED)[1]) <= -1
-    return Pipeline(model, rewrites, [_escape_spaces(split=has_words)], "mE")
+    return GgufStages(model, rewrites, [_escape_spaces(split=has_words)], "mE")
 
 
 def _rules(header: Header, user_pieces: list[str]) -> normalizers.SentencePieceRules:
@@ -162,7 +162,7 @@ def _required(unknown_id: int | None) -> int:
 
 
 class Kind(NamedTuple):
-    pipeline: Callable[[Header, PieceList, int | None], Pipeline]
+    pipeline: Callable[[Header, PieceList, int | None], GgufStages]
     default_ids: Mapping[str, int]
 
 

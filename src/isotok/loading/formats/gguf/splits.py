@@ -205,13 +205,13 @@ _TABLE: list[tuple[tuple[Split, ...], str]] = [
 ]
 
 
-class Rules(NamedTuple):
+class SplitRules(NamedTuple):
     splits: tuple[Split, ...]
     options: str
 
 
 RULES = {
-    name: Rules(splits, options)
+    name: SplitRules(splits, options)
     for splits, names in _TABLE
     for name, _, options in (entry.partition(":") for entry in names.split())
 }
