@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import cython
@@ -13,9 +14,10 @@ from cython.cimports.isotok.engine.memo.worker import Worker, id_count
 from cython.cimports.isotok.engine.models.model import Model
 from cython.cimports.isotok.engine.tracing import spellings_in
 from cython.cimports.isotok.native.strings import has_surrogate, refuse_surrogate, units_in
+from cython.cimports.isotok.native.try_lock import try_lock, unlock
 from cython.cimports.isotok.results.ints import share_ints_below
 from cython.cimports.isotok.results.packed import packed
-from cython.cimports.libc.stdint import uint64_t
+from cython.cimports.libc.stdint import int64_t, uint64_t
 
 from isotok.engine.batch import TextError as TextError
 from isotok.engine.schedule import Schedule
@@ -31,6 +33,12 @@ if TYPE_CHECKING:
 
     Rows = tuple[bytearray, bytearray]
     DetailedRows = tuple[bytearray, bytearray, bytearray, bytearray]
+
+# A thread that finds the GIL taken sleeps for longer than a document takes to encode. If another
+# has just left here, it is likely to be back soon, so this one waits some microseconds for that.
+gil_turn = cython.declare(int64_t, 0)
+HAS_GIL = getattr(sys, "_is_gil_enabled", lambda: True)()
+TURN_TRIES = cython.declare(cython.size_t, 60_000 if HAS_GIL else 0)
 
 
 class Pipeline:
@@ -61,7 +69,9 @@ class Pipeline:
                 is_valid = self.encoder.add_text(worker, units, start > 0, request)
             else:
                 with cython.nogil:
+                    unlock(cython.address(gil_turn))
                     is_valid = self.encoder.add_text(worker, units, start > 0, request)
+                    try_lock(cython.address(gil_turn), TURN_TRIES)
             if not is_valid:
                 refuse_surrogate(text)
         except BaseException:
