@@ -170,7 +170,7 @@ def test_convert_has_no_notes_where_the_reference_runs_the_same(run, tmp_path):
     lines = [b"%s %d\n" % (b64encode(token), rank) for rank, token in enumerate(tokens)]
     write(tmp_path, {"a.tiktoken": b"".join(lines)})
     out = tmp_path / "tokenizer.json"
-    assert run("convert", tmp_path, tmp_path, "--pattern", r"\w{1,4}+|$|.") == f"Wrote {out}\n"
+    assert run("convert", tmp_path, tmp_path, "--pattern", r"\w{1,4}+|\s$|.") == f"Wrote {out}\n"
     assert tokenizers.Tokenizer.from_file(str(out)).encode("abcab").ids == [257, 97, 98]
 
 

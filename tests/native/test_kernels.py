@@ -38,6 +38,8 @@ def test_only_a_kernel_that_was_built_is_chosen(monkeypatch):
 EMULATED = """
 import importlib, sys, pytest, isotok.native.kernel
 for name in [name for name in isotok._compiled.NUMBERS if name.endswith("_portable")]:
+    if name.startswith("isotok.corpus"):  # its import would choose the kernel too soon
+        continue
     del isotok._compiled.NUMBERS[name]
     importlib.import_module(name.rpartition(".")[0]).__path__.insert(0, sys.argv[1])
 isotok.native.kernel.kernel_name = lambda: "portable"

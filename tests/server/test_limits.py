@@ -75,10 +75,14 @@ def test_requests_at_the_limits_take_bounded_memory_and_past_them_are_refused(tm
             assert memory_mib(server, "VmHWM") <= max(old_peak, before + 200)
 
 
-def test_offsets_of_an_endless_run_are_refused_but_not_its_ids_nor_a_long_text(server):
+def test_offsets_of_an_endless_run_are_refused_but_not_its_ids(server):
     run = " " * (MAX_STRETCH + 1000)
     error = server.refusal(413, prompt=run, return_offsets=True)
     assert f"limit of {MAX_STRETCH} characters" in error["message"]
     assert server.tokenize(prompt=run, count_only=True)["count"]
-    words = server.tokenize(prompt="the License " * (MAX_STRETCH // 10), return_offsets=True)
+
+
+def test_offsets_of_a_text_longer_than_that_run_are_given(zoo_server):
+    text = " international" * (MAX_STRETCH // 10)
+    words = zoo_server.tokenize(model="smollm2", prompt=text, return_offsets=True)
     assert len(words["offsets"]) == words["count"]

@@ -44,7 +44,7 @@ class _Worker(NamedTuple):
 
 
 class InProcesses:
-    """An Encoder with a process for each thread that uses it at the same time."""
+    """A BlockEncoder with a process for each thread that uses it at the same time."""
 
     def __init__(self, encoder: BlockEncoder, expected: int = 0) -> None:
         """Where that is safe, the `expected` processes are forked now, which spares each of them

@@ -1,4 +1,4 @@
-"""Compiles a template with Jinja's own code generator, but with each operation sent to a `Run`.
+"""Compiles a template with Jinja's own code generator, but with each operation sent to a `TemplateRun`.
 
     {{ '<|user|>' + message.content }}
 
@@ -50,7 +50,7 @@ class _Rewriter(NodeTransformer):
         return self.constant(Own(node.data))
 
     def visit_Output(self, node: nodes.Output) -> nodes.Output:
-        """Each child becomes a tuple of summands, for `Writer.append`."""
+        """Each child becomes a tuple of summands, for `TextWriter.append`."""
         children = [c for n in node.nodes for c in (n.nodes if type(n) is nodes.Concat else [n])]
         node.nodes = [nodes.Tuple([*map(self.visit, _summands(c))], "load") for c in children]
         return node
@@ -205,7 +205,7 @@ class _Generator(CodeGenerator):
     def write_commons(self) -> None:
         super().write_commons()
         self.writeline(f"run = context.parent[{RUN!r}]")
-        self.writeline("constants, concat = run.constants, Writer.traced_text")
+        self.writeline("constants, concat = run.constants, TextWriter.traced_text")
 
     def buffer(self, frame: Frame) -> None:
         frame.buffer = self.temporary_identifier()

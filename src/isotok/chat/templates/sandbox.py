@@ -16,7 +16,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from isotok.chat.errors import ChatTemplateError
 from isotok.chat.templates.objects import Namespace
 
-# The variable that holds the render's `Run`. No template can spell this name.
+# The variable that holds the render's `TemplateRun`. No template can spell this name.
 RUN = "the run"
 # These take constant time, and make no text.
 _FREE_FILTERS = frozenset(("count", "d", "default", "first", "last", "length"))
@@ -28,7 +28,7 @@ _COMPACT_JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def operation(name: str, *args: nodes.Expr) -> nodes.Call:
-    """A call of the method `name` of the render's `Run`."""
+    """A call of the method `name` of the render's `TemplateRun`."""
     return nodes.Call(nodes.EnvironmentAttribute(name), list(args), [], None, None)
 
 
@@ -70,7 +70,7 @@ def _to_json(
 
 
 def _metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    """Sends a filter or a test through the `Run`, also where `map` or `select` calls it."""
+    """Sends a filter or a test through the `TemplateRun`, also where `map` or `select` calls it."""
     wants = getattr(getattr(function, "jinja_pass_arg", None), "name", None)
 
     @jinja2.pass_context
