@@ -1,4 +1,4 @@
-"""Compiles a template with Jinja's own code generator, but with each operation sent to a `TemplateRun`.
+"""Compiles a template with Jinja's code generator, with each operation sent to a `TemplateRun`.
 
     {{ '<|user|>' + message.content }}
 
