@@ -251,7 +251,7 @@ def test_only_labels_the_guard_and_the_files_stages_differ():
     digits = [prompt_ids(results["stages", "digits"]) for results in (stock, patched)]
     assert digits == [[81, 198, 198, 33], [81, 1116, 33]]
 
-    assert "isotok" not in stock_log
+    assert "isotok " not in stock_log  # a path may hold the name
     line = (
         f"isotok {isotok.__version__} is on for {MODEL}: stages from tokenizer.json, chat guard on"
     )
