@@ -1,6 +1,6 @@
 """The plugin inside vLLM and SGLang, beside the engines' own tokenizing, with Qwen3's tokenizer.
 
-    python benchmarks/engines.py [front-end] [strings] [sglang] [stream]
+    python benchmarks/serving_engines.py [front-end] [strings] [sglang] [stream]
 
 It takes the engines as the tests do: see `tests/vllm_server.py`. Needs psutil.
 """
