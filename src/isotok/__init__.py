@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from isotok import trainers as trainers
     from isotok.api.added_token import AddedToken as AddedToken
     from isotok.api.chunks import Chunk as Chunk
-    from isotok.api.model_tokens import Token as Token
     from isotok.api.stages.signatures import Regex as Regex
     from isotok.api.tokenizer import Tokenizer as Tokenizer
     from isotok.encoding.encoding import Encoding as Encoding
+    from isotok.engine.models.word_token import Token as Token
     from isotok.engine.settings import get_memo_bytes as get_memo_bytes
     from isotok.engine.settings import get_threads as get_threads
     from isotok.engine.settings import set_memo_bytes as set_memo_bytes
@@ -45,7 +45,7 @@ _MODULES = {
     "ModelTokenizer": "loading.model_tokenizer",
     "Regex": "api.stages.signatures",
     "SpecError": "errors",
-    "Token": "api.model_tokens",
+    "Token": "engine.models.word_token",
     "Tokenizer": "api.tokenizer",
     "decoders": "decoders",
     "get_memo_bytes": "engine.settings",

@@ -28,7 +28,7 @@ HOMES = {
     "Stage": "isotok.api.stages.stage.Stage",
     "State": "isotok.api.state.State",
     "TiktokenEncoding": "isotok.tiktoken.core.Encoding",
-    "Token": "isotok.api.model_tokens.Token",
+    "Token": "isotok.engine.models.word_token.Token",
     "Tokenizer": "isotok.api.tokenizer.Tokenizer",
 }
 HOMES |= {

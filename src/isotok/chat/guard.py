@@ -161,7 +161,7 @@ class Guard:
             return self.speller.spell(token_id)
         except ValueError:  # a character that the model lacks is unknown here as anywhere
             chars = self.tokens[token_id].content
-            ids = [piece[0] for char in chars for piece in self.model.tokenize(char)]
+            ids = [piece.id for char in chars for piece in self.model.tokenize(char)]
             if not ids or any(i < len(self.is_control) and self.is_control[i] for i in ids):
                 raise
             return ids

@@ -7,7 +7,7 @@ from isotok.vocab.merges cimport Merges
 from isotok.vocab.vocabulary cimport Vocabulary
 
 cdef enum:
-    PART_SIZE = 1 << 17
+    PART_SIZE = 1 << 18
     # More than the brackets, margins and number of a table's entry.
     ENTRY_ROOM = 128
 
@@ -17,8 +17,9 @@ cdef class JsonWriter:
     cdef Buffer text
     cdef object write
     cdef bint pretty
+    cdef size_t written
 
-    cdef int flush(self) except -1
+    cdef int flush(self, size_t size) except -1
     cdef inline uint8_t* room_for(self, size_t string_bytes) except NULL
     cdef inline void end_at(self, uint8_t* out) noexcept
     cdef inline uint8_t* after_margin(self, uint8_t* out, size_t depth) noexcept
@@ -27,6 +28,7 @@ cdef class JsonWriter:
     cdef int put_line(self, bytes before, size_t depth, bytes after) except -1
     cdef int put_string(self, str text) except -1
     cdef int put_value(self, object value, size_t depth) except -1
+    cdef int put_vocabulary(self, Vocabulary vocabulary, size_t depth) except -1
     cdef int put_ids(self, Vocabulary vocabulary, size_t depth) except -1
     cdef int put_scores(self, Vocabulary vocabulary, size_t depth) except -1
     cdef int put_merges(self, Merges merges, size_t depth) except -1

@@ -1,7 +1,7 @@
 # cython: infer_types=True
 """Writes JSON as the reference lays it out, with a model's tables straight from their buffers.
 
-The text goes out in parts, since fresh memory for all of it would cost as much as making it.
+The text goes out in parts that end at round places, which a file system stores fastest.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from cython.cimports.isotok.vocab.digits import write_number, write_score
 from cython.cimports.isotok.vocab.merges import Merges
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, ids_of
 from cython.cimports.libc.stdint import uint8_t, uint64_t
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcpy, memmove, memset
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -27,9 +27,9 @@ ONES = cython.declare(uint64_t, 0x0101010101010101)
 
 def write_json(tree: Any, pretty: bool, write: Callable[[bytes], object]) -> None:
     """`tree` is as for `json`. It may also hold Vocabulary and Merges, at most two levels down."""
-    writer = JsonWriter(pretty, write)
+    writer: JsonWriter = JsonWriter(pretty, write)
     writer.put_value(tree, 0)
-    writer.flush()
+    writer.flush(writer.text.size)
 
 
 def to_json(tree: Any, pretty: bool = False) -> str:
@@ -88,15 +88,19 @@ class JsonWriter:
         self.text = Buffer()
         self.pretty = pretty
         self.write = write
+        self.written = 0
 
-    def flush(self) -> cython.int:
-        self.write(self.text.to_bytes())
-        self.text.size = 0
+    def flush(self, size: cython.size_t) -> cython.int:
+        if size:
+            self.write(self.text.data[:size])
+            self.written += size
+            self.text.size -= size
+            memmove(self.text.data, self.text.data + size, self.text.size)
         return 0
 
     def room_for(self, string_bytes: cython.size_t) -> cython.pointer[uint8_t]:
         if self.text.size >= PART_SIZE:
-            self.flush()
+            self.flush(self.text.size - (self.written + self.text.size) % PART_SIZE)
         return reserve(self.text, 6 * string_bytes + ENTRY_ROOM)
 
     def end_at(self, out: cython.pointer[uint8_t]) -> None:
@@ -146,10 +150,8 @@ class JsonWriter:
             return self.put(b"{}" if is_object else b"[]")
         if isinstance(value, Merges):
             self.put_merges(value, depth)
-        elif is_vocabulary and is_object:
-            self.put_ids(value.in_id_order(), depth)
         elif is_vocabulary:
-            self.put_scores(value, depth)
+            self.put_vocabulary(value, depth)
         else:
             before: bytes = b"{" if is_object else b"["
             for item in value:
@@ -160,6 +162,27 @@ class JsonWriter:
                 self.put_value(value[item] if is_object else item, depth + 1)
                 before = b","
         return self.put_line(b"", depth, b"}" if is_object else b"]")
+
+    def put_vocabulary(self, vocabulary: Vocabulary, depth: cython.size_t) -> cython.int:
+        """Keeps its text: it never changes, and a training run saves it with each checkpoint."""
+        self.flush(self.text.size)
+        with cython.critical_section(vocabulary):
+            layout, parts = vocabulary.last_json
+        if layout != (self.pretty, depth):
+            parts = []
+            writer: JsonWriter = JsonWriter(self.pretty, parts.append)
+            writer.written = self.written
+            if vocabulary.has_scores:
+                writer.put_scores(vocabulary, depth)
+            else:
+                writer.put_ids(vocabulary.in_id_order(), depth)
+            writer.flush(writer.text.size)
+            with cython.critical_section(vocabulary):
+                vocabulary.last_json = (self.pretty, depth), parts
+        for part in parts:
+            self.write(part)
+            self.written += len(part)
+        return 0
 
     def put_ids(self, vocabulary: Vocabulary, depth: cython.size_t) -> cython.int:
         """`{"token": id, ...`"""

@@ -7,59 +7,67 @@ Each `write_` function needs room for 64 bytes, and returns the end of what it w
 from __future__ import annotations
 
 import cython
-from cython.cimports.isotok.native.simd import load64, store64
+from cython.cimports.isotok.native.bits import select
+from cython.cimports.isotok.native.simd import highest_bit, load64, lowest_bit, store64
 from cython.cimports.isotok.vocab.digits import Decimal, Powers
 from cython.cimports.isotok.vocab.floats import power_of_ten, read_float, scale
-from cython.cimports.libc.math import fabs, floor, isinf, log10
-from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.math import INFINITY, fabs, floor, log10
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
 TENS = cython.declare(Powers, [10 ** cython.cast(object, n) for n in range(20)])
+ZEROS = cython.declare(uint64_t, 0x3030303030303030)
 
 
-def write_eight(out: cython.pointer[uint8_t], number: uint32_t) -> None:
-    """Halves eight digits three times, all parts at once. A product and a shift divide each."""
+def eight_digits(number: uint32_t) -> uint64_t:
+    """One in each byte. Halves them three times, all parts at once, by a product and a shift."""
     fours: uint64_t = number // 10000 | cython.cast(uint64_t, number % 10000) << 32
     hundreds: uint64_t = ((fours * 10486) >> 20) & cython.cast(uint64_t, 0x0000007F0000007F)
     twos: uint64_t = hundreds | (fours - 100 * hundreds) << 16
     tens: uint64_t = ((twos * 103) >> 10) & cython.cast(uint64_t, 0x000F000F000F000F)
-    store64(out, (tens | (twos - 10 * tens) << 8) + cython.cast(uint64_t, 0x3030303030303030))
-
-
-def write_padded(
-    out: cython.pointer[uint8_t], number: uint64_t, count: cython.int
-) -> cython.pointer[uint8_t]:
-    """Writes `count` digits, with zeros in front."""
-    if count > 8:
-        out = write_padded(out, number // 100_000_000, count - 8)
-        write_eight(out, number % 100_000_000)
-        return out + 8
-    write_eight(out, number * TENS[8 - count])
-    return out + count
+    return tens | (twos - 10 * tens) << 8
 
 
 def write_number(out: cython.pointer[uint8_t], number: uint64_t) -> cython.pointer[uint8_t]:
-    count: cython.int = 1
-    while count < 20 and number >= TENS[count]:
-        count += 1
-    return write_padded(out, number, count)
+    if number < 100:
+        out[0] = ord("0") + number // 10
+        out += number >= 10
+        out[0] = ord("0") + number % 10
+        return out + 1
+    if number >= 100_000_000:
+        out = write_number(out, number // 100_000_000)
+        store64(out, eight_digits(number % 100_000_000) + ZEROS)
+        return out + 8
+    digits = eight_digits(number)
+    leading_zeros = lowest_bit(digits) // 8
+    store64(out, (digits + ZEROS) >> 8 * leading_zeros)
+    return out + 8 - leading_zeros
+
+
+def write_fraction(out: cython.pointer[uint8_t], sixteen: uint64_t) -> cython.pointer[uint8_t]:
+    """Writes a point and 16 places, without the zeros at their end but with at least one."""
+    first, second = eight_digits(sixteen // 100_000_000), eight_digits(sixteen % 100_000_000)
+    out[0] = ord(".")
+    store64(out + 1, first + ZEROS)
+    store64(out + 9, second + ZEROS)
+    return out + 2 + (8 + highest_bit(second) // 8 if second else highest_bit(first | 1) // 8)
 
 
 def write_score(out: cython.pointer[uint8_t], score: cython.double) -> cython.pointer[uint8_t]:
     """Writes the shortest digits, as the reference does, unless only others give `score` back."""
-    if isinf(score) or score != score:
+    if not fabs(score) < INFINITY:
         raise ValueError(f"JSON has no number for a Unigram's score of {score}")
     out[0] = ord("-")
     out += load64(cython.cast(cython.p_uchar, cython.address(score))) >> 63
     size = fabs(score)
     if 1 <= size < 1 << 20:  # as nearly all are
-        number = shortest(size)
-        if scale(number.digits, number.exponent) == size:
-            whole = cython.cast(uint64_t, size)
-            out = write_number(out, whole)
-            out[0] = ord(".")
-            fraction = number.digits - whole * TENS[-number.exponent]
-            return write_padded(out + 1, fraction, -number.exponent)
+        whole = cython.cast(uint64_t, size)
+        fraction = shortest_fraction(size)
+        places = -fraction.exponent
+        digits = cython.cast(int64_t, whole * TENS[places] + fraction.digits)
+        # With a last digit of zero, which is not written, the rest fits a double and is exact.
+        if (fraction.digits % 10 == 0) | (digits / cython.cast(cython.double, cython.cast(int64_t, TENS[places])) == size):
+            return write_fraction(write_number(out, whole), fraction.digits * TENS[16 - places])
     else:
         end = write_repr(out, size)
         if read_float(out, end - out) == size:
@@ -87,29 +95,27 @@ def shifted_product(first: uint64_t, second: uint64_t, shift: cython.int) -> uin
     return (((first >> 32) * (second >> 32)) << (64 - shift)) + (middle >> (shift - 32))
 
 
-def shortest(size: cython.double) -> Decimal:
-    """The digits of `repr` for a size from 1 to 2**20, with at least one after the point.
+def shortest_fraction(size: cython.double) -> Decimal:
+    """What `repr` writes after the point for a size from 1 to 2**20, perhaps with more zeros.
 
-    As in Ryu: the midpoints to the neighbouring doubles are written with enough places, and places
-    are dropped while a number between them remains. No midpoint is itself that short.
+    As in Schubfach, there are just so many places that some number with them rounds to the size.
+    At most one that ends in a zero does too. That one is the shortest, or else the nearest is.
     """
     bits = load64(cython.cast(cython.p_uchar, cython.address(size)))
-    implied = cython.cast(uint64_t, 1) << 52
-    # The size is `halves / 2**shift`, where one is half the distance to the next double.
-    halves: uint64_t = 2 * (implied + bits % implied)
-    shift: cython.int = 1076 - (bits >> 52)
-    places: cython.int = 17 - (53 - shift) * 3 // 10  # for 18 or 19 digits in all
-    below = shifted_product(halves - 1, TENS[places], shift)
-    above = shifted_product(halves + 1, TENS[places], shift)
-    digits = shifted_product(halves, TENS[places], shift)
-    has_rest: cython.bint = (halves * TENS[places]) << (64 - shift) != 0
-    dropped: uint64_t = 0
-    while places > 1 and above // 10 > below // 10:
-        has_rest |= dropped != 0
-        dropped = digits % 10
-        below, above, digits, places = below // 10, above // 10, digits // 10, places - 1
-    rounds_up: cython.bint = dropped > 5 or (dropped == 5 and (has_rest or digits % 2 == 1))
-    return Decimal(digits + (rounds_up or digits == below), -places)
+    shift: cython.int = 1075 - (bits >> 52)
+    # The fraction is `steps / one`, and the next double is one step away.
+    one: uint64_t = cython.cast(uint64_t, 1) << shift
+    steps: uint64_t = bits & (one - 1)
+    places: cython.int = (shift * 1233 >> 12) + 1  # the factor is log10(2)
+    digits: uint64_t = shifted_product(steps, TENS[places], shift)
+    # From here on, the last place is worth `one`, and a step `TENS[places]`.
+    rest: uint64_t = (steps * TENS[places]) & (one - 1)
+    tens: uint64_t = digits // 10 * 10
+    above_tens: uint64_t = (digits - tens) * one + rest
+    digits += 2 * rest + digits % 2 > one
+    digits = select(2 * above_tens < TENS[places], tens, digits)
+    digits = select(2 * (10 * one - above_tens) < TENS[places], tens + 10, digits)
+    return Decimal(digits, -places)
 
 
 def other_digits(size: cython.double) -> Decimal:

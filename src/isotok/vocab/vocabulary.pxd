@@ -30,6 +30,7 @@ cdef class Vocabulary:
     cdef dict ids_by_token
     cdef list entries
     cdef list tokens_by_id
+    cdef tuple last_json
 
     cdef int add_scored(self, object entries) except -1
     cdef int add_id(self, uint32_t id) except -1

@@ -64,6 +64,7 @@ class Vocabulary:
         self.has_scores = False
         self.table = Table()
         self.id_limit = self.longest = 0
+        self.last_json: tuple[object, list[bytes]] = None, []  # its layout, and its parts
 
     @staticmethod
     def from_ids(ids: Mapping[str, Any]) -> Vocabulary:

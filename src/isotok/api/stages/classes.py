@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from isotok import arguments, spec
-from isotok.api.model_tokens import ModelLookups
+from isotok.api.model_lookups import ModelLookups
 from isotok.api.stages.stage import Stage, editing, refuse_sampling
 from isotok.api.stages.vocabularies import read_vocab, read_vocab_and_merges, read_word_list
 from isotok.encoding.encoding import Encoding, from_layout, layout_of

@@ -12,6 +12,7 @@ from cython.cimports.isotok.engine.models.model import (
     token_count,
     tokens_of,
 )
+from cython.cimports.isotok.engine.models.word_token import Token as WordToken
 from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
 from cython.cimports.isotok.native.buffers import Buffer, unimplemented
 from cython.cimports.isotok.native.ids import NO_TOKEN
@@ -119,13 +120,15 @@ class Model:
         source = data[token.start : token.end].decode(errors="replace")
         return self.spell(token.id, source, not token.start)
 
-    def tokenize(self, text: object) -> list[tuple[int, str | None, tuple[int, int]]]:
-        """Each token's id, string and span in bytes."""
+    def tokenize(self, text: object) -> list[WordToken]:
         with cython.critical_section(self):
             spare, self.spare = self.spare, None
+        if spare is None:
+            self.prepare()
+            spare = Text(), self.new_scratch()
         piece: Text
         scratch: Scratch
-        piece, scratch = spare = spare or (Text(), self.new_scratch())
+        piece, scratch = spare
         piece.load_str(text, False)
         if self.is_random:
             scratch.random = int.from_bytes(os.urandom(8))
@@ -133,8 +136,10 @@ class Model:
         strings, result = self.vocabulary.by_id(), []
         for i in range(token_count(scratch)):
             token = tokens_of(scratch)[i]
-            spelling = self.own_spelling(token, piece.data) or strings[token.id]
-            result.append((token.id, spelling, (token.start, token.end)))
+            made: WordToken = WordToken.__new__(WordToken)
+            made.id, made.start, made.end = token.id, token.start, token.end
+            made.value = self.own_spelling(token, piece.data) or strings[token.id]
+            result.append(made)
         if piece.size <= LONGEST_WORD:
             with cython.critical_section(self):
                 self.spare = spare
