@@ -1,3 +1,4 @@
+# cython: annotation_typing=False
 """A tokenizer's compiled stages and added tokens."""
 
 from __future__ import annotations

@@ -8,6 +8,8 @@ cdef enum:
     NOT_COUNTED = -1
     # After so many corrections of an estimate, a search settles for what fits, or halves its span.
     PATIENCE = 4
+    # A text with at most so many characters for each token of the limit is likely to fit whole.
+    SHORT_PER_TOKEN = 2
 
 ctypedef struct Cut:
     Py_ssize_t start

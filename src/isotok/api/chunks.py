@@ -22,13 +22,12 @@ from cython.cimports.isotok.api.breaks import (
     Break,
     Breaks,
 )
-from cython.cimports.isotok.api.chunks import NOT_COUNTED, PATIENCE, Cut
+from cython.cimports.isotok.api.chunks import NOT_COUNTED, PATIENCE, SHORT_PER_TOKEN, Cut
 from cython.cimports.isotok.api.estimates import Estimate
-from cython.cimports.isotok.api.rows import plain_text
+from cython.cimports.isotok.api.rows import count_tokens, plain_text
 
 from isotok import arguments
 from isotok.api.estimates import count_each, estimates_of
-from isotok.api.rows import count_tokens
 
 
 class Chunk(NamedTuple):
@@ -65,11 +64,38 @@ def chunk_texts(
         raise ValueError("with BPE dropout, a chunk has no fixed count: set the model's to None")
     texts = [plain_text(text) for text in texts]
     try:
-        estimates = estimates_of(settings, texts, max(max_tokens // 2, 64))
-    except ValueError:  # It tells a position in a block, which the caller never saw.
+        results = _whole_chunks(settings, texts, max_tokens)
+        others = [texts[i] for i in range(len(texts)) if results[i] is None]
+        if not others:
+            return results
+        estimates = estimates_of(settings, others, max(max_tokens // 2, 64))
+    except ValueError:  # It tells a position in a part, which the caller never saw.
         for text in texts:
             count_tokens(settings, text)
         raise
+    divided = iter(_divided(settings, others, estimates, max_tokens, overlap))
+    return [next(divided) if chunks is None else chunks for chunks in results]
+
+
+def _whole_chunks(settings: Any, texts: list[str], max_tokens: cython.Py_ssize_t) -> list[Any]:
+    """For each text its one chunk if it is short and fits, which needs no estimate, or None."""
+    results: list[Any] = [None] * len(texts)
+    drafts = []
+    for i in range(len(texts)):
+        if len(texts[i]) <= SHORT_PER_TOKEN * max_tokens:
+            breaks: Breaks = Breaks(texts[i])
+            if (start := breaks.skip_space(0)) < breaks.end:
+                drafts.append((i, texts[i][start : breaks.end], start, breaks.end))
+    counts = count_each(settings, [draft[1] for draft in drafts])
+    for (number, text, first, end), count in zip(drafts, counts, strict=True):
+        if count <= max_tokens:
+            results[number] = [new_chunk(text, first, end, count)]
+    return results
+
+
+def _divided(
+    settings: Any, texts: list[str], estimates: list[Estimate], max_tokens: int, overlap: int
+) -> list[list[Chunk]]:
     chunkers: list[Chunker] = [
         Chunker(settings, texts[i], estimates[i], max_tokens, overlap) for i in range(len(texts))
     ]

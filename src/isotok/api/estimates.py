@@ -9,17 +9,19 @@ from __future__ import annotations
 from typing import Any
 
 import cython
+from cython.cimports.isotok.api.rows import count_tokens
 from cython.cimports.isotok.native.buffers import Buffer, extend
 from cython.cimports.libc.stdint import int64_t
 
 from isotok.api.flat import encode_flat
-from isotok.api.rows import count_tokens
 
 # Enough for every core, while the ids that are thrown away stay in the processor's cache.
 BATCH_CHARACTERS = cython.declare(cython.Py_ssize_t, 1 << 20)
 
 
 def count_each(settings: Any, texts: list[str]) -> list[int]:
+    if len(texts) == 1:
+        return [count_tokens(settings, texts[0])]
     counts: list[int] = []
     while len(counts) < len(texts):
         stop: cython.Py_ssize_t = len(counts)

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import cython
@@ -209,10 +210,8 @@ class Tokenizer:
         add_special_tokens: bool = True,
         encode_special_tokens: bool | None = None,
     ) -> list[list[Chunk]]:
-        from isotok.api.chunks import chunk_texts
-
         settings = self.settings(add_special_tokens, False, False, encode_special_tokens, 0)
-        return chunk_texts(settings, rows.batch_items(texts), max_tokens, overlap)
+        return _chunking()(settings, rows.batch_items(texts), max_tokens, overlap)
 
     def encode_ordinary(self, text: str) -> list[int]:
         """The ids of the text alone: no added token is matched, and nothing is added or cut."""
@@ -491,6 +490,14 @@ class Tokenizer:
         from isotok.api.stages import bindings
 
         return bindings.stage_of(self, section)
+
+
+@cache
+def _chunking() -> Callable[..., list[list[Chunk]]]:
+    """An import in each call would take longer than a short text does."""
+    from isotok.api.chunks import chunk_texts
+
+    return chunk_texts
 
 
 def _in_thread(function: Callable[..., Any], *args: Any) -> Coroutine[Any, Any, Any]:

@@ -5,7 +5,7 @@
                     Fuse or nothing               fuses the tokens into one
 
 The head sees one token at a time, so its results can be stored. What it makes of the first and
-the last token may differ, and is worked out at each call.
+the last token may differ, and is worked out when it is needed.
 """
 
 from itertools import takewhile

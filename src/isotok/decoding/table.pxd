@@ -6,7 +6,7 @@ from isotok.native.buffers cimport Buffer, Table
 
 @cython.final
 cdef class PieceTable:
-    cdef Table memory
+    cdef Table memory, first_cells
     cdef Cell* cells
     cdef Py_ssize_t size
     cdef Buffer spare

@@ -53,6 +53,8 @@ class PieceTable:
         self.memory.allocate((self.size + 1) * cython.sizeof(Cell))
         self.cells = cython.cast(cython.pointer[Cell], self.memory.data)
         self.cells[self.size].tag = ABSENT
+        self.first_cells = Table()  # for the start of a text, made when each is first needed
+        self.first_cells.allocate(self.size * cython.sizeof(Cell) * self.first_differs)
         i: cython.Py_ssize_t
         for i in range(self.size):
             token = tokens[i]
@@ -99,8 +101,18 @@ class PieceTable:
         last: cython.bint,
     ) -> cython.Py_ssize_t:
         cell = cython.declare(Cell)
-        token = cython.cast(str, self.tokens[token_id])
-        _owner = self.make_cell(cython.address(cell), token, first, last)
+        may_keep: cython.bint = first and not (last and self.last_differs)
+        kept = cython.cast(cython.pointer[Cell], self.first_cells.data)
+        cell.tag = 0
+        if may_keep:
+            with cython.critical_section(self):
+                cell = kept[token_id]
+        if not cell.tag:
+            token = cython.cast(str, self.tokens[token_id])
+            owner = self.make_cell(cython.address(cell), token, first, last)
+            if may_keep and owner is None:
+                with cython.critical_section(self):
+                    kept[token_id] = cell
         return write_piece(buffer, run, cython.address(cell))
 
     def join(

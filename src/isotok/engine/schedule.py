@@ -1,3 +1,4 @@
+# cython: annotation_typing=False
 """Decides which steps run on the whole text, and which only on chunks that the memo lacks."""
 
 from __future__ import annotations

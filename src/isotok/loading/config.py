@@ -120,7 +120,7 @@ class Config:
 
     def tokens_to_add(self, present: Collection[AddedToken]) -> Iterator[AddedToken]:
         """In order: entries that are new or have other flags, then named and extra tokens."""
-        known = set(present)
+        known = set(present) if self.numbered else set()
         contents = {token.content for token in present}
         named = set(self.token_names.values())
         for _, token in sorted(self.numbered.items()):

@@ -28,16 +28,29 @@ cdef inline size_t round_up(size_t count, size_t multiple) noexcept nogil:
     return (count + multiple - 1) // multiple * multiple
 
 
+cdef inline uint64_t bit_of_each(uint64_t eight, int bit) noexcept nogil:
+    """That bit of each of eight bytes. The product gathers them in its top byte."""
+    return (((eight >> bit) & 0x0101010101010101ULL) * 0x0102040810204080ULL) >> 56
+
+
+cdef inline uint64_t bits_of_byte(Bytes data, uint64_t byte) noexcept nogil:
+    """One bit for each of 64 bytes, set where it is that one."""
+    cdef uint64_t difference, low = 0x7F7F7F7F7F7F7F7FULL, others = 0
+    cdef size_t i
+    for i in range(8):
+        difference = load64(data + 8 * i) ^ (byte * 0x0101010101010101ULL)
+        others |= bit_of_each(((difference & low) + low) | difference, 7) << (8 * i)
+    return ~others
+
+
 cdef inline uint64_t bits_with(Bytes data, int bit) noexcept nogil:
     """One bit for each of 64 bytes, set where it has that bit."""
-    cdef uint64_t ones, found, bits = 0
+    cdef uint64_t found, bits = 0
     cdef Block block
     cdef size_t i
     if WIDTH == 1:
         for i in range(8):
-            ones = (load64(data + 8 * i) >> bit) & 0x0101010101010101ULL
-            found = (ones * 0x0102040810204080ULL) >> 56  # the product gathers them in its top byte
-            bits |= found << (8 * i)
+            bits |= bit_of_each(load64(data + 8 * i), bit) << (8 * i)
         return bits
     for i in range(64 // WIDTH):
         block = load_block(data + i * WIDTH)

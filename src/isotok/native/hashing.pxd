@@ -1,6 +1,7 @@
 # Hashes for tables in memory. They may read up to 8 bytes past the end of their input.
 from libc.stdint cimport uint32_t, uint64_t
 
+from isotok.native.bits cimport select
 from isotok.native.simd cimport Bytes, load64
 
 
@@ -25,6 +26,12 @@ cdef inline uint64_t hash_bytes(Bytes data, size_t size) noexcept nogil:
         data += 8
         size -= 8
     return combine(state, first_bytes(data, size))
+
+
+cdef inline uint64_t sketch_of(Bytes data, size_t size) noexcept nogil:
+    """A hash of the size and of both ends, which takes no branch."""
+    cdef uint64_t last = select(size >= 8, load64(data + select(size >= 8, size - 8, 0)), 0)
+    return combine(combine(scatter(first_bytes(data, min(size, <size_t>7))), last), size)
 
 
 cdef inline size_t place_in(uint64_t hashed, uint32_t count) noexcept nogil:

@@ -29,10 +29,10 @@ class AddedToken(JsonRecord, tag="absent", complete=True):
 
     def for_each(self, contents: Iterable[str]) -> list[Self]:
         """Copies with other contents, which a vocabulary has checked. Files have thousands."""
-        copies = []
+        copies, kind, fields = [], type(self), vars(self)
         for content in contents:
-            copies.append(copy := object.__new__(type(self)))
-            vars(copy).update(vars(self), content=content)
+            copies.append(copy := object.__new__(kind))
+            object.__setattr__(copy, "__dict__", {**fields, "content": content})
         return copies
 
     @classmethod

@@ -210,9 +210,9 @@ class JsonWriter:
 
     def put_merges(self, merges: Merges, depth: cython.size_t) -> cython.int:
         """`[["a", "b"], ...`"""
-        count: cython.size_t = len(merges)
-        for rank in range(count):
-            left, right = string_at(merges.parts, 2 * rank), string_at(merges.parts, 2 * rank + 1)
+        parts = merges.all_parts()
+        for rank in range(parts.count // 2):
+            left, right = string_at(parts, 2 * rank), string_at(parts, 2 * rank + 1)
             out = self.after_opening(self.room_for(left.size + right.size), rank, depth)
             out = write_string(self.after_opening(out, 0, depth + 1), left)
             out = write_string(self.after_opening(out, 1, depth + 1), right)

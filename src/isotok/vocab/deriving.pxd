@@ -33,6 +33,5 @@ cdef Links links_of(Vocabulary vocabulary, Bytes roles, Slice token) noexcept
 cdef void expect_ends(Vocabulary vocabulary, Slice token) noexcept
 cdef int link_tokens(Vocabulary vocabulary, Bytes roles, Links* links) except -1
 cdef int add_spellings(Links* links, uint32_t made, Spelling* lefts, Buffer found) except -1
-cdef Merges written_out(Vocabulary vocabulary, Links* links, Buffer found)
 cdef tuple derive_merges(Vocabulary vocabulary, bytes roles, const uint32_t* priorities)
 cdef int longest_left_first(Vocabulary vocabulary, Buffer found, size_t start) except -1

@@ -15,7 +15,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend, refuse, reserve
+from cython.cimports.isotok.native.buffers import Buffer, Table, append, refuse, reserve
 from cython.cimports.isotok.native.simd import Bytes, prefetch
 from cython.cimports.isotok.native.strings import Slice, string_at
 from cython.cimports.isotok.native.utf8 import count_chars, is_continuation
@@ -24,7 +24,7 @@ from cython.cimports.isotok.vocab.deriving import IS_MADE as IS_MADE
 from cython.cimports.isotok.vocab.deriving import IS_PART as IS_PART
 from cython.cimports.isotok.vocab.deriving import MAY_TIE as MAY_TIE
 from cython.cimports.isotok.vocab.merges import Merges, Spelling
-from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, ids_of, key_of
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, key_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 
@@ -133,27 +133,6 @@ def add_spellings(
     return 0
 
 
-def written_out(vocabulary: Vocabulary, links: cython.pointer[Links], found: Buffer) -> Merges:
-    """Also turns the numbers in `found` into ids, which spares the model its look-ups."""
-    merges: Merges = Merges()
-    parts, ids = merges.parts, ids_of(vocabulary)
-    spellings = cython.cast(cython.pointer[Spelling], found.data)
-    count = found.size // cython.sizeof(Spelling)
-    ends = cython.cast(cython.pointer[uint32_t], extend(parts.ends, 8 * count))
-    for i in range(count):
-        left, right, made = spellings[i].left, spellings[i].right, spellings[i].made
-        token = string_at(vocabulary.strings, made)
-        ends[2 * i] = parts.bytes.size + links[left].size
-        append(parts.bytes, token.data, token.size)
-        if parts.bytes.size >> 30:
-            refuse(b"the merges of these tokens would hold more than 1 GiB of text")
-        ends[2 * i + 1] = parts.bytes.size
-        spellings[i] = Spelling(ids[left], ids[right], ids[made])
-    parts.count = 2 * count
-    merges.ids, merges.ids_in = found, vocabulary
-    return merges
-
-
 def derive_merges(
     vocabulary: Vocabulary, roles: bytes, priorities: cython.pointer[cython.const[uint32_t]]
 ) -> tuple[Merges, tuple[tuple[int, int], ...]]:
@@ -195,7 +174,9 @@ def derive_merges(
             ties.append((start, end))
             longest_left_first(vocabulary, found, start)
         start, first = end, i + 1
-    return written_out(vocabulary, links, found), tuple(ties)
+    merges: Merges = Merges()
+    merges.spellings, merges.source = found, vocabulary
+    return merges, tuple(ties)
 
 
 def longest_left_first(vocabulary: Vocabulary, found: Buffer, start: cython.size_t) -> cython.int:

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import cython
-from cython.cimports.isotok.native.buffers import Buffer
-from cython.cimports.isotok.native.strings import Strings
+from cython.cimports.isotok.native.buffers import Buffer, append, refuse
+from cython.cimports.isotok.native.strings import Slice, Strings, string_at
+from cython.cimports.isotok.vocab.merges import Spelling
 from cython.cimports.isotok.vocab.packing import string_buffers, strings_from
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary
 
 from isotok import pickles
 from isotok.errors import SpecError
@@ -20,8 +22,8 @@ class Merges:
 
     def __init__(self, merges: Sequence[object] = ()) -> None:
         self.parts = Strings()
-        self.ids: Buffer | None = None
-        self.ids_in: object = None
+        self.spellings: Buffer | None = None
+        self.source: Vocabulary | None = None
         self.derive: Callable[[], Merges] | None = None
         self.ranked_count = 0
         as_lines = len(merges) > 0 and isinstance(merges[0], str)
@@ -53,16 +55,38 @@ class Merges:
         self.parts.add(pair[0], 0, -1)
         return self.parts.add(pair[1], 0, -1)
 
-    def all_parts(self) -> Strings:
+    def __len__(self) -> int:
         if (derive := self.derive) is not None:
             derived: Merges = derive()
             with cython.critical_section(self):
                 if self.derive is not None:
-                    self.parts, self.ids, self.derive = derived.parts, derived.ids, None
-        return self.parts
+                    self.spellings, self.derive = derived.spellings, None
+        if self.spellings is None:
+            return self.parts.count // 2
+        return self.spellings.size // cython.sizeof(Spelling)
 
-    def __len__(self) -> int:
-        return self.all_parts().count // 2
+    def part(self, index: cython.size_t) -> Slice:
+        """Each merge has its left part and then its right. `len` must have been called."""
+        if self.spellings is None:
+            return string_at(self.parts, index)
+        spelling = cython.cast(cython.pointer[Spelling], self.spellings.data)[index // 2]
+        strings = cython.cast(Vocabulary, self.source).strings
+        return string_at(strings, spelling.right if index % 2 else spelling.left)
+
+    def all_parts(self) -> Strings:
+        count: cython.size_t = 2 * len(self)
+        if self.parts.count < count:
+            parts: Strings = Strings()
+            for index in range(count):
+                part = self.part(index)
+                append(parts.bytes, part.data, part.size)
+                if parts.bytes.size >> 30:
+                    refuse(b"the merges of these tokens would hold more than 1 GiB of text")
+                parts.close()
+            with cython.critical_section(self):
+                if self.parts.count < count:
+                    self.parts = parts
+        return self.parts
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         text = self.all_parts()

@@ -27,6 +27,7 @@ cdef class Model:
     cdef uint32_t spelled_id
     cdef Vocabulary vocabulary
     cdef tuple spare
+    cdef dict recent_words
 
     cdef int split_all(self, Scratch scratch, Text text) except -1 nogil
     cdef int split(self, Scratch scratch, Bytes data, size_t size) except -1 nogil
@@ -34,7 +35,8 @@ cdef class Model:
     cdef int find_fallback_bytes(self, uint32_t* ids) except -1
     cpdef uint32_t find(self, str token) except? 0
     cpdef str spell(self, uint32_t id, str source, bint is_first)
-    cpdef list tokenize(self, object text)
+    cpdef list tokenize(self, str text)
+    cdef list work_out(self, str text)
     cdef str own_spelling(self, Token token, Bytes data)
 
 

@@ -13,6 +13,7 @@ from cython.cimports.isotok.engine.models.model import (
     tokens_of,
 )
 from cython.cimports.isotok.engine.models.word_token import Token as WordToken
+from cython.cimports.isotok.engine.models.word_token import new_token
 from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
 from cython.cimports.isotok.native.buffers import Buffer, unimplemented
 from cython.cimports.isotok.native.ids import NO_TOKEN
@@ -22,6 +23,9 @@ from cython.cimports.libc.stdint import uint32_t
 
 # In bytes. The memory for a longer one is not kept.
 LONGEST_WORD = cython.declare(cython.size_t, 1 << 12)
+# What `tokenize` remembers: words of so many characters, and so many of them.
+LONGEST_RECENT = cython.declare(cython.Py_ssize_t, 16)
+MOST_RECENT = cython.declare(cython.Py_ssize_t, 1 << 12)
 
 
 class Scratch:
@@ -45,6 +49,7 @@ class Model:
         self.size = len(vocabulary)
         self.vocabulary = vocabulary
         self.spare: tuple[Text, Scratch] | None = None  # for `tokenize`
+        self.recent_words: dict[str, list[WordToken]] = {}
         self.spelled_id = NO_TOKEN
         self.is_random = self.has_loose_spans = False
         self.has_shared_ids: cython.bint = False
@@ -120,7 +125,20 @@ class Model:
         source = data[token.start : token.end].decode(errors="replace")
         return self.spell(token.id, source, not token.start)
 
-    def tokenize(self, text: object) -> list[WordToken]:
+    def tokenize(self, text: str) -> list[WordToken]:
+        """Callers go word by word, so it remembers the short ones that came lately."""
+        tokens = self.recent_words.get(text)
+        if tokens is None:
+            tokens = self.work_out(text)
+            if self.is_random or len(text) > LONGEST_RECENT:
+                return tokens
+            if len(self.recent_words) >= MOST_RECENT:
+                self.recent_words.clear()
+            self.recent_words[text] = tokens
+        token: WordToken
+        return [new_token(token.id, token.value, token.start, token.end) for token in tokens]
+
+    def work_out(self, text: str) -> list[WordToken]:
         with cython.critical_section(self):
             spare, self.spare = self.spare, None
         if spare is None:
@@ -136,10 +154,8 @@ class Model:
         strings, result = self.vocabulary.by_id(), []
         for i in range(token_count(scratch)):
             token = tokens_of(scratch)[i]
-            made: WordToken = WordToken.__new__(WordToken)
-            made.id, made.start, made.end = token.id, token.start, token.end
-            made.value = self.own_spelling(token, piece.data) or strings[token.id]
-            result.append(made)
+            spelling = self.own_spelling(token, piece.data) or strings[token.id]
+            result.append(new_token(token.id, spelling, token.start, token.end))
         if piece.size <= LONGEST_WORD:
             with cython.critical_section(self):
                 self.spare = spare

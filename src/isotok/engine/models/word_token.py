@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from cython.cimports.libc.stdint import uint32_t
+
 from isotok import pickles
 from isotok.arguments import text, unsigned
 
@@ -45,3 +47,10 @@ class Token:
     @staticmethod
     def _restore(*fields: Any) -> Token:
         return Token(*fields)
+
+
+def new_token(id: uint32_t, value: Any, start: uint32_t, end: uint32_t) -> Token:
+    """Without the checks of the constructor."""
+    token: Token = Token.__new__(Token)
+    token.id, token.value, token.start, token.end = id, value, start, end
+    return token

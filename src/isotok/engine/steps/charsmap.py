@@ -9,6 +9,13 @@ itself holds where the rule's output starts; a zero byte ends it.
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.steps.charsmap import (
+    ANY_BYTE,
+    GOES_ON,
+    HAS_RULE,
+    NO_RULE,
+    may_start_unit,
+)
 from cython.cimports.isotok.native.buffers import refuse
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import Slice
@@ -72,7 +79,7 @@ class Charsmap:
         return matched
 
     def mark_starts(self, marks: cython.pointer[uint8_t]) -> cython.int:
-        """Marks each two bytes, as `two_bytes` reads them, at which `find` may not give zero.
+        """Fills the table of `may_start_unit` for the places at which `find` may not give zero.
 
         A second table of the same size follows, for each character of three bytes.
         """
@@ -80,25 +87,32 @@ class Charsmap:
         data = cython.cast(cython.pointer[uint8_t], cython.address(encoded))
         for first in range(1, 256):
             data[0] = first
-            for second in range(256 * self.may_start_with(data, 1)):
+            for second in range(256 * (self.outlook(data, 1) != NO_RULE)):
                 data[1] = second
-                marks[two_bytes(data)] = self.may_start_with(data, 2)
+                outlook = self.outlook(data, 2)
+                marks[two_bytes(data)] = ANY_BYTE * (outlook == HAS_RULE)
+                for third in range(256 * (outlook == GOES_ON)):
+                    data[2] = third
+                    marks[two_bytes(data)] |= (self.outlook(data, 3) != NO_RULE) << third % 8
         for code in range(0x800, 0x10000):
             write_char(data, code)
-            marks[0x10000 + code] = marks[two_bytes(data)] and self.may_start_with(data, 3)
+            marks[0x10000 + code] = may_start_unit(marks, data) and self.outlook(data, 3) != NO_RULE
         return 0
 
-    def may_start_with(self, data: Bytes, size: cython.size_t) -> cython.bint:
+    def outlook(self, data: Bytes, size: cython.size_t) -> cython.int:
+        """What `find` may give for a text that starts with these bytes."""
         node = offset_of(self.unit(0)) if self.unit_count else 0
         for at in range(size):
             node ^= data[at]
             if node >= self.unit_count:  # damage, which `find` reports
-                return True
+                return HAS_RULE
             unit = self.unit(node)
-            if not has_label(unit, data[at]) or unit & 0x100:
-                return has_label(unit, data[at])
+            if not has_label(unit, data[at]):
+                return NO_RULE
+            if unit & 0x100:
+                return HAS_RULE
             node ^= offset_of(unit)
-        return True
+        return GOES_ON
 
     def ruled_edges(self) -> list[int]:
         """The starts and ends of the ranges for which `find` gives a rule or finds damage."""

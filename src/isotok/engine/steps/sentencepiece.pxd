@@ -16,6 +16,7 @@ cdef class SentencePieceNormalizer(Rewriter):
     cdef int rewrite(self, Text text, Edit edit, size_t start, size_t end) except -1 nogil
     cdef Py_ssize_t copy_plain(
         self, Text text, size_t at, size_t end, bint* after_space) except -1 nogil
+    cdef Py_ssize_t plain_end(self, Text text, size_t at, size_t end) except -1 nogil
     cdef bint starts_unit(self, Text text, size_t at, size_t end) except -1 nogil
     cdef Py_ssize_t read_unit(
         self, Text text, size_t at, size_t end, Slice* output) except -1 nogil

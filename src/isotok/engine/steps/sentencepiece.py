@@ -13,17 +13,18 @@ import cython
 from cython.cimports.isotok.engine.models.model import HIGHEST_ID
 from cython.cimports.isotok.engine.steps.added import AddedTokens
 from cython.cimports.isotok.engine.steps.chars import CharTable
-from cython.cimports.isotok.engine.steps.charsmap import Charsmap
+from cython.cimports.isotok.engine.steps.charsmap import ANY_BYTE, Charsmap, may_start_unit
 from cython.cimports.isotok.engine.steps.rewriter import Edit, Rewriter, keep, write
 from cython.cimports.isotok.engine.steps.sentencepiece import PLAIN_STRETCH
 from cython.cimports.isotok.engine.steps.text import Span, Text, origin_of
+from cython.cimports.isotok.native.bits import bits_of_byte, first_bits, without_lowest
 from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
-from cython.cimports.isotok.native.simd import Bytes, store32
+from cython.cimports.isotok.native.simd import Bytes, lowest_bit, store32
 from cython.cimports.isotok.native.strings import Slice, Strings, string_at
 from cython.cimports.isotok.native.trie import Trie, from_root, longest_key
 from cython.cimports.isotok.native.utf8 import char_width, is_continuation, read_char, two_bytes
 from cython.cimports.libc.stdint import UINT32_MAX, uint32_t
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memcpy
 
 from isotok.spec import AddedToken, normalizers, pre_tokenizers
 
@@ -70,7 +71,7 @@ class SentencePieceNormalizer(Rewriter):
     def __init__(self, spec: normalizers.SentencePiece | normalizers.SentencePieceRules) -> None:
         super().__init__(positional=False)
         self.has_rules = bool(spec.precompiled_charsmap)
-        # Whether a rule or a user-defined piece may: by two bytes, then by a character of three.
+        # Whether a rule or a user-defined piece may: by three bytes, then by a character of three.
         self.may_start = Table()
         self.may_start.allocate(0x20000)
         if self.has_rules:
@@ -82,7 +83,7 @@ class SentencePieceNormalizer(Rewriter):
             store32(extend(values, 4), 0)
             key = string_at(keys, keys.count - 1)
             if key.size > 1:
-                self.may_start.data[two_bytes(key.data)] = True
+                self.may_start.data[two_bytes(key.data)] = ANY_BYTE
                 self.may_start.data[0x10000 + min(read_char(key.data).code, 0xFFFF)] = True
         self.has_user_pieces = keys.count > 0
         self.user_pieces = Trie()
@@ -147,26 +148,41 @@ class SentencePieceNormalizer(Rewriter):
         after_space: cython.pointer[cython.bint],
     ) -> cython.Py_ssize_t:
         """Does the same for a stretch of units that are one character and stay as they are."""
-        data, may_start = text.data, self.may_start.data
-        stop = min(end - 1, at + PLAIN_STRETCH)
-        while stop > at and is_continuation(data[stop]):
-            stop -= 1
-        start = out = reserve(text.new_bytes, 3 * PLAIN_STRETCH)
+        data, stop = text.data, self.plain_end(text, at, end)
+        start = out = reserve(text.new_bytes, 3 * (stop - at))
         space: uint32_t = 0x8196E2 if self.escapes else 0x20  # ▁, as store32 writes it
         space_size: cython.size_t = 3 if self.escapes else 1
         squeezes: cython.bint = self.squeezes
         drops_space: cython.bint = after_space[0]
-        # Byte by byte and with no branch on spaces, which could not be predicted.
-        while at < stop and not (
-            may_start[two_bytes(data + at)] and self.starts_unit(text, at, end)
-        ):
-            is_space: cython.bint = data[at] == 0x20
-            store32(out, data[at] ^ is_space * (0x20 ^ space))
-            out += 1 + is_space * (space_size - 1) - (is_space & drops_space) * space_size
-            drops_space = squeezes & is_space
-            at += 1
+        while at < stop:  # a word at a time, so no branch depends on where the spaces are
+            block, size = at, min(stop - at, 64)
+            spaces = bits_of_byte(data + block, 0x20) & first_bits(size)
+            while spaces:
+                length: cython.size_t = block + lowest_bit(spaces) - at
+                spaces = without_lowest(spaces)
+                memcpy(out, data + at, 64)
+                store32(out + length, space)
+                out += length + space_size * (not (drops_space & (length == 0)))
+                at += length + 1
+                drops_space = squeezes
+            memcpy(out, data + at, 64)
+            drops_space &= at == block + size
+            out += block + size - at
+            at = block + size
         text.new_bytes.size += out - start
         after_space[0] = drops_space
+        return at
+
+    def plain_end(self, text: Text, at: cython.size_t, end: cython.size_t) -> cython.Py_ssize_t:
+        """Where the next other unit starts, or an earlier character if that is far."""
+        data, may_start = text.data, self.may_start.data
+        stop = min(end - 1, at + PLAIN_STRETCH)
+        while stop > at and is_continuation(data[stop]):
+            stop -= 1
+        while at < stop:
+            if may_start_unit(may_start, data + at) and self.starts_unit(text, at, end):
+                break
+            at += 1
         return at
 
     def starts_unit(self, text: Text, at: cython.size_t, end: cython.size_t) -> cython.bint:

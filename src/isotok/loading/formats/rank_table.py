@@ -145,7 +145,7 @@ def merges_by_rank(vocabulary: Vocabulary, count: int) -> Merges:
         raise ValueError(f"two tokens have the rank {next(a for a, b in pairwise(ids) if a == b)}")
     merges: Merges = Merges()
     merges.derive = partial(derive_by_rank, vocabulary, count)
-    merges.ids_in, merges.ranked_count = vocabulary, count
+    merges.source, merges.ranked_count = vocabulary, count
     return merges
 
 

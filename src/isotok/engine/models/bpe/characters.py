@@ -27,7 +27,6 @@ from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes
 from cython.cimports.isotok.native.strings import Slice, string_at, utf8_buffer
 from cython.cimports.isotok.native.utf8 import char_width, previous_char, read_char
-from cython.cimports.isotok.vocab.merges import Merges
 from cython.cimports.isotok.vocab.vocabulary import id_of, ids_of, vocabulary_of
 from cython.cimports.libc.stdint import uint32_t
 
@@ -81,7 +80,7 @@ class Bpe(MergingModel):
         queue = QueueMerger(self.table, spec.dropout or 0, ties)
         needs_queue = has_odd_merges or self.is_random
         if ties and self.is_regular and not self.merges_fallbacks:
-            queue.mark_ties(cython.cast(Merges, spec.merges).parts, self.vocabulary, ties)
+            queue.mark_ties(spec.merges, self.vocabulary, ties)
         elif ties:
             needs_queue = True
         self.merger = Merger(self.table, queue, needs_queue)

@@ -50,7 +50,7 @@ def ranked_model(spec: models.BPE) -> Model:
     """For merges that have a `ranked_count`, which a caller may have put into any BPE."""
     vocabulary = spec.packed_vocab()
     options = spec.dropout, spec.continuing_subword_prefix, spec.end_of_word_suffix
-    is_as_read = spec.merges.ids_in is vocabulary and spec.ignore_merges and not any(options)
+    is_as_read = spec.merges.source is vocabulary and spec.ignore_merges and not any(options)
     if not is_as_read or spec.byte_fallback or spec.unk_token is not None:
         return Bpe(spec)
     return DeferredBpe(spec)

@@ -39,7 +39,7 @@ from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.strings import string_at, utf8_buffer
 from cython.cimports.isotok.vocab.merges import Merges, Spelling
-from cython.cimports.isotok.vocab.vocabulary import Vocabulary, home_of, id_of, key_of
+from cython.cimports.isotok.vocab.vocabulary import Vocabulary, home_of, id_of, ids_of, key_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 
@@ -98,21 +98,19 @@ class PairTable:
     def resolve(
         self, merges: Merges, vocabulary: Vocabulary, prefix_size: cython.size_t
     ) -> cython.int:
-        if merges.ids is not None and merges.ids_in is vocabulary and not prefix_size:
-            known = cython.cast(cython.pointer[Spelling], merges.ids.data)
+        if merges.spellings is not None and merges.source is vocabulary and not prefix_size:
+            known = cython.cast(cython.pointer[Spelling], merges.spellings.data)
+            ids = ids_of(vocabulary)
             for number in range(self.count):
-                self.pairs[number] = Pair(known[number].left, known[number].right)
-                self.results[number] = known[number].made
+                self.pairs[number] = Pair(ids[known[number].left], ids[known[number].right])
+                self.results[number] = ids[known[number].made]
             return 0
-        joined = utf8_buffer("")
+        parts, joined = merges.all_parts(), utf8_buffer("")
         for number in range(self.count):
             for i in range(2 * number + 16, min(2 * number + 18, 2 * self.count)):
-                ahead = string_at(merges.parts, i)
+                ahead = string_at(parts, i)
                 prefetch(home_of(vocabulary, key_of(ahead.data, ahead.size)))
-            left, right = (
-                string_at(merges.parts, 2 * number),
-                string_at(merges.parts, 2 * number + 1),
-            )
+            left, right = string_at(parts, 2 * number), string_at(parts, 2 * number + 1)
             pair = Pair(
                 id_of(vocabulary, left.data, left.size), id_of(vocabulary, right.data, right.size)
             )
@@ -125,7 +123,7 @@ class PairTable:
                 append(joined, right.data + prefix_size, right.size - prefix_size)
                 result = id_of(vocabulary, joined.data, joined.size)
             if NO_TOKEN in (pair.left, pair.right, result):
-                first, second = merges.parts.text(2 * number), merges.parts.text(2 * number + 1)
+                first, second = parts.text(2 * number), parts.text(2 * number + 1)
                 missing = f"{first!r:.80}" if pair.left == NO_TOKEN else f"{second!r:.80}"
                 if NO_TOKEN not in (pair.left, pair.right):
                     missing = f"the merge of {first!r:.80} and {second!r:.80}"

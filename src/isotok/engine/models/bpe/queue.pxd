@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.native.buffers cimport Buffer, Table
-from isotok.native.strings cimport Strings
+from isotok.vocab.merges cimport Merges
 from isotok.vocab.vocabulary cimport Vocabulary
 from isotok.engine.models.bpe.scratch cimport BpeScratch
 from isotok.engine.models.bpe.pairs cimport PairTable
@@ -27,7 +27,7 @@ cdef class QueueMerger:
     cdef Table at_tied_joins
     cdef float dropout
 
-    cdef int mark_ties(self, Strings parts, Vocabulary vocabulary, object ties) except -1
+    cdef int mark_ties(self, Merges merges, Vocabulary vocabulary, object ties) except -1
     cdef bint may_tie(self, const uint32_t* run, size_t count) noexcept nogil
     cdef int merge(self, BpeScratch scratch, uint32_t* run, size_t count) except -1 nogil
     cdef int offer(self, Buffer queue, uint32_t rank, uint32_t place) except -1 nogil

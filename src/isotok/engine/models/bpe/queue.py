@@ -13,8 +13,8 @@ from cython.cimports.isotok.engine.models.bpe.scratch import BpeScratch
 from cython.cimports.isotok.native.buffers import Buffer, Table, append, extend, reserve
 from cython.cimports.isotok.native.hashing import combine
 from cython.cimports.isotok.native.ids import NO_TOKEN
-from cython.cimports.isotok.native.strings import Strings, string_at
 from cython.cimports.isotok.native.utf8 import char_width, previous_char
+from cython.cimports.isotok.vocab.merges import Merges
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, id_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
@@ -74,7 +74,7 @@ class QueueMerger:
                     priorities[rank_at(table, number)] = start
 
     def mark_ties(
-        self, parts: Strings, vocabulary: Vocabulary, ties: Sequence[tuple[int, int]]
+        self, merges: Merges, vocabulary: Vocabulary, ties: Sequence[tuple[int, int]]
     ) -> cython.int:
         """Marks the characters on both sides of where a merge with a shared priority joins."""
         self.at_tied_joins = Table()
@@ -82,7 +82,7 @@ class QueueMerger:
         number: cython.size_t
         for start, end in ties:
             for number in range(2 * min(start, self.table.count), 2 * min(end, self.table.count)):
-                part = string_at(parts, number)
+                part = merges.part(number)
                 at = 0 if number % 2 else previous_char(part.data, part.size)
                 char_id = id_of(vocabulary, part.data + at, char_width(part.data[at]))
                 if char_id != NO_TOKEN:

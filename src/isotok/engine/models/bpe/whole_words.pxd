@@ -3,7 +3,6 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from isotok.native.buffers cimport Buffer, Table
 from isotok.vocab.vocabulary cimport Vocabulary
-from isotok.native.simd cimport Bytes
 from isotok.engine.steps.text cimport Text
 
 ctypedef struct Probe:
@@ -21,5 +20,4 @@ cdef class WholeWords:
     cdef int find_all(self, Text text, uint32_t* ids, Buffer room) except -1 nogil
 
 
-cdef uint64_t sketch_of(Bytes data, size_t size) noexcept nogil
 cdef uint64_t marks_of(uint64_t sketch) noexcept nogil

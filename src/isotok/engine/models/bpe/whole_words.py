@@ -10,20 +10,13 @@ import cython
 from cython.cimports.isotok.engine.models.bpe.pair_index import CUT
 from cython.cimports.isotok.engine.models.bpe.whole_words import Probe
 from cython.cimports.isotok.engine.steps.text import Text, piece_count, pieces_of
-from cython.cimports.isotok.native.bits import select
 from cython.cimports.isotok.native.buffers import Buffer, Table, reserve
-from cython.cimports.isotok.native.hashing import combine, first_bytes, place_in, scatter
+from cython.cimports.isotok.native.hashing import place_in, sketch_of
 from cython.cimports.isotok.native.ids import NO_TOKEN
-from cython.cimports.isotok.native.simd import Bytes, load64, prefetch
+from cython.cimports.isotok.native.simd import prefetch
 from cython.cimports.isotok.native.strings import string_at
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, entry_for, home_of, key_of
 from cython.cimports.libc.stdint import uint32_t, uint64_t
-
-
-def sketch_of(data: Bytes, size: cython.size_t) -> uint64_t:
-    """A hash of the size and of both ends."""
-    last = select(size >= 8, load64(data + select(size >= 8, size - 8, 0)), 0)
-    return combine(combine(scatter(first_bytes(data, min(size, 7))), last), size)
 
 
 def marks_of(sketch: uint64_t) -> uint64_t:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from isotok.native.buffers cimport Table
 from isotok.engine.models.model cimport Scratch
@@ -11,7 +11,8 @@ cdef enum:
     LONGEST_SEGMENT = 24
     MOST_TOKENS = 7
     SEGMENT_BITS = 15
-    AHEAD = 16  # segments that are fetched together
+    AHEAD = 16  # segments that are fetched together, at least
+    REACH = 62  # bytes that are searched for breaks at once
     # Between two bytes.
     BREAK = 1
     BREAK_IF_MARK = 2  # if the second is the start of `▁`
@@ -29,7 +30,8 @@ ctypedef struct Upcoming:
     size_t end
     Segment* kept  # where it would be, or NULL
 
-ctypedef Upcoming Stretch[AHEAD]
+ctypedef Upcoming Stretch[AHEAD + REACH]
+ctypedef uint8_t BlockBytes[64]
 
 
 @cython.final
@@ -43,7 +45,7 @@ cdef class SegmentBreaks:
     cdef bint is_native
 
     cdef bint is_foreign(self, Bytes data) noexcept nogil
-    cdef size_t next(self, Bytes data, size_t at, size_t size) noexcept nogil
+    cdef uint64_t breaks_in(self, Bytes data, size_t size) noexcept nogil
     cdef Py_ssize_t look_ahead(
         self, Scratch scratch, Bytes data, size_t at, size_t size, Upcoming* stretch
     ) except -1 nogil

@@ -19,15 +19,25 @@ from cython.cimports.isotok.engine.models.unigram.segments import (
     FOREIGN,
     LONGEST_SEGMENT,
     MOST_TOKENS,
+    REACH,
     SEGMENT_BITS,
+    BlockBytes,
     Segment,
     Upcoming,
 )
+from cython.cimports.isotok.native.bits import (
+    bits_of_byte,
+    bits_with,
+    first_bits,
+    round_up,
+    without_lowest,
+)
 from cython.cimports.isotok.native.buffers import Table
-from cython.cimports.isotok.native.hashing import hash_bytes
-from cython.cimports.isotok.native.simd import Bytes, load64, prefetch
+from cython.cimports.isotok.native.hashing import sketch_of
+from cython.cimports.isotok.native.simd import Bytes, lowest_bit, prefetch
 from cython.cimports.isotok.native.strings import Strings, string_at
-from cython.cimports.isotok.native.utf8 import HIGH_BITS, is_continuation, two_bytes
+from cython.cimports.isotok.native.utf8 import is_continuation, two_bytes
+from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.string import memcmp, memcpy
 
 
@@ -71,25 +81,22 @@ class SegmentBreaks:
     def is_foreign(self, data: Bytes) -> cython.bint:
         return self.table.data[two_bytes(data)] & FOREIGN != 0
 
-    def next(self, data: Bytes, at: cython.size_t, size: cython.size_t) -> cython.size_t:
-        """The first break after `at`, or the end."""
-        is_break = self.table.data
-        if self.is_foreign(data + at):
-            while at < size and is_continuation(data[at]) | self.is_foreign(data + at):
-                at += 1
-            return at
-        while at + 1 < size:
-            if kind := is_break[two_bytes(data + at)]:
-                if kind & FOREIGN:
-                    return at
-                if kind & BREAK or is_mark(data + at + 1):
-                    break
-            at += 1
-            while (
-                not self.is_native and at + 8 < size and load64(data + at) & HIGH_BITS == HIGH_BITS
-            ):
-                at += 7
-        return at + 1
+    def breaks_in(self, data: Bytes, size: cython.size_t) -> uint64_t:
+        """A bit for each break among the first places of a text, from 1 to `size`."""
+        table, kinds = self.table.data, cython.declare(BlockBytes)
+        for i in range(round_up(size + 1, 16)):
+            kinds[i] = table[two_bytes(data + i)]
+        wanted = first_bits(size + 1) - 1
+        breaks: uint64_t = bits_with(kinds, lowest_bit(BREAK)) << 1
+        if self.is_native:
+            marks = bits_of_byte(data, 0x96) >> 1 & bits_of_byte(data + 2, 0x81)
+            breaks |= bits_with(kinds, lowest_bit(BREAK_IF_MARK)) << 1 & marks
+            foreign = bits_with(kinds, lowest_bit(FOREIGN))
+            inner = bits_with(data, 7) & ~bits_with(data, 6)
+            for _ in range(3):  # from a character's first byte to its others
+                foreign |= foreign << 1 & inner
+            breaks |= foreign ^ foreign << 1
+        return breaks & wanted
 
     def look_ahead(
         self,
@@ -108,15 +115,25 @@ class SegmentBreaks:
             cython.pointer[Segment], cython.cast(UnigramScratch, scratch).segments.data
         )
         count: cython.size_t = 0
-        while count < AHEAD and at < size:
-            end = self.next(data, at, size)
-            stretch[count] = Upcoming(end, cython.NULL)
-            if end - at <= LONGEST_SEGMENT and not self.is_foreign(data + at):
-                place = hash_bytes(data + at, end - at) >> (64 - SEGMENT_BITS)
-                stretch[count].kept = segments + place
-                prefetch(segments + place)
-            at = end
-            count += 1
+        block = at
+        while count < AHEAD and block < size:
+            reach: cython.size_t = min(size - block, REACH)
+            while block + reach < size and is_continuation(data[block + reach]):
+                reach -= 1
+            ends = self.breaks_in(data + block, reach)
+            ends |= cython.cast(uint64_t, block + reach == size) << reach
+            while ends:
+                end: cython.size_t = block + lowest_bit(ends)
+                ends = without_lowest(ends)
+                place = sketch_of(data + at, end - at) >> (64 - SEGMENT_BITS)
+                kept: cython.pointer[Segment] = segments + place
+                if (end - at > LONGEST_SEGMENT) | self.is_foreign(data + at):
+                    kept = cython.NULL
+                stretch[count] = Upcoming(end, kept)
+                prefetch(kept)
+                at = end
+                count += 1
+            block += reach
         return count
 
 

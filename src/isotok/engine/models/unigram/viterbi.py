@@ -46,7 +46,7 @@ from cython.cimports.isotok.native.trie import (
     from_root,
     longest_key,
 )
-from cython.cimports.isotok.native.utf8 import count_chars, read_char
+from cython.cimports.isotok.native.utf8 import char_width, read_char
 from cython.cimports.isotok.vocab.vocabulary import Vocabulary, ids_of
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.libc.stdint import uint32_t
@@ -175,18 +175,20 @@ class Unigram(Model):
                         self.add_foreign(scratch, data, start, end, cython.address(path))
                     else:
                         self.add_path(scratch, data, start, end, cython.address(path))
+                        largest_sum = path.closest / (2 * (end - start) * self.rounding) - bound
+                        if largest_sum > 0 and bound < self.sum_limit:
+                            largest_sum = min(largest_sum, self.sum_limit)
+                            keep(scratch, stretch[i], data, start, first, largest_sum)
                     summed = token_count(scratch)
-                    largest_sum = path.closest / (2 * (end - start) * self.rounding) - bound
-                    if largest_sum > 0 and bound < self.sum_limit:
-                        largest_sum = min(largest_sum, self.sum_limit)
-                        keep(scratch, stretch[i], data, start, first, largest_sum)
                 start = end
         return 0
 
     def plus(self, score: cython.double, more: cython.double) -> cython.double:
         if not self.float32_sums:
             return score + more
-        return cython.cast(cython.float, (0 if fabs(score) > REBASE_AT else score) + more)
+        if fabs(score) > REBASE_AT:
+            return more
+        return cython.cast(cython.float, score) + cython.cast(cython.float, more)
 
     def add_foreign(
         self,
@@ -197,8 +199,10 @@ class Unigram(Model):
         path: cython.pointer[Path],
     ) -> cython.int:
         """The only path over characters that no piece has."""
-        for _ in range(count_chars(data + start, end - start)):
+        at = start
+        while at < end:
             path.score = self.plus(path.score, self.unknown_score)
+            at += char_width(data[at])
         return self.add_unknown(scratch, data, start, end)
 
     def add_path(
