@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """Turns a caller's messages, tools and variables into the plain data that a template may see."""
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """Loops over packed tokens: a native uint32 for each id, and two for each span of characters."""
 
 from __future__ import annotations

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # What a thread parses and encodes at a time: small enough to stay in the processor's caches.
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 19
 _LITTLE_BYTES = 1 << 14
 MISSING: Any = object()
 BINARY = "the file is binary"

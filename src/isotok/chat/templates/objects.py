@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """Compiled forms of Jinja's `namespace()` and `loop`, where a render spends most of its time."""
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """A rendered chat, with who wrote each part of it and for which message."""
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """What a compiled template calls for each operation, during one render.
 
 Each does what Jinja's sandbox would do, pays for it, and keeps the origins of text. The shortcuts

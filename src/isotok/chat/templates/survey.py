@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """Measures a value before Python prints, compares or hashes it, which cannot be interrupted."""
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: binding=False, infer_types=True
 """Strings that know who wrote them.
 
 A plain `str` is the caller's, so data needs no copy, and text that loses its trace on the way is

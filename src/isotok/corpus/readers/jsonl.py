@@ -28,7 +28,7 @@ from isotok.corpus.shards import Span
 
 PADDING: bytes = line_scanner.PADDING
 # A line that goes on past so many chunks is not held whole.
-_LONG_LINE_CHUNKS = 8
+_LONG_LINE_CHUNKS = 16
 _NEWLINE = Separator("\n")
 
 

@@ -1,15 +1,13 @@
 # Built once for each instruction set.
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from isotok.native.buffers cimport Buffer
 from isotok.native.simd cimport Bytes
 
 cdef enum:
     # How far the scanner may read and write past the end.
-    OVERRUN = 64
-    # The bytes whose bits one load gives, wherever they start.
-    STRETCH = 56
+    OVERRUN = 128
     DEEPEST = 64
 
 ctypedef uint8_t ByteTable[256]
@@ -20,6 +18,7 @@ cdef class LineScanner:
     cdef Bytes data, field, field_end
     cdef uint8_t* start
     cdef uint8_t* out
+    cdef uint32_t* next_stop
     cdef size_t string_size
     cdef bint is_found, is_all_utf8
     cdef int64_t line
@@ -33,7 +32,7 @@ cdef class LineScanner:
     cdef Bytes after_string(self, Bytes at) noexcept nogil
 
 
-cdef int mark_stops(Bytes data, size_t size, Buffer stops) except -1 nogil
+cdef int list_stops(Bytes data, size_t size, Buffer stops) except -1 nogil
 cdef uint32_t pair_value(uint32_t high, Bytes escape) noexcept nogil
 cdef uint32_t hex_value(Bytes four) noexcept nogil
 cdef Bytes after_blanks(Bytes at) noexcept nogil

@@ -15,13 +15,14 @@ from collections.abc import Callable
 
 import cython
 from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
-from cython.cimports.isotok.corpus.readers.line_scanner import DEEPEST, OVERRUN, STRETCH, ByteTable
+from cython.cimports.isotok.corpus.readers.line_scanner import DEEPEST, OVERRUN, ByteTable
 from cython.cimports.isotok.native.bits import bits_with
-from cython.cimports.isotok.native.buffers import Buffer, extend
-from cython.cimports.isotok.native.simd import Bytes, load64, lowest_bit, store64
+from cython.cimports.isotok.native.buffers import Buffer, extend, reserve
+from cython.cimports.isotok.native.scanning import list_bits
+from cython.cimports.isotok.native.simd import Bytes, store64
 from cython.cimports.isotok.native.utf8 import NO_CHAR, write_char
 from cython.cimports.isotok.native.validation import is_utf8
-from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 PADDING = bytes(OVERRUN)
@@ -50,13 +51,16 @@ def scan_lines(
     that is given up, and returns its text if it has one, which is never longer than the line.
     """
     size: cython.size_t = len(data) - OVERRUN
+    if size >> 32:
+        raise ValueError("a line of JSON that is held whole can have at most 4 GiB")
     texts = PyByteArray_FromStringAndSize(cython.NULL, size + OVERRUN)
     scanner = LineScanner(data, field, texts)
     at = cython.cast(Bytes, data)
     end = at + size
     with cython.nogil:
         scanner.is_all_utf8 = is_utf8(at, size)
-        mark_stops(at, size, scanner.stops)
+        list_stops(at, size, scanner.stops)
+        scanner.next_stop = cython.cast(cython.pointer[uint32_t], scanner.stops.data)
         at = scanner.take_lines(at, end)
     while at < end:
         newline = cython.cast(Bytes, memchr(at, ord("\n"), end - at))
@@ -88,6 +92,7 @@ class LineScanner:
         self.is_all_utf8: cython.bint = False
         self.stops, self.offsets, self.lines = Buffer(), Buffer(), Buffer()
         store64(extend(self.offsets, 8), 0)
+        self.next_stop: cython.pointer[uint32_t] = cython.NULL
         self.line = 0
 
     def take_lines(self, at: Bytes, end: Bytes) -> Bytes:
@@ -185,34 +190,27 @@ class LineScanner:
         return after_number(at)
 
     def after_string(self, at: Bytes) -> Bytes:
-        """Copies a whole STRETCH each time, and keeps what comes before the next stop."""
-        out = self.out
+        """Copies from stop to stop, and mostly too much, which spares a branch."""
+        out, data = self.out, self.data
+        next_stop: cython.pointer[uint32_t] = self.next_stop
         at += 1
         while True:
-            start, place = at, cython.cast(cython.size_t, at - self.data)
-            stops = (
-                load64(self.stops.data + place // 8) >> place % 8
-                & (cython.cast(uint64_t, 1) << STRETCH) - 1
-            )
-            while stops:
-                stop = start + lowest_bit(stops)
-                memcpy(out, at, 64)
-                out += stop - at
-                if stop[0] != ord("\\"):
-                    self.string_size = out - self.out
-                    return stop + 1 if stop[0] == ord('"') else cython.NULL
-                out[0] = UNESCAPED[stop[1]]
-                if not out[0]:
-                    at = stop
-                    break
-                at = stop + 2
+            while data + next_stop[0] < at:
+                next_stop += 1
+            stop = data + next_stop[0]
+            size: cython.size_t = stop - at
+            memcpy(out, at, OVERRUN)
+            if size > OVERRUN:
+                memcpy(out, at, size)
+            out += size
+            if stop[0] != ord("\\"):
+                self.string_size, self.next_stop = out - self.out, next_stop
+                return stop + 1 if stop[0] == ord('"') else cython.NULL
+            out[0], at = UNESCAPED[stop[1]], stop
+            if out[0]:
                 out += 1
-                stops &= ~(3 * (stops & -stops))  # what is escaped is no stop
-            else:
-                if at < start + STRETCH:
-                    memcpy(out, at, 64)
-                    out += start + STRETCH - at
-                    at = start + STRETCH
+                at += 2
+                next_stop += 1 + (next_stop[1] == next_stop[0] + 1)  # what is escaped is no stop
                 continue
             while at[0] == ord("\\") and not UNESCAPED[at[1]]:
                 code = hex_value(at + 2) if at[1] == ord("u") else NO_CHAR
@@ -225,15 +223,15 @@ class LineScanner:
                 out += write_char(out, code)
 
 
-def mark_stops(data: Bytes, size: cython.size_t, stops: Buffer) -> cython.int:
-    """A bit for each byte, set for those that a string cannot hold as they are."""
+def list_stops(data: Bytes, size: cython.size_t, stops: Buffer) -> cython.int:
+    """The places of the bytes that a string cannot hold as they are. The last newline is one."""
     flags = cython.declare(ByteTable)
-    bits = extend(stops, size // 8 + 16)
-    for start in range(0, size + 1, 64):
+    for start in range(0, size, 64):
         for i in range(64):  # the compiler makes vector code of this
             byte: uint8_t = data[start + i]
             flags[i] = (byte < ord(" ")) | (byte == ord('"')) | (byte == ord("\\"))
-        store64(bits + start // 8, bits_with(flags, 0))
+        room = cython.cast(cython.pointer[uint32_t], reserve(stops, 4 * 64))
+        stops.size += 4 * list_bits(room, bits_with(flags, 0), 64, start)
     return 0
 
 

@@ -50,16 +50,16 @@ class InlineTable(LineTable):
         """Returns False if the entry has to be spilled."""
         if put(current_level(self), key, hashed, value):
             return True
-        self.count_overflow()
+        self.count_overflows(1)
         return False
 
-    def count_overflow(self) -> None:
+    def count_overflows(self, count: cython.size_t) -> None:
         """The table is crowded once its full lines have cost about as much as the remedy will."""
         level = atomic_read(cython.address(self.level))
         if level != self.counted_level:
             self.counted_level: int64_t = level
             self.overflows: cython.size_t = 0
-        self.overflows += 1
+        self.overflows += count
         lines = self.levels[level].count
         # At the top, the remedy is to forget everything.
         allowed = 16 * lines if level == self.top else 2 * lines if lines >= LARGE else lines // 4

@@ -11,6 +11,8 @@ cdef enum:
     MOST_MISSES = ENOUGH_MISSES + 64 + 8
     RECENT_BITS = 11
 
+ctypedef uint32_t MissWords[MOST_MISSES]
+
 ctypedef struct Miss:
     uint32_t start
     uint32_t size

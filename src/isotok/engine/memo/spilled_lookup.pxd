@@ -1,13 +1,10 @@
 # Built once for each instruction set.
-from libc.stdint cimport uint32_t
-
 from isotok.engine.memo.misses cimport MOST_MISSES, Misses
 from isotok.engine.memo.spilled cimport IndexLine
 from isotok.engine.memo.table cimport Memo
 from isotok.native.simd cimport Bytes
 
 ctypedef const IndexLine* MissLines[MOST_MISSES]
-ctypedef uint32_t MissWords[MOST_MISSES]
 
 
 cdef void hash_misses(Memo memo, Bytes data, Misses* misses) noexcept nogil

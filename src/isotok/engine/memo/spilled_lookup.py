@@ -16,9 +16,9 @@ from cython.cimports.isotok.engine.memo.entries import (
 )
 from cython.cimports.isotok.engine.memo.keys import MASKS, PADDINGS, key_or_sketch, same_text
 from cython.cimports.isotok.engine.memo.lines import current_level, line_for
-from cython.cimports.isotok.engine.memo.misses import Misses
+from cython.cimports.isotok.engine.memo.misses import Misses, MissWords
 from cython.cimports.isotok.engine.memo.spilled import IndexLine, tag_of
-from cython.cimports.isotok.engine.memo.spilled_lookup import MissLines, MissWords
+from cython.cimports.isotok.engine.memo.spilled_lookup import MissLines
 from cython.cimports.isotok.engine.memo.table import Memo, is_rare, was_seen
 from cython.cimports.isotok.native.atomics import acquire_fence
 from cython.cimports.isotok.native.bits import select32

@@ -22,13 +22,14 @@ from cython.cimports.isotok.engine.memo.entries import (
     spilled_ids,
     spilled_span,
 )
-from cython.cimports.isotok.engine.memo.inline import InlineTable
-from cython.cimports.isotok.engine.memo.lines import is_full
-from cython.cimports.isotok.engine.memo.misses import Misses
+from cython.cimports.isotok.engine.memo.inline import InlineTable, has_free_way
+from cython.cimports.isotok.engine.memo.lines import current_level, is_full
+from cython.cimports.isotok.engine.memo.misses import Misses, MissWords
 from cython.cimports.isotok.engine.memo.spilled import SpilledTable
 from cython.cimports.isotok.engine.memo.table import LOCK_TRIES, InlineTokens
 from cython.cimports.isotok.engine.models.model import Token
 from cython.cimports.isotok.engine.steps.text import Span
+from cython.cimports.isotok.native.bits import select32
 from cython.cimports.isotok.native.buffers import Table
 from cython.cimports.isotok.native.simd import Bytes, highest_bit
 from cython.cimports.isotok.native.try_lock import try_lock, unlock
@@ -84,14 +85,23 @@ class Memo:
         tokens: cython.pointer[cython.const[Token]],
     ) -> None:
         """Stores the new misses, and moves inline the found ones that have room there by now."""
+        movable, level = cython.declare(MissWords), current_level(self.inline_table)
+        count: cython.size_t = 0
+        overflows: cython.size_t = 0
+        for i in range(misses.found_count):  # without a branch, and before the lock is taken
+            number = movable[count] = misses.found[i]
+            miss = misses.items + number
+            fits: cython.bint = (miss.entry != cython.NULL) & fits_inline(miss.size, miss.token_count)
+            has_room = has_free_way(level, select32(fits, misses.hashes[number], 0))
+            count += fits & has_room
+            overflows += fits & (not has_room)
         if not try_lock(cython.address(self.writing_lock), LOCK_TRIES):
             return
-        for i in range(misses.found_count):
-            number = misses.found[i]
-            miss = misses.items + number
-            if miss.entry and fits_inline(miss.size, miss.token_count):
-                value = value_of_spilled(miss.entry)
-                self.inline_table.store(misses.keys[number], misses.hashes[number], value)
+        for i in range(count):
+            number = movable[i]
+            value = value_of_spilled(misses.items[number].entry)
+            self.inline_table.store(misses.keys[number], misses.hashes[number], value)
+        self.inline_table.count_overflows(overflows)
         self.store_new(data, misses, tokens)
         unlock(cython.address(self.writing_lock))
         self.inline_table.grow_some(misses.count)
