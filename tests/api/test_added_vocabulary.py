@@ -102,3 +102,12 @@ def test_decoding_is_the_same_before_and_after_the_table_is_made_again(name):
             twins, lambda tok: [tok.decode(ids[i:], skip) for i in (0, 3) for skip in (True, False)]
         )
     assert twins[1]._state.assembly._detokenizer
+
+
+def test_editing_a_listed_token_changes_neither_the_tokenizer_nor_another_listing():
+    tok = isotok.Tokenizer(isotok.models.BPE())
+    tok.add_tokens(["a"])
+    edited, other = (tok.get_added_tokens_decoder()[0] for _ in range(2))
+    edited.content, edited.special = "b", True
+    assert (edited.content, edited.special) == ("b", True)
+    assert other == tok.get_added_tokens_decoder()[0] == isotok.AddedToken("a")

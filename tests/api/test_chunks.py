@@ -80,6 +80,14 @@ def test_what_fits_exactly_stays_whole():
         assert [chunk.text for chunk in chunks] == [paragraph] * 4
 
 
+def test_short_texts_among_long_ones_keep_their_places():
+    texts = ["  a b \n", "a " * 40, "", "ab cd ef", " \n ", "b"]
+    batch = BYTES.chunk_batch(texts, 5)
+    assert batch == [BYTES.chunk(text, 5) for text in texts]
+    assert [len(chunks) for chunks in batch] == [1, 14, 0, 2, 0, 1]
+    assert batch[0] == [("a b", 2, 5, 3)]
+
+
 def test_an_overlap_repeats_whole_words_and_gives_way_to_new_text():
     assert texts_of("aa bb cc dd ee ff", 11, 6) == ["aa bb cc dd", "cc dd ee ff"]
     assert texts_of("a b 😀", 4, 3) == ["a b", "😀"]

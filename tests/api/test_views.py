@@ -155,3 +155,13 @@ def test_refused_stages_and_values_change_nothing():
     with pytest.raises(AttributeError, match="lowercase"):
         tok.pre_tokenizer.lowercase = True
     assert tok.to_str() == before
+
+
+def test_a_word_that_comes_again_gets_new_tokens_with_the_same_fields():
+    vocab = {token: i for i, token in enumerate([*"0123456789", "12", "123", "00"])}
+    merges = [("1", "2"), ("12", "3"), ("0", "0")]
+    ours, theirs = isotok.models.BPE(vocab, merges), tokenizers.models.BPE(vocab, merges)
+    for word in [f"{number * 7 % 5000}" for number in range(12_000)] + ["123" * 9] * 2:
+        tokens = ours.tokenize(word)
+        assert [t.as_tuple() for t in tokens] == [t.as_tuple() for t in theirs.tokenize(word)]
+        tokens.pop().__init__(99, "changed", (0, 0))

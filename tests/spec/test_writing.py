@@ -55,3 +55,20 @@ def test_tokens_are_escaped_as_the_reference_does():
     model = tokenizers.models.WordLevel(vocab, "aé")
     for pretty in False, True:
         assert isotok.Tokenizer(model).to_str(pretty) == tokenizers.Tokenizer(model).to_str(pretty)
+
+
+def test_a_large_vocabulary_is_written_alike_each_time_and_in_each_layout(tmp_path):
+    vocab = {f"token {i}": i * 131 for i in range(60_000)}
+    model = tokenizers.models.WordLevel(vocab, "token 0")
+    ours, theirs = isotok.Tokenizer(model), tokenizers.Tokenizer(model)
+    for number, pretty in enumerate((True, True, False, False, True)):
+        for tok in ours, theirs:  # moves the vocabulary within the file
+            tok.add_special_tokens([f"token {number}"])
+        ours.save(tmp_path / "tokenizer.json", pretty)
+        assert (tmp_path / "tokenizer.json").read_text("utf-8") == theirs.to_str(pretty)
+    assert json.loads(ours.model.__getstate__())["vocab"] == vocab
+
+
+def test_numbers_of_every_length_are_written_whole():
+    vocab = {f"t{i}": i for n in range(10) for i in (10**n - 1, 10**n, 10**n + 1, 4 * 10**n)}
+    assert json.loads(write_stage(isotok.spec.models.WordLevel(vocab, "t0")))["vocab"] == vocab

@@ -1,1 +1,1 @@
-# Compiled for its loops over thousands of tokens. It gives other modules nothing in C.
+cpdef object from_record(object record)

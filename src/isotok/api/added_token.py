@@ -8,9 +8,20 @@ from typing import Any
 from isotok import pickles, spec
 from isotok.arguments import flag, text, warn_of_unknown
 
+_new = object.__new__
 _FIELDS = spec.AddedToken.__match_args__
 # The fields of a token that is given as a string. They need no check for each token.
 _PLAIN = {on: vars(spec.AddedToken("", normalized=not on, special=on)) for on in (False, True)}
+
+
+def _field(name: str) -> Any:
+    def read(token: Any) -> Any:
+        return token._values[name]
+
+    def assign(token: Any, value: Any) -> None:
+        token._values = token._values | {name: value}
+
+    return property(read, assign)
 
 
 class AddedToken:
@@ -18,6 +29,15 @@ class AddedToken:
 
     `normalized` is true by default for an ordinary token and false for a special one.
     """
+
+    content = _field("content")
+    single_word = _field("single_word")
+    lstrip = _field("lstrip")
+    rstrip = _field("rstrip")
+    special = _field("special")
+
+    # It may be a record's own, so a change replaces it.
+    _values: dict[str, Any] = _PLAIN[False]
 
     def __init__(
         self,
@@ -30,23 +50,25 @@ class AddedToken:
         **unknown: Any,
     ) -> None:
         warn_of_unknown(unknown)
-        self.content = text("content", "" if content is None else content)
-        self.single_word = flag("single_word", single_word)
-        self.lstrip = flag("lstrip", lstrip)
-        self.rstrip = flag("rstrip", rstrip)
-        if normalized is not None:
-            vars(self)["normalized"] = flag("normalized", normalized)
-        self.special = flag("special", special)
+        self._values = {
+            "content": text("content", "" if content is None else content),
+            "single_word": flag("single_word", single_word),
+            "lstrip": flag("lstrip", lstrip),
+            "rstrip": flag("rstrip", rstrip),
+            "normalized": None if normalized is None else flag("normalized", normalized),
+            "special": flag("special", special),
+        }
 
     @property
     def normalized(self) -> bool:
-        return bool(vars(self).get("normalized", not self.special))
+        given = self._values["normalized"]
+        return not self.special if given is None else bool(given)
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields(self)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields)
+        self._values = self._values | fields
 
     def __reduce__(self) -> tuple[Any, ...]:
         return *pickles.reduced(type(self)), self.__getstate__()
@@ -56,7 +78,7 @@ class AddedToken:
         return cls.__new__(cls)
 
     def __str__(self) -> str:
-        return self.content
+        return str(self.content)
 
     def __repr__(self) -> str:
         return (
@@ -82,8 +104,8 @@ def _fields(token: object) -> dict[str, Any]:
 
 
 def from_record(record: spec.AddedToken) -> AddedToken:
-    token = object.__new__(AddedToken)
-    token.__dict__ = record.__dict__.copy()
+    token = _new(AddedToken)
+    token._values = record.__dict__
     return token
 
 

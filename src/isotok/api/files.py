@@ -1,7 +1,5 @@
 """Writes a file whole or not at all, and a model's own files."""
 
-# ruff: noqa: PTH (with pathlib, saving a small tokenizer takes a tenth longer)
-
 from __future__ import annotations
 
 import contextlib
@@ -29,35 +27,33 @@ def _write(file: BinaryIO, content: Content) -> None:
 
 def write_whole(path: str | os.PathLike[str], content: Content) -> None:
     """A reader, or a crash, finds either the old file or all of the new one."""
-    try:
-        old = os.stat(path)
-    except FileNotFoundError:
-        old = None
+    target = Path(path)
+    old = target.stat() if target.exists() else None
     if old and not stat.S_ISREG(old.st_mode):
-        with open(path, "wb") as file:  # a pipe or a device cannot be replaced
+        with target.open("wb") as file:  # a pipe or a device cannot be replaced
             _write(file, content)
         return
-    target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
-    draft = os.path.join(os.path.dirname(target), f".isotok-{os.urandom(8).hex()}")
+    if target.is_symlink():
+        target = target.resolve()
+    draft = target.parent / f".isotok-{os.urandom(8).hex()}"
     try:
-        with open(draft, "xb") as file:
+        with draft.open("xb") as file:
             if old:
-                os.chmod(draft, stat.S_IMODE(old.st_mode))
+                draft.chmod(stat.S_IMODE(old.st_mode))
                 _reserve(file, old.st_size)
             _write(file, content)
             file.truncate()
             os.fsync(file.fileno())
-        os.replace(draft, target)
-    except BaseException as error:
+        draft.replace(target)
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
         with contextlib.suppress(OSError):
-            os.unlink(draft)
-        if isinstance(error, OSError):
-            raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
-        raise
+            draft.unlink()
 
 
 def _reserve(file: BinaryIO, size: int) -> None:
-    """Blocks that are taken all at once cost a third less to fill. It is only a hint."""
+    """Blocks that are taken all at once cost less to fill. It is only a hint."""
     if hasattr(os, "posix_fallocate"):
         with contextlib.suppress(OSError):
             os.posix_fallocate(file.fileno(), 0, min(size, _MOST_RESERVED))

@@ -1,3 +1,4 @@
+# cython: binding=False, infer_types=True
 """What a model alone makes of a word or a token, as in `tokenizer.model.tokenize`."""
 
 from __future__ import annotations
@@ -5,6 +6,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from cython.cimports.isotok.engine.models.model import Model
+from cython.cimports.isotok.native.ids import NO_TOKEN
 
 from isotok.arguments import text, unsigned
 
@@ -30,7 +32,8 @@ class ModelLookups:
         return self.compiled().tokenize(word)
 
     def token_to_id(self, token: Any) -> Any:
-        return self.compiled().token_to_id(token if type(token) is str else text("token", token))
+        found = self.compiled().find(token if type(token) is str else text("token", token))
+        return None if found == NO_TOKEN else found
 
     def id_to_token(self, id: Any) -> Any:
         return self.compiled().id_to_token(unsigned("id", id, 32))

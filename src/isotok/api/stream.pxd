@@ -14,8 +14,8 @@ cdef class DecodeStream:
 
     cpdef object step(self, Tokenizer tokenizer, object id)
     cdef inline bint is_ready_for(self, object ready, object source, int64_t number) except -1
-    cdef object take(self, object ready, object source, object ids, int64_t number)
-    cdef object enter(self)
-    cdef void leave(self, object ready) noexcept
+    cdef inline object take(self, object ready, object source, object ids, int64_t number)
+    cdef inline object enter(self)
+    cdef inline void leave(self, object ready) noexcept
     cdef int start(self, object saved, str held) except -1
     cdef str held_text(self)

@@ -73,7 +73,10 @@ class DecodeStream:
         """Takes an id or a list of ids. Returns the text that they complete, or None."""
         if tokenizer is None:
             raise TypeError("`tokenizer` must be a Tokenizer, not None")
-        source = tokenizer.current().detokenizer()
+        with cython.critical_section(tokenizer):
+            source = None if tokenizer.state is None else tokenizer.state.decoding
+        if source is None:
+            source = tokenizer.current().detokenizer()
         overflow: cython.int = 0
         number: int64_t = -1
         if type(id) is int:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import cython
+from cython.cimports.isotok.api.added_token import from_record
 from cython.cimports.isotok.api.rows import count_tokens, encode_one, encode_rows, plain_text
 from cython.cimports.isotok.api.state import State
 from cython.cimports.isotok.encoding.options import is_on
@@ -20,7 +21,7 @@ from cython.cimports.isotok.encoding.settings import (
 
 from isotok import pickles
 from isotok.api import rows
-from isotok.api.added_token import from_record, to_records
+from isotok.api.added_token import to_records
 from isotok.api.assembly import Assembly
 from isotok.arguments import warn_of_unknown
 from isotok.encoding import options

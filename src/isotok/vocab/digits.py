@@ -65,8 +65,9 @@ def write_score(out: cython.pointer[uint8_t], score: cython.double) -> cython.po
         fraction = shortest_fraction(size)
         places = -fraction.exponent
         digits = cython.cast(int64_t, whole * TENS[places] + fraction.digits)
+        power: cython.double = cython.cast(int64_t, TENS[places])
         # With a last digit of zero, which is not written, the rest fits a double and is exact.
-        if (fraction.digits % 10 == 0) | (digits / cython.cast(cython.double, cython.cast(int64_t, TENS[places])) == size):
+        if (fraction.digits % 10 == 0) | (digits / power == size):
             return write_fraction(write_number(out, whole), fraction.digits * TENS[16 - places])
     else:
         end = write_repr(out, size)

@@ -8,7 +8,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from isotok.api.tokenizer import Tokenizer
-from isotok.check.probes import built_in_probes, differences
 from isotok.cli.arguments import add_model, load_model
 from isotok.cli.printing import quote
 from isotok.loading.formats.portable import portable_spec
@@ -28,7 +27,7 @@ def run(arguments: Namespace) -> None:
         raise FileExistsError(f"{out} exists: pass --force to replace it")
     source = load_model(arguments)
     spec, notes = portable_spec(source.to_spec())
-    converted = Tokenizer(spec)
+    converted = Tokenizer(spec if notes else source)
     out.parent.mkdir(parents=True, exist_ok=True)
     converted.save(out)
     print(f"Wrote {out}", file=sys.stderr if out.is_char_device() or out.is_fifo() else sys.stdout)
@@ -40,6 +39,8 @@ def run(arguments: Namespace) -> None:
         )
     if not notes:
         return
+    from isotok.check.probes import built_in_probes, differences
+
     lines = ["`tokenizers` will run this file differently from the source's own tool:"]
     lines += [f"  - {note}" for note in notes]
     converted.encode_special_tokens = source.encode_special_tokens

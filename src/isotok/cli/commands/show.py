@@ -32,10 +32,10 @@ def run(arguments: Namespace) -> None:
         print("".join(map(_painted, map(labels.__getitem__, ids), cycle(_BACKGROUNDS))))
         print(counted(len(ids), "token"))
         return
-    quoted = {i: quote(label) for i, label in labels.items()}
-    print("id\tlabel\tstart\tend")
-    for token_id, (start, end) in zip(ids, encoding.offsets, strict=True):
-        print(f"{token_id}\t{quoted[token_id]}\t{start}\t{end}")
+    heads = {i: f"{i}\t{quote(label)}" for i, label in labels.items()}
+    tokens = zip(ids, encoding.offsets, strict=True)
+    rows = [f"{heads[token_id]}\t{start}\t{end}\n" for token_id, (start, end) in tokens]
+    print("id\tlabel\tstart\tend\n", "".join(rows), sep="", end="")
 
 
 def _painted(label: str, background: int) -> str:

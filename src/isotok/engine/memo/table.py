@@ -91,7 +91,8 @@ class Memo:
         for i in range(misses.found_count):  # without a branch, and before the lock is taken
             number = movable[count] = misses.found[i]
             miss = misses.items + number
-            fits: cython.bint = (miss.entry != cython.NULL) & fits_inline(miss.size, miss.token_count)
+            fits: cython.bint = fits_inline(miss.size, miss.token_count)
+            fits &= miss.entry != cython.NULL
             has_room = has_free_way(level, select32(fits, misses.hashes[number], 0))
             count += fits & has_room
             overflows += fits & (not has_room)

@@ -135,8 +135,11 @@ class Model:
             if len(self.recent_words) >= MOST_RECENT:
                 self.recent_words.clear()
             self.recent_words[text] = tokens
+        copies = []
         token: WordToken
-        return [new_token(token.id, token.value, token.start, token.end) for token in tokens]
+        for token in tokens:
+            copies.append(new_token(token.id, token.value, token.start, token.end))
+        return copies
 
     def work_out(self, text: str) -> list[WordToken]:
         with cython.critical_section(self):
