@@ -101,7 +101,7 @@ def test_decoding_is_the_same_before_and_after_the_table_is_made_again(name):
         agree(
             twins, lambda tok: [tok.decode(ids[i:], skip) for i in (0, 3) for skip in (True, False)]
         )
-    assert twins[1]._state.assembly._detokenizer
+    assert twins[1]._state.assembly.decoding
 
 
 def test_editing_a_listed_token_changes_neither_the_tokenizer_nor_another_listing():
@@ -111,3 +111,26 @@ def test_editing_a_listed_token_changes_neither_the_tokenizer_nor_another_listin
     edited.content, edited.special = "b", True
     assert (edited.content, edited.special) == ("b", True)
     assert other == tok.get_added_tokens_decoder()[0] == isotok.AddedToken("a")
+
+
+def test_an_added_token_keeps_its_id_when_a_new_model_has_it_too():
+    def ids(lib):
+        tok = lib.Tokenizer(lib.models.WordLevel({"a": 0, "b": 1}, "a"))
+        tok.add_tokens(["b", "c"])
+        before = list(map(tok.token_to_id, "abcd"))
+        tok.model = lib.models.WordLevel({"c": 0, "a": 1, "d": 2, "b": 3}, "a")
+        tok.add_tokens(["e"])
+        return before, list(map(tok.token_to_id, "abcde")), tok
+
+    *ours, tok = ids(isotok)
+    assert ours == list(ids(tokenizers)[:2])
+    assert list(map(pickle.loads(pickle.dumps(tok)).token_to_id, "abcde")) == ours[1]
+
+
+def test_tokens_added_one_by_one_are_found_after_any_number_of_false_starts():
+    ours, theirs = (lib.Tokenizer(lib.models.BPE({"é": 0}, [])) for lib in (isotok, tokenizers))
+    for count in range(12):
+        for tok in ours, theirs:
+            tok.add_tokens([f"éé{count}", f"éé{count}é"])
+        text = f"{'ééx' * count}éé{count}é éé{count}"
+        assert ours.encode(text).ids == theirs.encode(text).ids

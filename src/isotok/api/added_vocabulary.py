@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from isotok.spec import AddedToken, Record
@@ -35,14 +34,13 @@ class AddedVocabulary(Record):
     """What the normalizer makes of a token, where that differs from its content."""
 
     def extended(
-        self, new_tokens: Iterable[AddedToken], model: Model, stages: Stages
-    ) -> tuple[AddedVocabulary, int]:
-        """Returns the new vocabulary, and how many tokens were added or changed."""
+        self, new_tokens: Iterable[AddedToken], model: Model, stages: Stages, next_id: int
+    ) -> tuple[AddedVocabulary, list[int]]:
+        """Returns the new vocabulary, and the id of each token that was added or changed."""
         ids, tokens = dict(self.ids), dict(self.tokens)
         special, normalized = dict(self.special), dict(self.normalized)
-        next_id = max(model.size, max(tokens) + 1 if tokens else 0)
         normalizes = bool(stages.normalizing.steps)
-        changed = 0
+        changed = []
         for token in new_tokens:
             content: str = token.content
             token_id = ids.get(content)
@@ -57,8 +55,11 @@ class AddedVocabulary(Record):
             if token.special:
                 special[content] = None
             ids[content], tokens[token_id] = token_id, token
-            changed += 1
-        return AddedVocabulary(ids, tokens, special, normalized), changed
+            changed.append(token_id)
+        result = object.__new__(AddedVocabulary)  # in a third of the constructor's time
+        fields = {"ids": ids, "tokens": tokens, "special": special, "normalized": normalized}
+        object.__setattr__(result, "__dict__", fields)
+        return result, changed
 
     def renormalized(self, stages: Stages) -> AddedVocabulary:
         normalized = {
@@ -82,23 +83,16 @@ class AddedVocabulary(Record):
         token = self.tokens.get(token_id)
         return None if token is None else self.normalized.get(token_id, token.content)
 
-    def patterns(self, start: int = 0) -> list[tuple[int, str, AddedToken, bool]]:
-        """Each token as the engine takes it: id, text to match, options, whether it is special.
-
-        Leaves out the first `start` tokens.
-        """
-        normalized, special = self.normalized, self.special
-        return [
-            (
-                token_id,
-                normalized[token_id]
-                if token_id in normalized and token.normalized
-                else token.content,
-                token,
-                token.content in special,
-            )
-            for token_id, token in islice(self.tokens.items(), start, None)
-        ]
+    def patterns(self, ids: Iterable[int] | None = None) -> list[tuple[int, str, AddedToken, bool]]:
+        """Each token as the engine takes it: id, text to match, options, whether it is special."""
+        tokens, normalized, special = self.tokens, self.normalized, self.special
+        patterns = []
+        for token_id in tokens if ids is None else ids:
+            token = tokens[token_id]
+            content = token.content
+            text = normalized.get(token_id, content) if token.normalized else content
+            patterns.append((token_id, text, token, content in special))
+        return patterns
 
 
 NO_TOKENS = AddedVocabulary({}, {}, {}, {})

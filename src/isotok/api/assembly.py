@@ -1,15 +1,17 @@
-# cython: annotation_typing=False
+# cython: annotation_typing=False, binding=False
 """A tokenizer's compiled stages and added tokens."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from cython.cimports.isotok.engine.models.model import Model
+from cython.cimports.isotok.engine.pipeline import Pipeline
+
 from isotok import pickles
 from isotok.api.added_vocabulary import NO_TOKENS, AddedVocabulary
 from isotok.encoding.encoder import Encoder, PostProcessor
 from isotok.engine.models import compile_model
-from isotok.engine.pipeline import Pipeline
 from isotok.engine.steps.stages import Stages
 from isotok.spec import AddedToken, Spec
 from isotok.spec.packing import pack, unpack
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from isotok.decoding.detokenizer import Detokenizer
-    from isotok.engine.models.model import Model
     from isotok.engine.schedule import Added
 
 _IDS_PER_CALL = 16  # what a call costs, counted in ids
@@ -43,9 +44,19 @@ class Assembly:
         self.model = model
         self.stages = stages
         self.added = added
-        self._size: int | None = None
-        self._ids_before_table = 0
-        self._detokenizer: list[Detokenizer] = []
+        self.known_size = -1
+        self.next_id: int | None = None  # for a new token, once one has been added
+        # Whether it is sure that an added token which the model has too has the model's id.
+        self.keeps_models_ids: bool = (
+            previous is not None and previous.model is model and previous.keeps_models_ids
+        )
+        self.ids_before_table = 0
+        self.decoding: list[Detokenizer] = []
+        self.build(previous, patterns)
+
+    def build(self, previous: Assembly | None, patterns: Added | None) -> int:
+        """Makes the pipeline and the encoder, and takes over what still holds."""
+        spec, model, stages, added = self.spec, self.model, self.stages, self.added
         self.pipeline: Pipeline
         patterns = added.patterns() if patterns is None else patterns
         same_tokens = previous is not None and previous.model is model and previous.added is added
@@ -56,22 +67,26 @@ class Assembly:
                 model, stages, patterns, previous.pipeline if previous else None
             )
         if previous and same_tokens and previous.spec.decoder is spec.decoder:
-            self._detokenizer = previous._detokenizer
+            self.decoding = previous.decoding
         if previous and previous.spec.post_processor is spec.post_processor:
             processor = previous.encoder.processor
         else:
             processor = PostProcessor(spec.post_processor)
         unknown_id = getattr(spec.model, "unk_id", None)
         self.encoder: Encoder = Encoder(self.pipeline, processor, patterns, unknown_id)
+        return 0
 
     @staticmethod
     def compile(spec: Spec, added: AddedVocabulary | None = None) -> Assembly:
         model = compile_model(spec.model)
         stages = Stages(spec.normalizer, spec.pre_tokenizer)
+        is_new = added is None
         if added is None:
-            added, _ = NO_TOKENS.extended(spec.added_tokens, model, stages)
+            added, _ = NO_TOKENS.extended(spec.added_tokens, model, stages, model.size)
         bare = spec.replace(added_tokens=(), truncation=None, padding=None)
-        return Assembly(bare, model, stages, added)
+        assembly = Assembly(bare, model, stages, added)
+        assembly.keeps_models_ids = is_new
+        return assembly
 
     def with_stage(self, section: str, stage: Any, in_place: bool = False) -> Assembly:
         """The reference normalizes added tokens again for a new normalizer, not an edited one."""
@@ -91,35 +106,37 @@ class Assembly:
         return Pipeline(model or self.model, self.stages, patterns, self.pipeline)
 
     def with_tokens(self, tokens: Iterable[AddedToken]) -> tuple[Assembly, int]:
-        added, changed = self.added.extended(tokens, self.model, self.stages)
+        next_id = self.next_id or max(self.model.size, max(self.added.tokens, default=-1) + 1)
+        added, changed = self.added.extended(tokens, self.model, self.stages, next_id)
         if not changed:
             return self, 0
         known = self.encoder.added
-        only_appended = len(added.tokens) == len(known) + changed
-        patterns = [*known, *added.patterns(len(known))] if only_appended else None
-        assembly = Assembly(self.spec, self.model, self.stages, added, self, patterns)
-        assembly._ids_before_table = self.model.size // 8
-        return assembly, changed
+        only_appended = len(added.tokens) == len(known) + len(changed)
+        patterns = [*known, *added.patterns(changed)] if only_appended else None
+        assembly: Assembly = Assembly(self.spec, self.model, self.stages, added, self, patterns)
+        assembly.next_id = max(next_id, max(changed) + 1)
+        assembly.ids_before_table = self.model.size // 8
+        return assembly, len(changed)
 
     @property
     def size(self) -> int:
-        if self._size is None:
+        if self.known_size < 0:
             only_added = sum(self.model.token_to_id(token) is None for token in self.added.ids)
-            self._size = int(self.model.size + only_added)
-        return self._size
+            self.known_size = int(self.model.size + only_added)
+        return self.known_size
 
     def decode_without_table(self, ids: Any, skip_special_tokens: bool) -> str | None:
         """Spares a caller who adds tokens and decodes by turns a new table each time.
 
         Returns None once decoding stage by stage has cost about as much as the table would.
         """
-        if type(ids) is not list or self._ids_before_table < len(ids) + _IDS_PER_CALL:
+        if type(ids) is not list or self.ids_before_table < len(ids) + _IDS_PER_CALL:
             return None
         if not all(type(each) is int and 0 <= each <= 0xFFFFFFFF for each in ids):
             return None
         from isotok.decoding.chain import decode_tokens
 
-        self._ids_before_table -= len(ids) + _IDS_PER_CALL
+        self.ids_before_table -= len(ids) + _IDS_PER_CALL
         added, model = self.added, self.model
         tokens = [(added if each in added.tokens else model).id_to_token(each) for each in ids]
         skipped = added.special if skip_special_tokens else ()
@@ -127,19 +144,19 @@ class Assembly:
         return decode_tokens(self.spec.decoder, kept)
 
     def detokenizer(self) -> Detokenizer:
-        if not self._detokenizer:
+        if not self.decoding:
             from isotok.decoding.detokenizer import Detokenizer
 
             added, tokens = self.added, list(self.model.tokens())
             tokens += [None] * (max(added.tokens, default=-1) + 1 - len(tokens))
             for token_id in added.tokens:
                 tokens[token_id] = added.id_to_token(token_id)
-            self._detokenizer.append(
+            self.decoding.append(
                 Detokenizer(
                     tokens, frozenset(added.special), self.spec.decoder, frozenset(added.tokens)
                 )
             )
-        return self._detokenizer[0]
+        return self.decoding[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pickles.reduced(Assembly, *pack((self.spec, self.added.to_rows())))

@@ -11,6 +11,7 @@ cdef class State:
     cdef object stages
     cdef Vocabulary vocabulary
     cdef dict added_ids, added_tokens
+    cdef bint keeps_models_ids
     cdef object decoding
     cdef CallSettings framed, bare
     cdef dict known_settings

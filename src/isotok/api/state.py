@@ -47,6 +47,7 @@ class State:
         self.stages = assembly.spec
         self.vocabulary = assembly.spec.model.packed_vocab()
         self.added_ids, self.added_tokens = assembly.added.ids, assembly.added.tokens
+        self.keeps_models_ids = assembly.keeps_models_ids
 
     def replace(self, **changes: Any) -> State:
         return State(
@@ -79,11 +80,10 @@ class State:
         return document_tree(spec, self.added_tokens)
 
     def token_to_id(self, token: str) -> int | None:
-        added = self.added_ids.get(token)
-        if added is not None:
-            return added
         found = self.vocabulary.find(token)
-        return None if found == NO_TOKEN else found
+        if found == NO_TOKEN or not self.keeps_models_ids:
+            return self.added_ids.get(token, None if found == NO_TOKEN else found)
+        return found
 
     def id_to_token(self, token_id: Any) -> str | None:
         number = whole_number("id", token_id, 32)

@@ -1,8 +1,11 @@
+# cython: annotation_typing=False
 """What all encoding calls share until a tokenizer's stages or added tokens change."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+
+import cython
 
 from isotok.encoding.frame import around_placeholders
 from isotok.encoding.processing import count_special_tokens
@@ -42,11 +45,14 @@ class Encoder:
         self.processor = processor
         self.added = added
         self.unknown_id = unknown_id
-        self._strings: TokenStrings | None = None
+        self.strings: TokenStrings | None = None
 
     def token_strings(self) -> TokenStrings:
-        if self._strings is None:
+        if self.strings is None:
             from isotok.encoding.token_strings import TokenStrings
 
-            self._strings = TokenStrings(self.pipeline.model, self.added, self.unknown_id)
-        return self._strings
+            strings = TokenStrings(self.pipeline.model, self.added, self.unknown_id)
+            with cython.critical_section(self):
+                if self.strings is None:
+                    self.strings = strings
+        return self.strings

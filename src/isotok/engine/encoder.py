@@ -3,8 +3,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import cython
 from cython.cimports.isotok.engine.details import (
     number_words_by_marks,
@@ -14,14 +12,12 @@ from cython.cimports.isotok.engine.details import (
 from cython.cimports.isotok.engine.encoder import IDS, WORDS, Fields, Request
 from cython.cimports.isotok.engine.memo.chunk_encoder import encode_chunks
 from cython.cimports.isotok.engine.memo.worker import Worker, id_count, keep_first
+from cython.cimports.isotok.engine.schedule import Schedule
 from cython.cimports.isotok.engine.steps.inspection import index_chars
 from cython.cimports.isotok.engine.steps.step import run_chain
 from cython.cimports.isotok.engine.tracing import add_traced
 from cython.cimports.isotok.native.strings import Units
 from cython.cimports.isotok.native.utf8 import is_all_ascii
-
-if TYPE_CHECKING:
-    from isotok.engine.schedule import Schedule
 
 
 class WorkerEncoder:

@@ -1,4 +1,4 @@
-# cython: annotation_typing=False
+# cython: annotation_typing=False, binding=False
 """Decides which steps run on the whole text, and which only on chunks that the memo lacks."""
 
 from __future__ import annotations
@@ -6,11 +6,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import cython
+from cython.cimports.isotok.engine.memo.chunk_encoder import ChunkEncoder
+from cython.cimports.isotok.engine.steps.step import Chain
+
 from isotok.engine.cuts.cutter import Cutter
 from isotok.engine.cuts.rules import cut_rules
 from isotok.engine.cuts.safe_cuts import SafeCuts, is_understood, sieves_of
 from isotok.engine.cuts.seams import Seams
-from isotok.engine.memo.chunk_encoder import ChunkEncoder
 from isotok.engine.memo.resolver import Resolver
 from isotok.engine.models import for_raw_bytes
 from isotok.engine.steps.added import AddedTokens
@@ -18,7 +21,7 @@ from isotok.engine.steps.edges import Prepend
 from isotok.engine.steps.patterns import Replace, Split
 from isotok.engine.steps.rewriter import Rewriter
 from isotok.engine.steps.stages import Stages, bytes_to_stand_ins
-from isotok.engine.steps.step import Chain, Splitter, Step
+from isotok.engine.steps.step import Splitter, Step
 
 if TYPE_CHECKING:
     from isotok.engine.models.model import Model
@@ -30,41 +33,44 @@ Added = Sequence[tuple[int, str, "AddedToken", bool]]
 class Schedule:
     """`all_steps` and the model are the pipeline. `first_steps` and `chunks` give the same."""
 
-    model: Model
-    stages: Stages
-    added: list[tuple[int, str, AddedToken, bool]]
-    token_steps: dict[bool, int]  # where the raw and the normalized added tokens are found
-    all_steps: Chain
-    first_steps: Chain
-    rest: list[Step]  # the steps that run on chunks
-    chunks: ChunkEncoder
-    needs_tracking: bool  # whether ids depend on where each character came from
-    can_join: bool  # whether short texts can be encoded as one
-    # How word ids follow from the memo: each cut ends a word, or no step in `rest` splits.
-    cuts_end_words: bool
-    pieces_are_words: bool
+    if TYPE_CHECKING:
+        model: Model
+        stages: Stages
+        added: list[tuple[int, str, AddedToken, bool]]
+        token_steps: dict[bool, int]  # where the raw and the normalized added tokens are found
+        all_steps: Chain
+        first_steps: Chain
+        rest: list[Step]  # the steps that run on chunks
+        chunks: ChunkEncoder
+        raw_model: Model | None  # for bytes, in place of their stand-ins
+        needs_tracking: bool  # whether ids depend on where each character came from
+        can_join: bool  # whether short texts can be encoded as one
+        # How word ids follow from the memo: each cut ends a word, or no step in `rest` splits.
+        cuts_end_words: bool
+        pieces_are_words: bool
 
     def __init__(
         self, model: Model, stages: Stages, added: Added, previous: Schedule | None
     ) -> None:
-        if previous is not None and previous.model is not model:
-            previous = None
-        if previous is None or previous.stages is not stages or not self._follow(previous, added):
-            self.model, self.stages = model, stages
-            self._divide(added, previous)
-        self.added = list(added)
-        self._seams: Seams | None = None
+        self.model, self.stages, self.added = model, stages, list(added)
+        self.known_seams: Seams | None = None
+        if previous is None or not self.follow(previous, self.added):
+            self._divide(self.added, previous)
 
     def seams(self) -> Seams:
-        if self._seams is None:
+        if self.known_seams is None:
             are_allowed = not (self.needs_tracking or self.model.is_random)
-            self._seams = Seams(self.first_steps, self.chunks.cutter, are_allowed)
-        return self._seams
+            seams = Seams(self.first_steps, self.chunks.cutter, are_allowed)
+            with cython.critical_section(self):
+                if self.known_seams is None:
+                    self.known_seams = seams
+        return self.known_seams
 
-    def _follow(self, previous: Schedule, added: Added) -> bool:
+    def follow(self, previous: Schedule, added: Added) -> bool:
         """Takes all else over if tokens have only been appended, for steps that are there."""
         count = len(previous.added)
-        if added[:count] != previous.added:
+        is_alike = previous.model is self.model and previous.stages is self.stages
+        if not is_alike or added[:count] != previous.added:
             return False
         steps, new = list(previous.all_steps.steps), added[count:]
         for is_normalized in (False, True):
@@ -73,13 +79,17 @@ class Schedule:
                 if at is None or type(earlier := steps[at]) is not AddedTokens:
                     return False
                 steps[at] = AddedTokens(entries, earlier)
-        vars(self).update(vars(previous))
+        self.rest, self.chunks, self.raw_model = previous.rest, previous.chunks, previous.raw_model
+        self.token_steps, self.needs_tracking = previous.token_steps, previous.needs_tracking
+        self.can_join, self.cuts_end_words = previous.can_join, previous.cuts_end_words
+        self.pieces_are_words = previous.pieces_are_words
         self.all_steps = Chain(steps)
         self.first_steps = Chain(steps[: len(steps) - len(self.rest)])
         return True
 
-    def _divide(self, added: Added, previous: Schedule | None) -> None:
+    def _divide(self, added: Added, earlier: Schedule | None) -> None:
         model, stages = self.model, self.stages
+        previous = earlier if earlier is not None and earlier.model is model else None
         self.needs_tracking = stages.may_misalign or _asks_for_origin(stages)
         steps: list[Step] = []
         self.token_steps = {}
@@ -104,7 +114,7 @@ class Schedule:
         start, end = (len(steps), len(steps)) if is_whole else _chunk_range(steps)
         self.first_steps = Chain(steps[:start])
         self.rest = steps[start:]
-        self.raw_model: Model | None = previous.raw_model if previous else None
+        self.raw_model = previous.raw_model if previous else None
         if previous and previous.rest == self.rest:
             self.chunks = previous.chunks
             self.cuts_end_words = previous.cuts_end_words

@@ -7,6 +7,9 @@ from isotok.native.simd cimport Bytes
 from isotok.native.strings cimport Strings
 from isotok.native.trie cimport Trie, Walk
 
+cdef enum:
+    MOST_TRIES = 4
+
 ctypedef struct Match:
     uint32_t start
     uint32_t end
@@ -29,6 +32,7 @@ ctypedef struct KeyCursor:
 cdef class KeySearch:
     cdef Strings keys
     cdef int64_t is_indexed
+    cdef size_t tries  # without the index
     cdef Trie trie
     cdef Kernel kernel
     cdef ByteSet first_bytes, second_bytes
@@ -41,6 +45,7 @@ cdef class KeySearch:
     cdef int link_all(self, Strings keys) except -1
     cdef int advance(self, KeyCursor* cursor, Bytes key) except -1
     cdef int follow(self, Walk* walk, uint32_t code, size_t at, Buffer matches) except -1 nogil
+    cdef bint is_false_start(self, Bytes data, size_t size) noexcept nogil
     cdef int find_all(self, Bytes data, size_t at, size_t end, Buffer matches) except -1 nogil
 
 

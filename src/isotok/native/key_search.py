@@ -11,7 +11,7 @@ import cython
 from cython.cimports.isotok.native.atomics import publish, read_published
 from cython.cimports.isotok.native.buffers import Buffer, Table, extend, reserve
 from cython.cimports.isotok.native.kernel import ByteSet, add_byte, kernel
-from cython.cimports.isotok.native.key_search import KeyCursor, Link, Match
+from cython.cimports.isotok.native.key_search import MOST_TRIES, KeyCursor, Link, Match
 from cython.cimports.isotok.native.simd import Bytes, store32
 from cython.cimports.isotok.native.strings import Strings, string_at
 from cython.cimports.isotok.native.trie import (
@@ -25,6 +25,7 @@ from cython.cimports.isotok.native.trie import (
 )
 from cython.cimports.isotok.native.utf8 import NO_CHAR, read_char
 from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.string import memcmp
 
 
 def add_match(matches: Buffer, match: Match) -> cython.int:
@@ -36,6 +37,7 @@ class KeySearch:
     def __init__(self, keys: Strings) -> None:
         """No key is empty. Of equal ones the last counts."""
         self.keys, self.kernel, self.is_indexed = keys, kernel(), 0
+        self.tries: cython.size_t = 0
         self.first_bytes: ByteSet
         self.second_bytes: ByteSet
         self.has_single_byte: cython.bint = False
@@ -115,6 +117,17 @@ class KeySearch:
                 add_match(matches, Match(start + match.start, start + match.end, match.key))
             walk[0] = link.rest
 
+    def is_false_start(self, data: Bytes, size: cython.size_t) -> cython.bint:
+        """Tries each key. A few times, that costs less than the index."""
+        self.tries += 1  # threads may miss each other's, which changes no result
+        if self.tries > MOST_TRIES:
+            return False
+        for number in range(self.keys.count):
+            key = string_at(self.keys, number)
+            if key.size <= size and not memcmp(key.data, data, key.size):
+                return False
+        return True
+
     def find_all(
         self, data: Bytes, at: cython.size_t, end: cython.size_t, matches: Buffer
     ) -> cython.int:
@@ -128,6 +141,9 @@ class KeySearch:
                 if at == end:
                     return 0
                 if not read_published(cython.address(self.is_indexed)):
+                    if self.is_false_start(data + at, end - at):
+                        at += 1
+                        continue
                     with cython.gil:
                         self.index()
             elif at == end:

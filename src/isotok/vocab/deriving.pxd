@@ -27,7 +27,7 @@ ctypedef struct Links:
     uint32_t size
 
 cdef int compare(const void* first, const void* second) noexcept
-cdef void sort(uint64_t* items, size_t count) noexcept
+cdef int sort(uint64_t* items, size_t count) except -1
 cdef uint32_t part_number(Vocabulary vocabulary, Bytes roles, Bytes data, size_t size) noexcept
 cdef Links links_of(Vocabulary vocabulary, Bytes roles, Slice token) noexcept
 cdef void expect_ends(Vocabulary vocabulary, Slice token) noexcept

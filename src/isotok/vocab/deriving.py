@@ -63,11 +63,24 @@ def compare(first: cython.p_const_void, second: cython.p_const_void) -> cython.i
     return (a > b) - (a < b)
 
 
-def sort(items: cython.pointer[uint64_t], count: cython.size_t) -> None:
-    for i in range(1, count):
-        if items[i] < items[i - 1]:
-            qsort(items, count, 8, compare)
-            return
+def sort(items: cython.pointer[uint64_t], count: cython.size_t) -> cython.int:
+    """A file's tokens are mostly in order but for the last few, which are then merged in."""
+    head: cython.size_t = min(count, 1)
+    while head < count and items[head - 1] <= items[head]:
+        head += 1
+    room, left = Buffer(), count - head
+    append(room, items + head, 8 * left)
+    tail = cython.cast(cython.pointer[uint64_t], room.data)
+    if left:
+        qsort(tail, left, 8, compare)
+    while left:
+        if head and items[head - 1] > tail[left - 1]:
+            items[head + left - 1] = items[head - 1]
+            head -= 1
+        else:
+            items[head + left - 1] = tail[left - 1]
+            left -= 1
+    return 0
 
 
 def part_number(vocabulary: Vocabulary, roles: Bytes, data: Bytes, size: cython.size_t) -> uint32_t:

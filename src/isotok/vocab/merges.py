@@ -75,8 +75,10 @@ class Merges:
 
     def all_parts(self) -> Strings:
         count: cython.size_t = 2 * len(self)
-        if self.parts.count < count:
-            parts: Strings = Strings()
+        with cython.critical_section(self):
+            parts = self.parts
+        if parts.count < count:
+            parts = Strings()
             for index in range(count):
                 part = self.part(index)
                 append(parts.bytes, part.data, part.size)
@@ -84,9 +86,8 @@ class Merges:
                     refuse(b"the merges of these tokens would hold more than 1 GiB of text")
                 parts.close()
             with cython.critical_section(self):
-                if self.parts.count < count:
-                    self.parts = parts
-        return self.parts
+                self.parts = parts
+        return parts
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         text = self.all_parts()

@@ -16,7 +16,11 @@ cdef enum:
     # Between two bytes.
     BREAK = 1
     BREAK_IF_MARK = 2  # if the second is the start of `▁`
-    FOREIGN = 4  # no key has a character that starts with these two
+    # No key has a character that starts with these two. There is a bit for each width.
+    FOREIGN_2 = 4
+    FOREIGN_3 = 8
+    FOREIGN_4 = 16
+    FOREIGN = 28
 
 # One cache line.
 ctypedef struct Segment:
@@ -31,7 +35,7 @@ ctypedef struct Upcoming:
     Segment* kept  # where it would be, or NULL
 
 ctypedef Upcoming Stretch[AHEAD + REACH]
-ctypedef uint8_t BlockBytes[64]
+ctypedef uint8_t BlockBytes[64 + 4]
 
 
 @cython.final

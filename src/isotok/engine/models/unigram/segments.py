@@ -11,12 +11,16 @@ by m below S is also won below any T with 2ne(S + T) < m.
 from __future__ import annotations
 
 import cython
+from cython.cimports.isotok.engine.memo.keys import MASKS, same_text
 from cython.cimports.isotok.engine.models.model import Scratch, add_token, token_count, tokens_of
 from cython.cimports.isotok.engine.models.unigram.segments import (
     AHEAD,
     BREAK,
     BREAK_IF_MARK,
     FOREIGN,
+    FOREIGN_2,
+    FOREIGN_3,
+    FOREIGN_4,
     LONGEST_SEGMENT,
     MOST_TOKENS,
     REACH,
@@ -26,7 +30,6 @@ from cython.cimports.isotok.engine.models.unigram.segments import (
     Upcoming,
 )
 from cython.cimports.isotok.native.bits import (
-    bits_of_byte,
     bits_with,
     first_bits,
     round_up,
@@ -34,11 +37,11 @@ from cython.cimports.isotok.native.bits import (
 )
 from cython.cimports.isotok.native.buffers import Table
 from cython.cimports.isotok.native.hashing import sketch_of
-from cython.cimports.isotok.native.simd import Bytes, lowest_bit, prefetch
+from cython.cimports.isotok.native.simd import Bytes, lowest_bit, prefetch, store32
 from cython.cimports.isotok.native.strings import Strings, string_at
-from cython.cimports.isotok.native.utf8 import is_continuation, two_bytes
-from cython.cimports.libc.stdint import uint64_t
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.isotok.native.utf8 import char_width, is_continuation, two_bytes
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.string import memcpy
 
 
 def is_mark(data: Bytes) -> cython.bint:
@@ -69,8 +72,8 @@ class SegmentBreaks:
                 is_break[byte << 8 | other] = is_break[other << 8 | byte] = BREAK
         for byte in range(256 * is_native):
             is_break[0xE200 | byte] |= BREAK_IF_MARK if "▁" in known else 0
-            for other in range(0x80, 0xC0):
-                is_break[other << 8 | byte] |= FOREIGN if byte >= 0xC0 else 0
+            for other in range(0x80, 0xC0 * (byte >= 0xC0)):
+                is_break[other << 8 | byte] |= FOREIGN_2 << (char_width(byte) - 2)
         for number in range(keys.count):
             key = string_at(keys, number)
             for at in range(1, key.size):
@@ -83,20 +86,18 @@ class SegmentBreaks:
 
     def breaks_in(self, data: Bytes, size: cython.size_t) -> uint64_t:
         """A bit for each break among the first places of a text, from 1 to `size`."""
-        table, kinds = self.table.data, cython.declare(BlockBytes)
+        table, room, edges = self.table.data, cython.declare(BlockBytes), cython.declare(BlockBytes)
+        kinds: cython.pointer[uint8_t] = room + 4
+        store32(room, 0)
         for i in range(round_up(size + 1, 16)):
             kinds[i] = table[two_bytes(data + i)]
-        wanted = first_bits(size + 1) - 1
-        breaks: uint64_t = bits_with(kinds, lowest_bit(BREAK)) << 1
-        if self.is_native:
-            marks = bits_of_byte(data, 0x96) >> 1 & bits_of_byte(data + 2, 0x81)
-            breaks |= bits_with(kinds, lowest_bit(BREAK_IF_MARK)) << 1 & marks
-            foreign = bits_with(kinds, lowest_bit(FOREIGN))
-            inner = bits_with(data, 7) & ~bits_with(data, 6)
-            for _ in range(3):  # from a character's first byte to its others
-                foreign |= foreign << 1 & inner
-            breaks |= foreign ^ foreign << 1
-        return breaks & wanted
+        for i in range(64):  # the compiler makes vector code of this
+            has_mark: uint8_t = (data[i + 1] == 0x96) & (data[i + 2] == 0x81)
+            is_break: uint8_t = room[i + 3] & (BREAK | BREAK_IF_MARK * has_mark)
+            # A foreign character ends here if one of the right width starts before.
+            ended: uint8_t = room[i + 2] & FOREIGN_2 | room[i + 1] & FOREIGN_3 | room[i] & FOREIGN_4
+            edges[i] = (is_break != 0) | ((ended != 0) ^ (kinds[i] & FOREIGN != 0))
+        return bits_with(edges, 0) & (first_bits(size + 1) - 1)
 
     def look_ahead(
         self,
@@ -144,7 +145,7 @@ def recall(
     segment, size = next.kept, next.end - start
     if not segment or segment.size != size or sum_bound >= segment.largest_sum:
         return False
-    if memcmp(segment.text, data + start, size):
+    if not same_text(MASKS, segment.text, data + start, size):
         return False
     at: cython.size_t = start
     for i in range(MOST_TOKENS):

@@ -199,10 +199,11 @@ class Unigram(Model):
         path: cython.pointer[Path],
     ) -> cython.int:
         """The only path over characters that no piece has."""
-        at = start
+        at, score = start, path.score
         while at < end:
-            path.score = self.plus(path.score, self.unknown_score)
+            score = self.plus(score, self.unknown_score)
             at += char_width(data[at])
+        path.score = score
         return self.add_unknown(scratch, data, start, end)
 
     def add_path(
