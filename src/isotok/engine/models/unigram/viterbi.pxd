@@ -27,6 +27,8 @@ ctypedef struct Path:
     double closest
 
 
+ctypedef double Two[2]
+
 cdef class Unigram(Model):
     cdef Trie trie
     cdef ByteIds byte_ids
@@ -49,5 +51,5 @@ cdef class Unigram(Model):
     cpdef uint32_t find(self, str token) except? 0
 
 
-cdef bint offer(Place* place, double score, uint32_t previous, uint32_t slot) noexcept nogil
+cdef inline bint offer(Place* place, double score, uint32_t previous, uint32_t slot, bint is_key) noexcept nogil
 cdef void rebase(Place* places, size_t start, size_t reached) noexcept nogil

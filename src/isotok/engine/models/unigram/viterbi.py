@@ -30,8 +30,15 @@ from cython.cimports.isotok.engine.models.unigram.segments import (
     keep,
     recall,
 )
-from cython.cimports.isotok.engine.models.unigram.viterbi import IS_SLOT, REBASE_AT, Path, Place
+from cython.cimports.isotok.engine.models.unigram.viterbi import (
+    IS_SLOT,
+    REBASE_AT,
+    Path,
+    Place,
+    Two,
+)
 from cython.cimports.isotok.engine.steps.text import Text
+from cython.cimports.isotok.native.bits import select32
 from cython.cimports.isotok.native.buffers import Buffer, append, refuse, reserve
 from cython.cimports.isotok.native.ids import NO_TOKEN
 from cython.cimports.isotok.native.simd import Bytes
@@ -57,13 +64,24 @@ if TYPE_CHECKING:
     from isotok.spec import models
 
 
+# By whether a node is a key: what is added to its distance from the best path.
+HANDICAPS = cython.declare(Two, [INFINITY, 0])
+
+
 def offer(
-    place: cython.pointer[Place], score: cython.double, previous: uint32_t, slot: uint32_t
+    place: cython.pointer[Place],
+    score: cython.double,
+    previous: uint32_t,
+    slot: uint32_t,
+    is_key: cython.bint,
 ) -> cython.bint:
-    is_better: cython.bint = (score > place.score) | (place.previous == NO_TOKEN)
-    place.score = score if is_better else place.score
-    place.previous = previous if is_better else place.previous
-    place.slot = slot if is_better else place.slot
+    """Takes no branch. Returns whether the place has taken the offer."""
+    is_better: cython.bint = ((score > place.score) | (place.previous == NO_TOKEN)) & is_key
+    scores = cython.declare(Two)
+    scores[0], scores[1] = place.score, score
+    place.score = scores[is_better]
+    place.previous = select32(is_better, previous, place.previous)
+    place.slot = select32(is_better, slot, place.slot)
     return is_better
 
 
@@ -199,11 +217,19 @@ class Unigram(Model):
         path: cython.pointer[Path],
     ) -> cython.int:
         """The only path over characters that no piece has."""
-        at, score = start, path.score
+        at = start
+        if (
+            self.float32_sums
+            and fabs(path.score) + (end - start) * self.largest_score < REBASE_AT / 2
+        ):
+            total: cython.float = path.score  # the same as `plus`, without its conversions
+            while at < end:
+                total += cython.cast(cython.float, self.unknown_score)
+                at += char_width(data[at])
+            path.score = total
         while at < end:
-            score = self.plus(score, self.unknown_score)
+            path.score = self.plus(path.score, self.unknown_score)
             at += char_width(data[at])
-        path.score = score
         return self.add_unknown(scratch, data, start, end)
 
     def add_path(
@@ -263,6 +289,7 @@ class Unigram(Model):
         reached: cython.size_t = 0
         closest: cython.double = path.closest
         is_watched: cython.bint = closest > 0
+        is_float32: cython.bint = self.float32_sums
         for start in range(count):
             if self.float32_sums and fabs(places[start].score) > REBASE_AT:
                 rebase(places, start, max(start, reached))
@@ -274,18 +301,19 @@ class Unigram(Model):
                 if self.float32_sums:
                     score = cython.cast(cython.float, score)
                 closest = min(closest, fabs(score - places[start + 1].score))
-                is_taken: cython.bint = offer(places + start + 1, score, start, NO_TOKEN)
+                is_taken: cython.bint = offer(places + start + 1, score, start, NO_TOKEN, True)
                 if is_taken and self.unknown_id == NO_TOKEN:
                     refuse(b"the text has a character with no piece, and the model has no unk_id")
             end = start + 1
             while True:
-                if node.edge & IS_KEY:
-                    score = base + node.score
-                    if self.float32_sums:
-                        score = cython.cast(cython.float, score)
-                    if is_watched:
-                        closest = min(closest, fabs(score - places[end].score))
-                    offer(places + end, score, start, walk.slot)
+                # Whether a node is a key cannot be predicted, so every one makes an offer.
+                score = base + node.score
+                if is_float32:
+                    score = cython.cast(cython.float, score)
+                is_key: cython.bint = node.edge & IS_KEY
+                if is_watched:
+                    closest = min(closest, fabs(score - places[end].score) + HANDICAPS[is_key])
+                offer(places + end, score, start, walk.slot, is_key)
                 if end == count or not node.edge & child_mark(places[end].code):
                     break
                 node = descend(self.trie, cython.address(walk), places[end].code)
