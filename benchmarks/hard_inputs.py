@@ -14,8 +14,8 @@ import json
 import multiprocessing
 import random
 import re
+import resource
 import sys
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -31,7 +31,7 @@ MB = 1_000_000
 # Added tokens for which a run of one letter almost matches everywhere, between short matches.
 OVERLAPPING = ["§" * 1000 + "!", "§§"]
 # Smaller figures are noise, and say nothing of growth.
-LEAST_SECONDS, LEAST_BYTES = 0.004, 2 * MB
+LEAST_SECONDS, LEAST_BYTES = 0.01, 2 * MB
 
 
 class Cost(NamedTuple):
@@ -76,13 +76,18 @@ def status(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
+def user_seconds() -> float:
+    """Without the system's time: on a virtual machine, fresh memory can cost six times as much."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_utime
+
+
 def cost_of(call: Callable[[], Any]) -> tuple[Any, Cost]:
     gc.freeze()
     ctypes.CDLL(None).malloc_trim(0)  # or the call would reuse freed memory unseen
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    memory, start = status("VmRSS"), time.process_time()
+    memory, start = status("VmRSS"), user_seconds()
     result = call()
-    return result, Cost(time.process_time() - start, status("VmHWM") - memory)
+    return result, Cost(user_seconds() - start, status("VmHWM") - memory)
 
 
 def measure(tokenizer: Any, data: bytes) -> dict[str, Cost]:

@@ -132,7 +132,7 @@ def _assemble(contents: Contents, config: Config) -> ModelTokenizer:
         from isotok.loading.own_code import refuse_unknown_tokens
 
         is_ranked = contents.format in ("tiktoken", "Tekken")
-        refuse_unknown_tokens(config, has, tokenizer.get_vocab_size(), is_ranked)
+        refuse_unknown_tokens(config, has, tokenizer.get_vocab_size, is_ranked)
     if contents.format != EXACT_FILE and (new := list(config.tokens_to_add(spec.added_tokens))):
         tokenizer.add_tokens(new)
     if contents.make_processor:

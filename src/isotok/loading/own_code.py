@@ -19,7 +19,7 @@ def refusal(config: Config, what: str) -> SpecError:
 
 
 def refuse_unknown_tokens(
-    config: Config, has: Callable[[str], bool], size: int, is_ranked: bool
+    config: Config, has: Callable[[str], bool], get_size: Callable[[], int], is_ranked: bool
 ) -> None:
     """transformers' classes append a token that only has a name. No other tool does."""
     is_own = has_own_class(config)
@@ -37,7 +37,7 @@ def refuse_unknown_tokens(
                 raise refusal(config, what)
             raise SpecError("", f"{what}: list it in the config's added_tokens_decoder")
     if not (is_ranked or config.family or config.numbered):
-        _refuse_spare_ids(config, size)
+        _refuse_spare_ids(config, get_size())
 
 
 def _refuse_spare_ids(config: Config, size: int) -> None:

@@ -169,12 +169,13 @@ def read_sentencepiece(content: bytes) -> Contents:
     if file.algorithm in ("BPE", "character"):
         # These first take out the longest user-defined pieces, from the left. So do added tokens,
         # which are faster, but their own text is normalized: that must leave it as it is.
-        named_ids = [(file.pieces.text(i), i) for i in file.pieces.ids_of_kind(USER_DEFINED)]
-        user_pieces = tuple((text, i) for text, i in named_ids if " " not in text)
+        ids = file.pieces.ids_of_kind(USER_DEFINED)
+        named_ids = zip(map(file.pieces.text, ids), ids, strict=True)
+        user_pieces = {text: i for text, i in named_ids if " " not in text}
         if isinstance(normalizer, normalizers.Replace):
-            added += tuple(AddedToken("").for_each([text for text, _ in user_pieces]))
+            added += tuple(AddedToken("").for_each(user_pieces))
         elif user_pieces:
-            splitter = pre_tokenizers.UserPieces(user_pieces)
+            splitter = pre_tokenizers.UserPieces(tuple(user_pieces.items()))
     spec = Spec(
         file.own_model(),
         added_tokens=added,

@@ -217,19 +217,11 @@ class Unigram(Model):
         path: cython.pointer[Path],
     ) -> cython.int:
         """The only path over characters that no piece has."""
-        at = start
-        if (
-            self.float32_sums
-            and fabs(path.score) + (end - start) * self.largest_score < REBASE_AT / 2
-        ):
-            total: cython.float = path.score  # the same as `plus`, without its conversions
-            while at < end:
-                total += cython.cast(cython.float, self.unknown_score)
-                at += char_width(data[at])
-            path.score = total
+        at, score = start, path.score
         while at < end:
-            path.score = self.plus(path.score, self.unknown_score)
+            score = self.plus(score, self.unknown_score)
             at += char_width(data[at])
+        path.score = score
         return self.add_unknown(scratch, data, start, end)
 
     def add_path(
