@@ -2,8 +2,8 @@
 
     python benchmarks/hard_inputs.py [NAME...]     # tokenizers of ../shared/zoo; Linux only
 
-Each figure is the CPU time of one call on one thread, in a new process with an empty memo. It fails
-if 10x the text takes over 20x the time or memory, or if a byte takes longer than in the reference.
+Each figure is the user CPU time of a call on one thread, in a new process with an empty memo. It
+fails if 10x the text takes over 20x the time or memory, or a byte longer than in the reference.
 """
 
 import argparse
@@ -135,7 +135,7 @@ def report(name: str, only: list[str], size: int, reference_size: int) -> int:
         for call, cost in large.items():
             growth = cost.seconds / max(small[call].seconds, LEAST_SECONDS)
             memory_growth = cost.memory / max(small[call].memory, LEAST_BYTES)
-            slowest = max(cost.seconds / 10, small[call].seconds)
+            slowest = max(cost.seconds / 10, small[call].seconds, LEAST_SECONDS / 10)
             lead = max(theirs[call].seconds * size / 10 / reference_size, LEAST_SECONDS) / slowest
             fails = growth > 20 or memory_growth > 20 or lead < 1
             failures += fails

@@ -51,6 +51,22 @@ def test_a_dropped_list_is_freed_at_once(both, field):
 
 
 @isolated
+def test_no_collection_walks_a_list_of_offsets_before_it_is_whole():
+    tok = Tokenizer.from_str(spec({"a": 0, "?": 1}))
+    encoding, seen = tok.encode("a " * 4321), []
+
+    def look(phase, details):
+        seen.extend(len(each) for each in gc.get_objects(0) if type(each) is list)
+
+    gc.callbacks.append(look)
+    try:
+        offsets = encoding.offsets
+    finally:
+        gc.callbacks.remove(look)
+    assert 4321 not in seen
+    assert (len(offsets), gc.is_tracked(offsets)) == (4321, True)
+
+
 def test_the_collector_and_small_ints_are_left_alone():
     small = 200
     before = list(gc.callbacks), sys.getrefcount(small)

@@ -5,6 +5,7 @@ cdef extern from "Python.h":
     object new_list "PyList_New"(Py_ssize_t count)
     PyObject** list_items "PySequence_Fast_ITEMS"(object items)
     void set_size "Py_SET_SIZE"(object sized, Py_ssize_t size)
+    void track "PyObject_GC_Track"(void* item)
     void untrack "PyObject_GC_UnTrack"(void* item)
 
 

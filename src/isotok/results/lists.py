@@ -8,7 +8,7 @@ from typing import Any
 import cython
 from cython.cimports.cpython.object import PyObject
 from cython.cimports.isotok.results.ints import add_reference, fill_with_ints, shared_int
-from cython.cimports.isotok.results.lists import list_items, new_list, set_size, untrack
+from cython.cimports.isotok.results.lists import list_items, new_list, set_size, track, untrack
 from cython.cimports.isotok.results.packed import room_for
 from cython.cimports.libc.stdint import uint32_t
 
@@ -31,6 +31,8 @@ def span_list(
 ) -> list[tuple[int, int]]:
     """Makes `count` (start, end) tuples from twice as many edges."""
     result = list_to_fill(count)
+    # The tuples set off collections, each of which could walk the whole list again.
+    untrack(cython.cast(cython.pointer[PyObject], result))
     items = list_items(result)
     end: object = None
     for i in range(count):
@@ -42,6 +44,7 @@ def span_list(
         items[i] = cython.cast(cython.pointer[PyObject], pair)
         add_reference(items[i])
         untrack(items[i])  # as the collector would, since two ints cannot be part of a cycle
+    track(cython.cast(cython.pointer[PyObject], result))
     return result
 
 
